@@ -138,7 +138,9 @@ def load_defects(paths: Sequence[Path]) -> list[Defect]:
 
 
 def shipped_defects() -> list[Defect]:
-    return load_defects(sorted(SUITE_ROOT.glob("matrix/known_defects*.toml")))
+    # A checkout may hold files of its owner's beside the folder.
+    patterns = ("matrix/known_defects/*.toml", "matrix/known_defects*.toml")
+    return load_defects([path for each in patterns for path in sorted(SUITE_ROOT.glob(each))])
 
 
 class KnownDefects:
