@@ -25,7 +25,7 @@ def outcome(operation, **members):
 def test_only_a_task_that_must_still_run_is_held_to_be_lost(state, work_seconds, is_fault):
     sent = outcome(Operation.SEND, result={"task": {"id": "t", "status": {"state": state}}})
     gone = outcome(Operation.GET_TASK, error={"code": ErrorCode.TASK_NOT_FOUND, "message": "no"})
-    seen = FollowUp(sent, sent, glance=gone, seconds_to_glance=0.1, stored=gone)
+    seen = FollowUp(sent, sent, first_poll=gone, seconds_to_first_poll=0.1, stored=gone)
 
     lost = tasks.lost_while_running(seen, Prompt(text="Hi"), work_seconds)
 

@@ -21,7 +21,7 @@ OUR_TYPES = {"int32": "int", "Struct": "object", "Value": "any", "Timestamp": "t
 
 @pytest.fixture(scope="module")
 def official():
-    stack = Catalogue(shipped_stacks()).member("server", "a2a-sdk").stack
+    stack = Catalogue(shipped_stacks()).find("server", "a2a-sdk").stack
     python = Path(asyncio.run(build(stack, print)).search_path.split(":")[0]) / "python"
     printed = subprocess.run([python, "-c", PRINT_DESCRIPTOR], capture_output=True, check=True)
     return FileDescriptorProto.FromString(printed.stdout)

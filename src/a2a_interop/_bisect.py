@@ -24,7 +24,7 @@ class Standing(StrEnum):
     UNTESTABLE = "untestable"
 
 
-class Trial(NamedTuple):
+class ReleaseResult(NamedTuple):
     standing: Standing
     message: str
 
@@ -81,7 +81,7 @@ class Experiment:
     arguments: Sequence[str]
     out: Path
 
-    def at(self, version: Version) -> Trial:
+    def at(self, version: Version) -> ReleaseResult:
         out = self.out / str(version)
         case = f"{self.check}:{self.case}:" if self.case else f"{self.check}:"
         command = [
@@ -100,11 +100,11 @@ class Experiment:
             )
         return self._judge(results)
 
-    def _judge(self, results: Sequence[Result]) -> Trial:
+    def _judge(self, results: Sequence[Result]) -> ReleaseResult:
         for result in results:
             if result.verdict is Verdict.FAIL and self.saying in result.message:
-                return Trial(Standing.BAD, result.message)
+                return ReleaseResult(Standing.BAD, result.message)
         for result in results:
             if result.verdict not in (Verdict.PASS, Verdict.FAIL):
-                return Trial(Standing.UNTESTABLE, result.message)
-        return Trial(Standing.GOOD, results[0].message)
+                return ReleaseResult(Standing.UNTESTABLE, result.message)
+        return ReleaseResult(Standing.GOOD, results[0].message)

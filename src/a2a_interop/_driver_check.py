@@ -12,7 +12,7 @@ from starlette.types import Receive, Scope, Send
 from a2a_interop._drivers.messages import Received
 from a2a_interop._errors import HarnessError
 from a2a_interop._gateway.ingress import before_request
-from a2a_interop._matrix.fleet import Fleet
+from a2a_interop._matrix.fleet import RunningStacks
 from a2a_interop._once import Once
 from a2a_interop._results import REFERENCE
 from a2a_interop._runtimes.base import Progress
@@ -39,7 +39,7 @@ class _AsSent(BaseModel):
     model_config = ConfigDict(extra="allow")
 
 
-class Outcome(NamedTuple):
+class RuleResult(NamedTuple):
     rule: str
     problem: str | None = None
     log: str | None = None
@@ -175,28 +175,28 @@ async def _ends_with_its_input(stack: Stack, runtime: ProcessRuntime) -> str | N
     return None if program.ended.done() else f"it was still running after {_PATIENCE} s"
 
 
-async def check_driver(stack: Stack, progress: Progress) -> AsyncIterator[Outcome]:
+async def check_driver(stack: Stack, progress: Progress) -> AsyncIterator[RuleResult]:
     runtime = ProcessRuntime(progress)
-    fleet, client = Fleet(runtime, secrets.token_hex(6)), stack.members[""]
-    references = Catalogue(shipped_stacks()).member("server", REFERENCE).stack.members.values()
+    stacks, client = RunningStacks(runtime, secrets.token_hex(6)), stack.variants[""]
+    references = Catalogue(shipped_stacks()).find("server", REFERENCE).stack.variants.values()
     server = max(references, key=client.shares_protocol_with)
     starts = "it starts, and says hello"
     try:
         try:
-            pair = await fleet.pair(client, server, Once())
+            pair = await stacks.pair(client, server, Once())
         except HarnessError as error:
-            yield Outcome(starts, str(error), error.log)
+            yield RuleResult(starts, str(error), error.log)
             return
-        yield Outcome(starts)
+        yield RuleResult(starts)
         for rule in _RULES:
             if rule.needs and rule.needs in client.lacks:
-                yield Outcome(f"{rule.text} (it lacks {rule.needs})", is_skipped=True)
+                yield RuleResult(f"{rule.text} (it lacks {rule.needs})", is_skipped=True)
                 continue
             try:
-                yield Outcome(rule.text, await rule.judge(pair))
+                yield RuleResult(rule.text, await rule.judge(pair))
             except HarnessError as error:
-                yield Outcome(rule.text, str(error), error.log)
+                yield RuleResult(rule.text, str(error), error.log)
         ends = await _ends_with_its_input(stack, runtime)
-        yield Outcome("it ends when its standard input closes", ends)
+        yield RuleResult("it ends when its standard input closes", ends)
     finally:
-        await fleet.close()
+        await stacks.close()

@@ -13,13 +13,13 @@ from a2a_interop._conformance.engine import Inspection
 from a2a_interop._conformance.topic import all_topics
 from a2a_interop._drivers.messages import Received
 from a2a_interop._known import KnownDefects
-from a2a_interop._matrix.fleet import Fleet
+from a2a_interop._matrix.fleet import RunningStacks
 from a2a_interop._once import Once
 from a2a_interop._redaction import Redactor
 from a2a_interop._results import Result
 from a2a_interop._runtimes.process import ProcessRuntime
 from a2a_interop._stacks.catalogue import Catalogue, shipped_stacks
-from a2a_interop._stacks.stack import Member
+from a2a_interop._stacks.stack import StackVariant
 
 CORE_CLIENTS = ("a2a-sdk", "agent-framework", "google-adk")
 
@@ -34,10 +34,10 @@ class Bench:
     def __init__(self, portal: BlockingPortal) -> None:
         self._portal = portal
         self.redactor = Redactor()
-        self._fleet = Fleet(ProcessRuntime(print), "pytest", self.redactor)
+        self._stacks = RunningStacks(ProcessRuntime(print), "pytest", self.redactor)
         self._catalogue = Catalogue(shipped_stacks())
         self._inspected: dict[str, tuple[list[Result], list[str]]] = {}
-        self._columns: dict[str, Member] = {}
+        self._columns: dict[str, StackVariant] = {}
 
     def inspect(self, target: Target) -> tuple[list[Result], list[str]]:
         """The results, and why they are incomplete. An agent is checked once a session."""
@@ -52,13 +52,13 @@ class Bench:
 
     def ask(self, client: str, target: Target, text: str, streaming: bool) -> Received:
         async def call() -> Received:
-            pair = await self._fleet.pair(row, column, Once())
+            pair = await self._stacks.pair(row, column, Once())
             assert isinstance(pair, OwnPair)
             return (await pair.say(text, streaming=streaming)).received
 
-        row = self._catalogue.member("client", client)
-        column = self._columns.setdefault(repr(target), agent_stack(target, Path()).members[""])
+        row = self._catalogue.find("client", client)
+        column = self._columns.setdefault(repr(target), agent_stack(target, Path()).variants[""])
         return self._portal.call(call)
 
     def close(self) -> None:
-        self._portal.call(self._fleet.close)
+        self._portal.call(self._stacks.close)

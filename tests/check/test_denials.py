@@ -18,7 +18,7 @@ from a2a_interop._reference.server.card import build_card
 from a2a_interop._reference.server.grpc_service import serving_grpc
 from a2a_interop._selftest.agent.gates import BEARER, requiring
 from a2a_interop._selftest.agent.opening import DENIALS
-from a2a_interop._selftest.agent.peers import GRPC, JSONRPC, REST, Peer
+from a2a_interop._selftest.agent.peers import GRPC, JSONRPC, REST, AlteredServer
 
 
 async def assert_blocked(check, advice, **target):
@@ -33,19 +33,21 @@ async def assert_blocked(check, advice, **target):
 
 @pytest.mark.parametrize("denial", DENIALS)
 async def test_each_form_of_denial_names_the_option(denial):
-    peer = Peer([JSONRPC, REST], card=requiring(main=BEARER), app=DENIALS[denial])
+    peer = AlteredServer([JSONRPC, REST], card=requiring(main=BEARER), app=DENIALS[denial])
     async with peer.serving() as url:
         await assert_blocked("card/interface-serves", "--bearer-env", url=url)
 
 
 @pytest.mark.parametrize("denial", ["the code of a missing task", "an internal error"])
 async def test_a_denial_in_words_counts_though_the_card_declares_nothing(denial):
-    async with Peer(app=DENIALS[denial]).serving() as url:
+    async with AlteredServer(app=DENIALS[denial]).serving() as url:
         await assert_blocked("card/interface-serves", "--bearer-env", url=url)
 
 
 async def test_a_card_that_redirects_to_a_login_is_a_denial():
-    async with Peer(app=lambda _: RedirectResponse("/.auth/login/aad", 302)).serving() as url:
+    async with AlteredServer(
+        app=lambda _: RedirectResponse("/.auth/login/aad", 302)
+    ).serving() as url:
         await assert_blocked("card/available", "--bearer-env", url=url)
 
 

@@ -8,8 +8,8 @@ from functools import cache
 import pytest
 from starlette.responses import Response, StreamingResponse
 
-from a2a_interop._selftest.agent.gates import Gate
-from a2a_interop._selftest.agent.peers import Peer
+from a2a_interop._selftest.agent.gates import Guard
+from a2a_interop._selftest.agent.peers import AlteredServer
 
 MEGABYTE = b"a" * 2**20
 NESTED = b'{"name": ' + b"[" * 100_000 + b"]" * 100_000 + b"}"
@@ -30,8 +30,8 @@ def huge(_):
     return repeating(MEGABYTE, JSON, first=b'{"name": "', times=200)
 
 
-def dripping(visitor):
-    media_type, first = (EVENTS, b"data: {") if streams(visitor) else (JSON, b"{")
+def dripping(incoming):
+    media_type, first = (EVENTS, b"data: {") if streams(incoming) else (JSON, b"{")
     return repeating(b" ", media_type, first=first, pause=1)
 
 
@@ -50,9 +50,9 @@ def bomb(_):
 
 
 def endless(text="", per_piece=1):
-    def respond(visitor):
+    def respond(incoming):
         def event(result):
-            envelope = {"jsonrpc": "2.0", "id": json.loads(visitor.body)["id"], "result": result}
+            envelope = {"jsonrpc": "2.0", "id": json.loads(incoming.body)["id"], "result": result}
             return f"data: {json.dumps(envelope)}\n\n".encode()
 
         status = {"state": "TASK_STATE_WORKING"}
@@ -64,19 +64,19 @@ def endless(text="", per_piece=1):
 
 
 def answering(which, respond):
-    return Gate(lambda visitor: None if which(visitor) else "", respond, public=())
+    return Guard(lambda incoming: None if which(incoming) else "", respond, public=())
 
 
-def the_card(visitor):
-    return visitor.request.url.path.startswith("/.well-known/")
+def the_card(incoming):
+    return incoming.request.url.path.startswith("/.well-known/")
 
 
-def every_call(visitor):
-    return not the_card(visitor)
+def every_call(incoming):
+    return not the_card(incoming)
 
 
-def streams(visitor):
-    return visitor.operation == "SendStreamingMessage"
+def streams(incoming):
+    return incoming.operation == "SendStreamingMessage"
 
 
 TOO_LARGE, TOO_DEEP = "more than 16,777,216 bytes", "nested more than 200 deep"
@@ -99,7 +99,7 @@ CASES = {
 
 @pytest.mark.parametrize(("which", "respond", "check_id", "reason"), CASES.values(), ids=CASES)
 async def test_excess_is_a_named_failure(check, which, respond, check_id, reason, tmp_path):
-    async with Peer(app=answering(which, respond)).serving() as url:
+    async with AlteredServer(app=answering(which, respond)).serving() as url:
         ran = await check(url)
     assert reason in ran.messages("fail").get(check_id, ""), ran.output
     assert ran.messages("error") == {}
@@ -110,15 +110,15 @@ async def test_excess_is_a_named_failure(check, which, respond, check_id, reason
 
 @pytest.mark.parametrize("which", [the_card, every_call, streams])
 async def test_one_byte_a_second_ends_by_the_deadline(check, which):
-    async with Peer(app=answering(which, dripping)).serving() as url:
+    async with AlteredServer(app=answering(which, dripping)).serving() as url:
         ran = await check(url, "--deadline", "3", "--timeout", "86400")
     failures = [each for each in ran.report["results"] if each["verdict"] == "fail"]
     assert {each["failure_kind"] for each in failures} == {"timeout"}
     assert ran.code in (1, 3)
 
 
-def later_calls(visitor):
-    return every_call(visitor) and visitor.operation not in ("SendMessage", "GetTask")
+def later_calls(incoming):
+    return every_call(incoming) and incoming.operation not in ("SendMessage", "GetTask")
 
 
 def nearly_too_large(_):
@@ -133,7 +133,7 @@ def nearly_too_large(_):
 
 @pytest.mark.parametrize(("respond", "megabytes"), [(huge, 200), (nearly_too_large, 400)])
 async def test_many_large_responses_do_not_add_up(check, respond, megabytes):
-    async with Peer(app=answering(later_calls, respond)).serving() as url:
+    async with AlteredServer(app=answering(later_calls, respond)).serving() as url:
         ran = await check(url)
     assert (ran.code, ran.messages("error")) == (1, {})
     assert ran.megabytes < megabytes

@@ -16,8 +16,8 @@ from a2a_interop._cli import main
 from a2a_interop._config import Target, target_of
 from a2a_interop._conformance.engine import Inspection
 from a2a_interop._kit.listening import LOOPBACK, bind, listening, origin_of
-from a2a_interop._selftest.agent.gates import Gate
-from a2a_interop._selftest.agent.peers import Peer
+from a2a_interop._selftest.agent.gates import Guard
+from a2a_interop._selftest.agent.peers import AlteredServer
 from a2a_interop._wire.protocol import CARD_PATH
 
 
@@ -46,7 +46,7 @@ def under(prefix):
     def edit(card):
         card["supportedInterfaces"][0]["url"] += f"{prefix}/".lstrip("/")
 
-    return Peer(app=wrap, card=edit)
+    return AlteredServer(app=wrap, card=edit)
 
 
 @pytest.mark.parametrize("prefix", ["", "/teams/a b", "/runtimes/arn:aws:x"])
@@ -78,7 +78,7 @@ async def test_an_escaped_slash_in_the_path_is_kept():
 
 
 async def test_a_correct_agent_passes_and_nothing_heavy_is_imported(check, tmp_path):
-    async with Peer().serving() as url:
+    async with AlteredServer().serving() as url:
         ran = await check(url, python=["-X", "importtime"])
     assert (ran.code, ran.messages("fail"), ran.messages("error")) == (0, {}, {})
     files = {file.name for file in (tmp_path / "a2a-interop-out").iterdir()}
@@ -99,7 +99,7 @@ async def test_card_only_sends_no_message(check):
 
         return app
 
-    async with Peer(app=watching).serving() as url:
+    async with AlteredServer(app=watching).serving() as url:
         ran = await check(url, "--card-only")
     assert (ran.code, methods, ran.report["stacks"][1]["messages_sent"]) == (0, {"GET"}, 0)
 
@@ -121,7 +121,7 @@ async def test_an_interrupted_check_keeps_what_it_learned(tmp_path):
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
         "from a2a_interop._cli import main; main()"
     )
-    async with Peer(app=hanging).serving() as url:
+    async with AlteredServer(app=hanging).serving() as url:
         process = await asyncio.create_subprocess_exec(
             sys.executable, "-c", program, "check", url, "--out", tmp_path, stdout=-1, stderr=-2
         )
@@ -223,7 +223,7 @@ async def test_a_port_where_nothing_listens(check):
 
 
 async def test_https_to_a_plain_server():
-    async with Peer().serving() as origin:
+    async with AlteredServer().serving() as origin:
         assert_never_answered(await inspect(origin.replace("http", "https")), "try http://")
 
 
@@ -251,11 +251,15 @@ async def test_a_certificate_that_is_refused(name, is_trusted, reason, tmp_path)
 async def test_a_rate_limit_is_waited_out_and_is_no_fault(method, times, verdict):
     refusals = iter(range(times))
 
-    def identify(visitor):
-        return None if visitor.request.method == method and next(refusals, None) is not None else ""
+    def identify(incoming):
+        return (
+            None if incoming.request.method == method and next(refusals, None) is not None else ""
+        )
 
-    gate = Gate(identify, lambda _: PlainTextResponse("slow", 429, {"Retry-After": "0"}), public=())
-    async with Peer(app=gate).serving() as url:
+    guard = Guard(
+        identify, lambda _: PlainTextResponse("slow", 429, {"Retry-After": "0"}), public=()
+    )
+    async with AlteredServer(app=guard).serving() as url:
         inspection = await inspect(url)
     assert [each.message for each in inspection.results if each.verdict == "fail"] == []
     assert result_of(inspection, "card/interface-serves").verdict == verdict
@@ -263,12 +267,12 @@ async def test_a_rate_limit_is_waited_out_and_is_no_fault(method, times, verdict
 
 
 async def test_a_card_that_names_another_origin_says_how_to_allow_it():
-    async with Peer().serving() as elsewhere:
+    async with AlteredServer().serving() as elsewhere:
 
         def edit(card):
             card["supportedInterfaces"][0]["url"] = f"{elsewhere}/"
 
-        async with Peer(card=edit).serving() as url:
+        async with AlteredServer(card=edit).serving() as url:
             refused, allowed = await inspect(url), await inspect(url, allow_origins=[elsewhere])
     assert f"--allow-origin {elsewhere}" in result_of(refused, "call/responds").message
     assert result_of(allowed, "call/responds").verdict == "pass"
@@ -276,7 +280,7 @@ async def test_a_card_that_names_another_origin_says_how_to_allow_it():
 
 async def test_an_accepted_failure_stays_red_and_passes_until_it_is_mended(check, tmp_path):
     file = str(tmp_path / "a2a-interop-accepted.toml")
-    async with Peer().serving() as url:
+    async with AlteredServer().serving() as url:
         stale = (url, "--card-only", "--expect-version", "99")
         assert (await check(*stale)).code == 1
         words = ["accept", str(tmp_path / "a2a-interop-out"), "--reason", "x", "--accepted", file]

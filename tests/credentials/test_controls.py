@@ -19,13 +19,13 @@ from a2a_interop._reference.server.grpc_service import serving_grpc
 from a2a_interop._selftest.agent.gates import (
     ALICE,
     BEARER,
-    Gate,
-    Kept,
+    FiledSecret,
+    Guard,
     by_token,
-    gated_trial,
+    guarded_proof,
     requiring,
 )
-from a2a_interop._selftest.agent.peers import GRPC, JSONRPC, REST, Peer
+from a2a_interop._selftest.agent.peers import GRPC, JSONRPC, REST, AlteredServer
 
 GUARDS = ("auth/anonymous-refused", "auth/wrong-credential-refused")
 
@@ -35,17 +35,17 @@ def by_check(results):
 
 
 async def verdicts(**peer):
-    return by_check(await gated_trial("", **peer).run())
+    return by_check(await guarded_proof("", **peer).run())
 
 
 @pytest.mark.parametrize("status", [500, 502, 503])
 async def test_a_server_error_is_never_a_denial(status):
-    results = await verdicts(app=Gate(refuse=lambda _: Response("unauthorized", status)))
+    results = await verdicts(app=Guard(refuse=lambda _: Response("unauthorized", status)))
     assert [results[check].verdict for check in GUARDS] == ["blocked", "blocked"]
 
 
 async def test_a_dropped_connection_is_never_a_denial():
-    results = await verdicts(app=Gate(refuse=lambda _: Response(headers={"content-length": "9"})))
+    results = await verdicts(app=Guard(refuse=lambda _: Response(headers={"content-length": "9"})))
     assert [results[check].verdict for check in GUARDS] == ["blocked", "blocked"]
 
 
@@ -56,14 +56,14 @@ async def test_without_a_credential_each_control_names_the_option():
 
 
 async def test_a_refused_credential_proves_no_door_shut():
-    results = await verdicts(target={"credential": {"bearer": Kept("a-stale-credential")}})
+    results = await verdicts(target={"credential": {"bearer": FiledSecret("a-stale-credential")}})
     assert {results[check].blocked_by for check in GUARDS} == {"call/admitted"}
 
 
 async def test_a_second_credential_that_is_refused_proves_no_isolation():
     target = {
-        "credential": {"bearer": Kept(ALICE)},
-        "second_credential": {"bearer": Kept("stale!")},
+        "credential": {"bearer": FiledSecret(ALICE)},
+        "second_credential": {"bearer": FiledSecret("stale!")},
     }
     result = (await verdicts(target=target))["auth/task-isolation"]
     assert (result.verdict, "must be a valid one" in result.message) == ("blocked", True)
@@ -79,12 +79,12 @@ async def test_what_a_stranger_was_served_is_not_recorded():
 async def test_the_controls_keep_to_the_message_cap():
     messages = []
 
-    def count(visitor):
-        messages.append(bool(visitor.operation and visitor.operation.sends_message))
-        return by_token(visitor)
+    def count(incoming):
+        messages.append(bool(incoming.operation and incoming.operation.sends_message))
+        return by_token(incoming)
 
-    target = {"credential": {"bearer": Kept(ALICE)}, "max_messages": 1}
-    result = (await verdicts(app=Gate(count), target=target))["auth/anonymous-refused"]
+    target = {"credential": {"bearer": FiledSecret(ALICE)}, "max_messages": 1}
+    result = (await verdicts(app=Guard(count), target=target))["auth/anonymous-refused"]
     assert sum(messages) == 1
     assert (result.verdict, "--max-messages" in result.message) == ("blocked", True)
 
@@ -124,12 +124,14 @@ async def test_mutual_tls_must_be_demanded(demand, verdict, exits, authority, ca
 
 
 async def test_a_token_that_the_agent_echoes_reaches_no_output(tmp_path, monkeypatch):
-    def echo(visitor):
-        error = {"code": -32603, "message": "." * 140 + json.dumps(dict(visitor.request.headers))}
-        return JSONResponse({"error": error, "token": visitor.token}, 500, {"X-Saw": visitor.token})
+    def echo(incoming):
+        error = {"code": -32603, "message": "." * 140 + json.dumps(dict(incoming.request.headers))}
+        return JSONResponse(
+            {"error": error, "token": incoming.token}, 500, {"X-Saw": incoming.token}
+        )
 
     monkeypatch.setenv("AGENT_TOKEN", ALICE)
-    async with Peer([JSONRPC, REST], app=Gate(lambda _: None, echo)).serving() as url:
+    async with AlteredServer([JSONRPC, REST], app=Guard(lambda _: None, echo)).serving() as url:
         words = ["check", url, "--bearer-env", "AGENT_TOKEN", "--out", tmp_path / "out"]
         process = await asyncio.create_subprocess_exec(
             sys.executable, "-m", "a2a_interop", *words, stdout=-1, stderr=-2, cwd=tmp_path

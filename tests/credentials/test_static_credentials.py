@@ -6,7 +6,7 @@ import httpx
 import pytest
 from starlette.responses import PlainTextResponse, RedirectResponse
 
-from a2a_interop._agents.courier import Courier
+from a2a_interop._agents.courier import CredentialProxy
 from a2a_interop._cli._access_options import access_settings
 from a2a_interop._credentials import AccessSettings, open_access
 from a2a_interop._credentials.origins import OriginRefused
@@ -243,7 +243,9 @@ async def test_a_client_stacks_request_is_carried_with_the_credential(kind, serv
     credential, test = KINDS[kind]
     url, elsewhere = await serve(accepting(test)), await serve(accepting(test))
     listener = bind()
-    courier = Courier(await enter(url, credential=credential), origin_of(listener), timeout=60)
+    courier = CredentialProxy(
+        await enter(url, credential=credential), origin_of(listener), timeout=60
+    )
     await exits.enter_async_context(listening(courier, listener))
     async with Call(url, url, authorize_url=courier.authorize_url).http_client() as http:
         assert (await http.post(url, content=b"hello")).status_code == 200

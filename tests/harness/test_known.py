@@ -100,5 +100,5 @@ def test_a_shipped_defect_names_real_checks_and_a_real_witness(defect):
     catalogue = Catalogue(shipped_stacks())
 
     assert {pattern.partition(":")[0] for pattern in defect.checks} <= all_checks().keys()
-    assert catalogue.member("client", defect.witness.client)
-    assert catalogue.member("server", defect.witness.server.partition("+")[0])
+    assert catalogue.find("client", defect.witness.client)
+    assert catalogue.find("server", defect.witness.server.partition("+")[0])

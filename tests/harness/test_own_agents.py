@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from a2a_interop._gateway.ingress import require_bearer
-from a2a_interop._selftest.agent.peers import Peer, rewriting
+from a2a_interop._selftest.agent.peers import AlteredServer, rewriting
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TOKEN = "a-token-that-must-stay-secret"
@@ -31,11 +31,11 @@ def _without_answers(document):
         result["artifactUpdate"]["artifact"]["parts"] = [{"text": ""}]
 
 
-MUTE = Peer(app=rewriting(lambda passage: passage.edit_documents(_without_answers)))
+MUTE = AlteredServer(app=rewriting(lambda buffered: buffered.edit_documents(_without_answers)))
 
 
 async def test_a_secured_target_is_called_by_real_clients_and_its_token_stays_secret(run, runtime):
-    async with Peer(app=require_bearer(TOKEN)).serving() as url:
+    async with AlteredServer(app=require_bearer(TOKEN)).serving() as url:
         options = ("--runtime", runtime, "--target", url, "--bearer-env=TOKEN", *CLIENTS)
         ran = await run(*options, env=os.environ | {"TOKEN": TOKEN})
 
@@ -48,7 +48,7 @@ async def test_a_secured_target_is_called_by_real_clients_and_its_token_stays_se
 
 
 async def test_a_secured_target_with_no_credential_blocks_the_clients(run):
-    async with Peer(app=require_bearer(TOKEN, public_card=True)).serving() as url:
+    async with AlteredServer(app=require_bearer(TOKEN, public_card=True)).serving() as url:
         ran = await run("--runtime=process", "--target", url, *CLIENTS, *CALLS)
 
     assert (ran.code, ran.verdicts()) == (3, {"blocked"})
@@ -58,8 +58,10 @@ async def test_a_secured_target_with_no_credential_blocks_the_clients(run):
 async def test_no_client_follows_a_card_to_another_origin(run):
     reached = []
     watching = rewriting(reached.append)
-    async with Peer(app=watching).serving() as elsewhere:
-        moved = Peer(card=lambda card: card["supportedInterfaces"][0].update(url=f"{elsewhere}/"))
+    async with AlteredServer(app=watching).serving() as elsewhere:
+        moved = AlteredServer(
+            card=lambda card: card["supportedInterfaces"][0].update(url=f"{elsewhere}/")
+        )
         async with moved.serving() as url:
             ran = await run("--runtime=process", "--target", url, "--client=a2a-sdk", *CALLS)
 
@@ -70,7 +72,7 @@ async def test_no_client_follows_a_card_to_another_origin(run):
 
 async def test_the_message_cap_holds_across_checks_and_clients(run):
     passages = []
-    async with Peer(app=rewriting(passages.append)).serving() as url:
+    async with AlteredServer(app=rewriting(passages.append)).serving() as url:
         ran = await run("--runtime=process", "--target", url, *CLIENTS, "--max-messages=3")
 
     [target] = [stack for stack in ran.document["stacks"] if stack["url"]]
@@ -99,7 +101,7 @@ async def test_an_empty_answer_is_the_servers_and_can_be_accepted_until_it_is_me
     assert accepted.code == 0
     assert [each["symptom"] for each in accepted.document["defects"]] == ["Accepted: Ticket 12"]
 
-    mended = await run_against(Peer())
+    mended = await run_against(AlteredServer())
     assert mended.code == 1
     assert "no longer fails" in mended.document["stale_defects"][0]
 
@@ -131,7 +133,7 @@ def test_an_image_is_a_column_and_needs_the_docker_runtime(shell, engine):
 async def test_no_client_follows_an_own_servers_card_elsewhere(run, shell):
     shutil.copytree(EXAMPLES / "own-server", shell.folder, dirs_exist_ok=True)
     reached = []
-    async with Peer(app=rewriting(reached.append)).serving() as elsewhere:
+    async with AlteredServer(app=rewriting(reached.append)).serving() as elsewhere:
         table = f'name = "a"\ncommand = "uv run agent.py"\nenv.PUBLIC_URL = "{elsewhere}"'
         shell.write("a2a-interop.toml", f"[[servers]]\n{table}")
         ran = await run("--runtime=process", "--server=a", *CLIENTS)

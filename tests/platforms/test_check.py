@@ -12,7 +12,7 @@ from a2a_interop._config import target_of
 from a2a_interop._conformance import agentcore as caller
 from a2a_interop._conformance.budget import Budget
 from a2a_interop._conformance.engine import Inspection, check_target
-from a2a_interop._conformance.interfaces import lines_to
+from a2a_interop._conformance.interfaces import endpoints_of
 from a2a_interop._credentials.access import open_access
 from a2a_interop._errors import UsageError
 from a2a_interop._gate import fails_gate
@@ -20,7 +20,7 @@ from a2a_interop._platforms import agentcore, cloud_run, container_apps
 from a2a_interop._redaction import Redactor
 from a2a_interop._reference.server.card import build_card
 from a2a_interop._results import Verdict
-from a2a_interop._selftest.agent.peers import JSONRPC, Peer
+from a2a_interop._selftest.agent.peers import JSONRPC, AlteredServer
 from a2a_interop._selftest.agent.platforms import OAUTH_RUNTIME, Deployed, failing
 from a2a_interop._wire.agentcore import SESSION_HEADER, RuntimeFailure
 from a2a_interop._wire.protocol import Operation
@@ -69,7 +69,7 @@ async def test_a_sound_deployment_passes_the_gate_and_each_platform_check(deploy
 
 @pytest.mark.parametrize("url", ["{origin}", "{origin}/no-card-here.json"])
 async def test_no_platform_check_runs_unless_asked_for(url):
-    results = await Peer(target={"url": url, "card_only": True}).check()
+    results = await AlteredServer(target={"url": url, "card_only": True}).check()
     assert results
     assert not [result for result in results if result.family == "platform"]
 
@@ -153,9 +153,9 @@ async def test_a_send_whose_reply_never_comes_is_not_replayed():
         url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/"
         target = target_of({"url": url, "platform": "agentcore"})
         async with open_access(url, target, Redactor()) as access:
-            [line] = lines_to(build_card(url, [JSONRPC]), target, access, Budget(None))
-            line.first = await line.call(Operation.SEND, line.message())
-            outcome = await line.call(Operation.SEND, line.message())
+            [endpoint] = endpoints_of(build_card(url, [JSONRPC]), target, access, Budget(None))
+            endpoint.first = await endpoint.call(Operation.SEND, endpoint.message())
+            outcome = await endpoint.call(Operation.SEND, endpoint.message())
     assert outcome.fault.kind == "transport"
     assert len(received) == 2
 

@@ -12,7 +12,7 @@ from a2a_interop._matrix.probe import probes
 from a2a_interop._platforms import nginx, platform_variants
 from a2a_interop._results import Verdict
 from a2a_interop._scenarios.pair import proxied
-from a2a_interop._selftest.pair.platforms import HostedRig
+from a2a_interop._selftest.pair.platforms import HostedPair
 
 COMPARED = {scenario.case: scenario for scenario in proxied.COMPARED}
 needs_nginx = pytest.mark.skipif(not shutil.which("nginx"), reason="no nginx on PATH")
@@ -29,8 +29,8 @@ needs_nginx = pytest.mark.skipif(not shutil.which("nginx"), reason="no nginx on 
     ],
 )
 async def test_nginx_agrees_with_our_gateway(variant, case, verdicts):
-    rig = HostedRig(probes(COMPARED[case], proxy.proxy_agrees), server_variant=variant)
-    [result] = await rig.run()
+    options = HostedPair(probes(COMPARED[case], proxy.proxy_agrees), server_variant=variant)
+    [result] = await options.run()
     assert (result.verdict, result.simulated) == (Verdict.PASS, None)
     assert verdicts in result.message
 

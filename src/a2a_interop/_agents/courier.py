@@ -31,7 +31,7 @@ def _end_to_end(headers: httpx.Headers) -> httpx.Headers:
     )
 
 
-class Courier:
+class CredentialProxy:
     """An ASGI app, to be served at `origin` for the length of one call."""
 
     def __init__(self, access: Access, origin: str, timeout: float) -> None:

@@ -13,7 +13,7 @@ from a2a_interop._config import OwnServer
 from a2a_interop._credentials.access import open_access
 from a2a_interop._errors import HarnessError
 from a2a_interop._kit.listening import LOOPBACK
-from a2a_interop._matrix.site import Site
+from a2a_interop._matrix.site import RunningServer
 from a2a_interop._redaction import Redactor, names_a_secret
 from a2a_interop._runtimes.base import OwnImage, Program, Runtime
 from a2a_interop._runtimes.process import ProcessRuntime
@@ -50,7 +50,7 @@ class OwnDeployment(AgentDeployment):
             if program.ended.done():
                 raise HarnessError(f"the {self.stack} ended unexpectedly", str(program.log))
 
-    async def _serve(self, site: Site, runtime: Runtime, cleanup: AsyncExitStack) -> None:
+    async def _serve(self, site: RunningServer, runtime: Runtime, cleanup: AsyncExitStack) -> None:
         program = await self._launch(site, runtime, cleanup)
         program.log_stdout()
         self._programs.append(program)
@@ -69,7 +69,9 @@ class OwnDeployment(AgentDeployment):
                 str(program.log),
             ) from None
 
-    async def _launch(self, site: Site, runtime: Runtime, cleanup: AsyncExitStack) -> Program:
+    async def _launch(
+        self, site: RunningServer, runtime: Runtime, cleanup: AsyncExitStack
+    ) -> Program:
         settings = self._settings
         if settings.image or settings.dockerfile:
             site.port = settings.port
@@ -83,7 +85,7 @@ class OwnDeployment(AgentDeployment):
         command, environment = self._filled_in(site, LOOPBACK)
         return await here.start(command, self.stack.folder, os.environ | environment)
 
-    def _filled_in(self, site: Site, host: str) -> tuple[list[str], dict[str, str]]:
+    def _filled_in(self, site: RunningServer, host: str) -> tuple[list[str], dict[str, str]]:
         values = {"host": host, "port": str(site.port), "url": site.public_url}
 
         def fill(text: str) -> str:

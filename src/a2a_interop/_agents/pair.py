@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from a2a_interop._agents.courier import Courier
+from a2a_interop._agents.courier import CredentialProxy
 from a2a_interop._agents.deployment import AgentDeployment
 from a2a_interop._checks.agent.discovery import GIVE_A_CREDENTIAL
 from a2a_interop._checks.registry import Blocked, Unsupported
@@ -89,7 +89,7 @@ class OwnPair(Pair):
             [text_message(prompt)], ingress, streaming=streaming, **settings
         )
         traffic = Traffic(exchanges)
-        if not self.site.member.platform:
+        if not self.site.variant.platform:
             self._unless_turned_away(traffic, prompt)
         reply = _reply_in(traffic)
         expected = reply.answer if reply else ""
@@ -144,15 +144,15 @@ class TargetPair(OwnPair):
     ) -> tuple[list[Received], list[Exchange]]:
         agent, front = self.deployment, self.site.front
         card_url = agent.discovery.exchanges[-1].url
-        courier = Courier(agent.access, front.origin, agent.target.exchange_timeout)
-        settings |= {"card_url": card_url, "authorize_url": courier.authorize_url}
-        async with self.site.in_use, front.watch(lambda _: courier):
+        proxy = CredentialProxy(agent.access, front.origin, agent.target.exchange_timeout)
+        settings |= {"card_url": card_url, "authorize_url": proxy.authorize_url}
+        async with self.site.in_use, front.watch(lambda _: proxy):
             turns = await converse(
                 self.driver, self.client, self._url(card_url), messages, **settings
             )
-        if courier.error:
-            raise courier.error
-        return turns, courier.exchanges
+        if proxy.error:
+            raise proxy.error
+        return turns, proxy.exchanges
 
     def _require_safe_passage(self, card: Json) -> None:
         if reason := self.client.lacks.get("targets"):

@@ -10,7 +10,7 @@ from a2a_interop._credentials.access import open_access
 from a2a_interop._errors import UsageError
 from a2a_interop._redaction import Redactor
 from a2a_interop._stacks.manifest import Manifest, Variant
-from a2a_interop._stacks.stack import Member, Stack
+from a2a_interop._stacks.stack import Stack, StackVariant
 from a2a_interop._user_files import load_toml
 from a2a_interop._wire.protocol import CURRENT, LEGACY
 
@@ -23,14 +23,14 @@ class AgentStack(Stack):
     settings: Target | OwnServer = field(kw_only=True)
 
     @cached_property
-    def members(self) -> dict[str, Member]:
+    def variants(self) -> dict[str, StackVariant]:
         is_target = isinstance(self.settings, Target)
         as_given = Variant(
             description=self.manifest.description,
             checks=_AT_A_TARGET if is_target else _AT_OUR_GATEWAY,
         )
         variants = {"": as_given, **({} if is_target else self.added_variants)}
-        return {name: Member(self, name, variant) for name, variant in variants.items()}
+        return {name: StackVariant(self, name, variant) for name, variant in variants.items()}
 
     @cached_property
     def packages(self) -> list[str]:

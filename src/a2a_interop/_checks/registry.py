@@ -106,7 +106,7 @@ def check(
 
 
 @dataclass(frozen=True)
-class Subject:
+class ResultLabel:
     """What a result is about."""
 
     client: str
@@ -136,7 +136,7 @@ class Subject:
         return self.result(check, Verdict.UNSUPPORTED, reason)
 
 
-def evaluate(check: Check[Seen], seen: Seen, subject: Subject, redactor: Redactor) -> Result:
+def evaluate(check: Check[Seen], seen: Seen, subject: ResultLabel, redactor: Redactor) -> Result:
     try:
         remarks = list(check.judge(seen))
     except (Blocked, Unsupported) as cause:

@@ -61,11 +61,11 @@ def command(
 
     @cache
     def standing(version: Version) -> Standing:
-        trial = experiment.at(version)
+        tried = experiment.at(version)
         click.echo(
-            f"{package} {version} is {trial.standing}: {one_line(shorten(trial.message, 300))}"
+            f"{package} {version} is {tried.standing}: {one_line(shorten(tried.message, 300))}"
         )
-        return trial.standing
+        return tried.standing
 
     for version, claimed in ends.items():
         if standing(version) is not claimed:

@@ -19,14 +19,14 @@ def command(folder: Path) -> None:
 
     async def count_problems(stack: Stack) -> int:
         problems = 0
-        async for outcome in check_driver(stack, partial(click.echo, err=True)):
-            word = "skipped" if outcome.is_skipped else "WRONG" if outcome.problem else "ok"
-            click.echo(f"{word:8}{outcome.rule}")
-            if outcome.problem:
+        async for result in check_driver(stack, partial(click.echo, err=True)):
+            word = "skipped" if result.is_skipped else "WRONG" if result.problem else "ok"
+            click.echo(f"{word:8}{result.rule}")
+            if result.problem:
                 problems += 1
-                click.echo(f"{'':8}{one_line(outcome.problem)}")
-            if outcome.log:
-                click.echo(textwrap.indent(visible(outcome.log), f"{'':8}| "))
+                click.echo(f"{'':8}{one_line(result.problem)}")
+            if result.log:
+                click.echo(textwrap.indent(visible(result.log), f"{'':8}| "))
         return problems
 
     raise SystemExit(

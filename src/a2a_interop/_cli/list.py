@@ -51,15 +51,15 @@ def _checks(printer: "Printer", family: str | None) -> None:
 def _stacks(printer: "Printer", role: str) -> None:
     from a2a_interop._stacks.catalogue import shipped_stacks
 
-    members = [
-        member
+    variants = [
+        variant
         for stack in shipped_stacks()
         if stack.role == role
-        for member in stack.members.values()
+        for variant in stack.variants.values()
     ]
-    width = max(len(member.name) for member in members)
+    width = max(len(variant.name) for variant in variants)
     printer.heading(f"{role.title()}s (* runs by default)")
-    for member in members:
-        mark = "*" if member.stack.manifest.core and not member.variant else " "
-        style = "" if member.variant else "bold"
-        printer.verbatim(f"{mark} {member.name:{width}}  {member.description}", style=style)
+    for variant in variants:
+        mark = "*" if variant.stack.manifest.core and not variant.variant_name else " "
+        style = "" if variant.variant_name else "bold"
+        printer.verbatim(f"{mark} {variant.name:{width}}  {variant.description}", style=style)

@@ -15,21 +15,21 @@ def command(keyword: str) -> None:
 
     from a2a_interop._checks import all_checks
     from a2a_interop._errors import UsageError
-    from a2a_interop._selftest import all_trials
-    from a2a_interop._selftest.runner import missing_proofs, run_trials
+    from a2a_interop._selftest import all_proofs
+    from a2a_interop._selftest.runner import missing_proofs, run_proofs
     from a2a_interop._text import one_line, plural, quote
 
-    trials = [each for each in all_trials() if keyword in " ".join([each.name, *each.fails])]
-    if not trials:
+    proofs = [each for each in all_proofs() if keyword in " ".join([each.name, *each.fails])]
+    if not proofs:
         raise UsageError(f"no trial matches {quote(keyword)}")
-    outcomes = asyncio.run(run_trials(trials))
+    outcomes = asyncio.run(run_proofs(proofs))
     wrong = [outcome for outcome in outcomes if outcome.mismatches]
     for outcome in wrong:
-        click.echo(f"FAILED {outcome.trial.name}")
+        click.echo(f"FAILED {outcome.proof.name}")
         for mismatch in outcome.mismatches:
             click.echo(f"  {one_line(mismatch)}")
-    broken = sum(bool(trial.fails) for trial in trials)
-    click.echo(f"{plural(broken, 'broken peer')} and {plural(len(trials) - broken, 'legal one')}")
+    broken = sum(bool(proof.fails) for proof in proofs)
+    click.echo(f"{plural(broken, 'broken peer')} and {plural(len(proofs) - broken, 'legal one')}")
     unproven = {}
     if not keyword:
         checks = all_checks()
@@ -37,5 +37,5 @@ def command(keyword: str) -> None:
         for check, reason in unproven.items():
             click.echo(f"UNPROVEN {check}: {reason}")
         click.echo(f"{len(checks) - len(unproven)} of {len(checks)} checks proven")
-    click.echo(f"selftest: {len(trials) - len(wrong)} passed, {len(wrong)} failed")
+    click.echo(f"selftest: {len(proofs) - len(wrong)} passed, {len(wrong)} failed")
     raise SystemExit(1 if wrong or unproven else 0)

@@ -39,7 +39,7 @@ def command(host: str, port: int, protocol: str, only_list: bool) -> None:
     from a2a_interop._errors import UsageError
     from a2a_interop._kit.listening import bind, listening
     from a2a_interop._reference.cases import cases_in
-    from a2a_interop._reference.cases.site import CASES_PATH, Site
+    from a2a_interop._reference.cases.server import CASES_PATH, CaseServer
     from a2a_interop._text import plural, quote
 
     if only_list:
@@ -56,7 +56,7 @@ def command(host: str, port: int, protocol: str, only_list: bool) -> None:
         except (OSError, TypeError, UnicodeError) as error:
             raise UsageError(f"cannot listen on {quote(host)}, port {port}: {error}") from None
         address, port = home.getsockname()
-        site = Site(protocol, other.getsockname()[1], click.echo)
+        server = CaseServer(protocol, other.getsockname()[1], click.echo)
         # A wildcard is an address to listen on, and not one to call.
         origin = f"http://{_LOOPBACK if address == '0.0.0.0' else address}:{port}"
 
@@ -64,10 +64,10 @@ def command(host: str, port: int, protocol: str, only_list: bool) -> None:
             exit_codes: asyncio.Queue[int] = asyncio.Queue()
             for number, code in ((signal.SIGINT, 130), (signal.SIGTERM, 0)):
                 asyncio.get_running_loop().add_signal_handler(number, exit_codes.put_nowait, code)
-            async with listening(site, home), listening(site, other):
+            async with listening(server, home), listening(server, other):
                 click.echo(f"The scripted agent, in A2A {protocol}: {origin}/")
-                click.echo(f"{plural(len(site.cases), 'case')}, as JSON: {origin}{CASES_PATH}")
-                click.echo(f"One of them: {origin}{CASES_PATH}/{next(iter(site.cases))}/")
+                click.echo(f"{plural(len(server.cases), 'case')}, as JSON: {origin}{CASES_PATH}")
+                click.echo(f"One of them: {origin}{CASES_PATH}/{next(iter(server.cases))}/")
                 click.echo("Press Ctrl-C to stop.")
                 return await exit_codes.get()
 

@@ -8,7 +8,7 @@ import httpx
 
 from a2a_interop._checks.registry import Blocked
 from a2a_interop._config import Target
-from a2a_interop._conformance.line import Line
+from a2a_interop._conformance.endpoint import Endpoint
 from a2a_interop._credentials.access import Access
 from a2a_interop._errors import UsageError
 from a2a_interop._reference.client import ReferenceClient
@@ -70,7 +70,7 @@ async def find_card(access: Access, target: Target) -> Discovery:
 
 
 @dataclass
-class AgentCoreLine(Line):
+class AgentCoreLine(Endpoint):
     overcome: list[Outcome] = field(default_factory=list)
     """The platform's errors that were followed by another try."""
     lasting: list[Outcome] = field(default_factory=list)

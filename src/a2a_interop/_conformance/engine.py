@@ -10,9 +10,9 @@ from a2a_interop._checks.registry import FAMILIES, Blocked, Check, Unsupported, 
 from a2a_interop._config import Target
 from a2a_interop._conformance.agentcore import find_card, with_pinned_session
 from a2a_interop._conformance.budget import Budget
+from a2a_interop._conformance.endpoint import Endpoint
 from a2a_interop._conformance.entrance import at_the_entrance
-from a2a_interop._conformance.interfaces import lines_to
-from a2a_interop._conformance.line import Line
+from a2a_interop._conformance.interfaces import endpoints_of
 from a2a_interop._conformance.session import Assignment, Session, assignment, subject_of
 from a2a_interop._conformance.topic import Topic, all_topics
 from a2a_interop._credentials.access import open_access
@@ -104,54 +104,54 @@ class Inspection:
         self._judge(discovery.well_known_path, seen)
         name, version = (self._clean(as_text(seen.card.get(key))) for key in ("name", "version"))
         self._identity = {name or "agent": version}
-        lines = lines_to(seen.card, self._target, self._access, self._budget)
+        endpoints = endpoints_of(seen.card, self._target, self._access, self._budget)
         shared = (self._target, self._access, self._redactor, self._budget)
-        session = Session(*shared, seen.card, seen.exchanges[-1], lines, self._results)
+        session = Session(*shared, seen.card, seen.exchanges[-1], endpoints, self._results)
         try:
             await self._run_topics(session)
         finally:
-            for line in lines:
-                await line.once.cancel()
+            for endpoint in endpoints:
+                await endpoint.once.cancel()
         if not self._target.card_only:
-            self._account_for_silence(lines)
+            self._account_for_silence(endpoints)
 
     async def _run_topics(self, session: Session) -> None:
         runs = [
-            (topic, line)
+            (topic, endpoint)
             for topic in self._topics
-            for line in (session.lines if topic.per_line else [None])
+            for endpoint in (session.endpoints if topic.per_line else [None])
         ]
         others_ended = asyncio.Event()
         async with asyncio.TaskGroup() as group:
             tasks = [
-                (topic, group.create_task(self._run_topic(topic, session, line, others_ended)))
-                for topic, line in runs
+                (topic, group.create_task(self._run_topic(topic, session, endpoint, others_ended)))
+                for topic, endpoint in runs
             ]
             await asyncio.wait([task for topic, task in tasks if not topic.last])
             others_ended.set()
 
     async def _run_topic(
-        self, topic: Topic, session: Session, line: Line | None, others_ended: asyncio.Event
+        self, topic: Topic, session: Session, endpoint: Endpoint | None, others_ended: asyncio.Event
     ) -> None:
-        running = Assignment(topic.checks, line)
+        running = Assignment(topic.checks, endpoint)
         assignment.set(running)
         try:
             if topic.last:
                 await others_ended.wait()
-            if line and topic.needs_open_line:
-                await line.opened()
-            await (topic.run(session, line) if line else topic.run(session))
+            if endpoint and topic.needs_open_line:
+                await endpoint.opened()
+            await (topic.run(session, endpoint) if endpoint else topic.run(session))
         except asyncio.CancelledError:
-            self._give(running.unjudged, line, self._stop)
+            self._give(running.unjudged, endpoint, self._stop)
             raise
         # Whatever an agent sends, one topic's crash must not cost the results of the others.
         except Exception as cause:
-            self._give(running.unjudged, line, cause)
+            self._give(running.unjudged, endpoint, cause)
 
-    def _account_for_silence(self, lines: Sequence[Line]) -> None:
+    def _account_for_silence(self, endpoints: Sequence[Endpoint]) -> None:
         """A run that could call nothing must not look like a pass."""
         failures = [result for result in self.results if fails_gate(result, strict=False)]
-        if not lines:
+        if not endpoints:
             by = next((result.check for result in failures if result.family == "card"), None)
             refusals = (each for each in self._results if each.check == interface_serves.id)
             why = next((f": {result.message}" for result in refusals), "")
@@ -159,15 +159,17 @@ class Inspection:
             judged = {result.check for result in self._results}
             checks = (check for topic in self._topics if topic.per_line for check in topic.checks)
             self._give((check for check in checks if check.id not in judged), None, cause)
-        if not failures and all(line.closed for line in lines):
-            self._note_incomplete(f"was not called: {lines[0].closed if lines else cause}")
+        if not failures and all(endpoint.closed for endpoint in endpoints):
+            self._note_incomplete(f"was not called: {endpoints[0].closed if endpoints else cause}")
 
     def _judge(self, check: Check[Any], seen: object) -> Result:
         result = evaluate(check, seen, subject_of(self._target, None), self._redactor)
         self._results.append(result)
         return result
 
-    def _give(self, checks: Iterable[Check[Any]], line: Line | None, cause: Exception) -> None:
+    def _give(
+        self, checks: Iterable[Check[Any]], endpoint: Endpoint | None, cause: Exception
+    ) -> None:
         """One verdict for checks that could not be evaluated."""
         verdict, message, by = Verdict.ERROR, str(cause), None
         if isinstance(cause, Blocked):
@@ -176,7 +178,7 @@ class Inspection:
             verdict = Verdict.UNSUPPORTED
         elif not isinstance(cause, HarnessError):
             message = f"a2a-interop itself failed, please report this: {cause!r}"
-        subject, message = subject_of(self._target, line), self._clean(message)
+        subject, message = subject_of(self._target, endpoint), self._clean(message)
         for check in {check.id: check for check in checks}.values():
             blocked_by = by if by != check.id else None
             self._results.append(subject.result(check, verdict, message, blocked_by=blocked_by))

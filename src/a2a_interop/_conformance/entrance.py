@@ -8,12 +8,12 @@ from a2a_interop._config import Target
 from a2a_interop._conformance.agentcore import is_bare_container
 from a2a_interop._credentials.access import Access
 from a2a_interop._scenarios.agent.discovery import Discovery
-from a2a_interop._scenarios.agent.ingress import Entrance, try_the_entrance
+from a2a_interop._scenarios.agent.ingress import IngressAccess, try_the_entrance
 
 
 async def at_the_entrance(
     access: Access, target: Target, discovery: Discovery
-) -> list[tuple[Check[Any], Entrance]]:
+) -> list[tuple[Check[Any], IngressAccess]]:
     checks = AT_THE_ENTRANCE.get(target.platform)
     has_no_entrance = target.platform == "agentcore" and is_bare_container(target)
     if not checks or has_no_entrance or target.card_only or discovery.exchanges[0].status is None:

@@ -5,7 +5,7 @@ from collections import Counter
 from a2a_interop._config import Target
 from a2a_interop._conformance.agentcore import AgentCoreLine
 from a2a_interop._conformance.budget import Budget
-from a2a_interop._conformance.line import Line
+from a2a_interop._conformance.endpoint import Endpoint
 from a2a_interop._credentials.access import Access
 from a2a_interop._credentials.origins import OriginRefused
 from a2a_interop._reference.client import CannotConnect, ReferenceClient, connect
@@ -48,12 +48,12 @@ def client_for(interface: Interface, card: Json, access: Access, timeout: float)
     return client
 
 
-def lines_to(card: Json, target: Target, access: Access, budget: Budget) -> list[Line]:
-    lines, kind = [], AgentCoreLine if target.platform == "agentcore" else Line
+def endpoints_of(card: Json, target: Target, access: Access, budget: Budget) -> list[Endpoint]:
+    endpoints, kind = [], AgentCoreLine if target.platform == "agentcore" else Endpoint
     for case, interface in {} if target.card_only else named_interfaces(card).items():
         try:
             client = client_for(interface, card, access, target.exchange_timeout)
         except CannotConnect:
             continue  # The topic `unusable_interfaces` says why.
-        lines.append(kind(interface, case, client, budget, target.prompts[0].text))
-    return lines
+        endpoints.append(kind(interface, case, client, budget, target.prompts[0].text))
+    return endpoints

@@ -28,11 +28,11 @@ from a2a_interop._checks.registry import Check
 from a2a_interop._conformance import topics
 
 if TYPE_CHECKING:
-    from a2a_interop._conformance.line import Line
+    from a2a_interop._conformance.endpoint import Endpoint
     from a2a_interop._conformance.session import Session
 
 TargetRun = Callable[["Session"], Awaitable[None]]
-LineRun = Callable[["Session", "Line"], Awaitable[None]]
+LineRun = Callable[["Session", "Endpoint"], Awaitable[None]]
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from a2a_interop._checks.pair import client_cases as checks
 from a2a_interop._checks.registry import REGISTRY
 from a2a_interop._matrix.probe import Probe
 from a2a_interop._reference.cases import all_cases
-from a2a_interop._reference.cases.case import Case
+from a2a_interop._reference.cases.case import ClientCase
 from a2a_interop._reference.cases.endings import next_turn_after_a_task
 from a2a_interop._results import REFERENCE, with_variant
 from a2a_interop._scenarios.pair.client_cases import ONE_ERROR_TWICE, scenario_of
-from a2a_interop._stacks.stack import Member
+from a2a_interop._stacks.stack import StackVariant
 from a2a_interop._wire.protocol import CURRENT
 
 _LEGACY_REFERENCE = with_variant(REFERENCE, "legacy-card")
@@ -22,7 +22,7 @@ class ClientProbe(Probe):
 
     only_current: bool = False
 
-    def applies_to(self, client: Member, server: Member) -> bool:
+    def applies_to(self, client: StackVariant, server: StackVariant) -> bool:
         is_current = CURRENT in client.protocols
         return (
             server.name == (REFERENCE if is_current else _LEGACY_REFERENCE)
@@ -31,7 +31,7 @@ class ClientProbe(Probe):
         )
 
 
-def probes_of(case: Case) -> list[Probe]:
+def probes_of(case: ClientCase) -> list[Probe]:
     return [
         ClientProbe(scenario_of(case, mode), REGISTRY[case.check], only_current=case.only_current)
         for mode in case.modes

@@ -12,7 +12,7 @@ from a2a_interop._gateway.forwarding import Forwarder
 from a2a_interop._gateway.listener import behind
 from a2a_interop._kit.hosting import FACTS_PATH, RELEASE_PATH
 from a2a_interop._kit.listening import LOOPBACK
-from a2a_interop._matrix.site import Site, plan_site
+from a2a_interop._matrix.site import RunningServer, plan_site
 from a2a_interop._platforms import plan_platform_site
 from a2a_interop._runtimes.base import Program, Runtime
 from a2a_interop._stacks.stack import Stack
@@ -37,7 +37,7 @@ class Facts(BaseModel):
 class Deployment:
     def __init__(self, stack: Stack, run_id: str, http: httpx.AsyncClient) -> None:
         self.stack = stack
-        self.sites: dict[str, Site] = {}
+        self.sites: dict[str, RunningServer] = {}
         self._run_id = run_id
         self._http = http
         self._program: Program
@@ -60,17 +60,17 @@ class Deployment:
             await self._wait_until_ready(site)
 
     async def _plan_sites(self, runtime: Runtime, cleanup: AsyncExitStack) -> None:
-        for variant, member in self.stack.members.items():
-            plan = plan_platform_site if member.platform else plan_site
-            self.sites[variant] = await plan(member, runtime, cleanup)
+        for name, variant in self.stack.variants.items():
+            plan = plan_platform_site if variant.platform else plan_site
+            self.sites[name] = await plan(variant, runtime, cleanup)
 
-    def _forward(self, site: Site, origin: str, cleanup: AsyncExitStack) -> None:
+    def _forward(self, site: RunningServer, origin: str, cleanup: AsyncExitStack) -> None:
         forwarder = Forwarder(origin)
         cleanup.push_async_callback(forwarder.aclose)
         site.front.upstream = site.named.upstream = behind(site.ingress, forwarder)
 
     @property
-    def _all_sites(self) -> list[Site]:
+    def _all_sites(self) -> list[RunningServer]:
         return [each for site in self.sites.values() for each in (site, site.grpc_twin) if each]
 
     def _environment(self, host: str, secret: str) -> dict[str, str]:
@@ -81,7 +81,7 @@ class Deployment:
             "A2A_INTEROP_SITES": json.dumps([site.settings for site in self._all_sites]),
         }
 
-    def _origin(self, site: Site) -> str:
+    def _origin(self, site: RunningServer) -> str:
         return f"http://{LOOPBACK}:{self._program.local_port(site.port)}"
 
     def _error(self, what: str) -> HarnessError:
@@ -91,7 +91,7 @@ class Deployment:
         if self._program.ended.done():
             raise self._error("ended unexpectedly")
 
-    async def _wait_until_ready(self, site: Site) -> None:
+    async def _wait_until_ready(self, site: RunningServer) -> None:
         try:
             async with asyncio.timeout(_READY_SECONDS):
                 while True:
@@ -120,7 +120,7 @@ class Deployment:
         if not response.is_success:
             raise self._error(f"answered {RELEASE_PATH} with HTTP {response.status_code}")
 
-    async def _fetch_facts(self, site: Site) -> Facts:
+    async def _fetch_facts(self, site: RunningServer) -> Facts:
         response = await self._http.get(self._origin(site) + FACTS_PATH)
         try:
             facts = Facts.model_validate(response.json())

@@ -20,7 +20,7 @@ class Display:
         self._planned = Counter(
             (case.client.name, case.server.name)
             for case in cases
-            if not case.client.variant and not case.server.variant
+            if not case.client.variant_name and not case.server.variant_name
         )
         self._results = results
         self._said: set[str] = set()

@@ -21,10 +21,10 @@ from a2a_interop._redaction import Redactor
 from a2a_interop._results import StackInfo
 from a2a_interop._runtimes.base import Runtime
 from a2a_interop._scenarios.pair.pair import Pair
-from a2a_interop._stacks.stack import Member, Stack
+from a2a_interop._stacks.stack import Stack, StackVariant
 
 
-class Fleet:
+class RunningStacks:
     def __init__(self, runtime: Runtime, run_id: str, redactor: Redactor | None = None) -> None:
         self._redactor = redactor or Redactor()
         self.runtime = runtime
@@ -67,11 +67,11 @@ class Fleet:
             return TargetDeployment(stack, stack.settings, self._http, self._redactor)
         return OwnDeployment(stack, stack.settings, self._http, self._redactor)
 
-    async def pair(self, client: Member, server: Member, once: Once) -> Pair:
+    async def pair(self, client: StackVariant, server: StackVariant, once: Once) -> Pair:
         driver, deployment = await asyncio.gather(
             self.client(client.stack), self.server(server.stack)
         )
-        rest = deployment.sites[server.variant], self.script, self.runtime, once
+        rest = deployment.sites[server.variant_name], self.script, self.runtime, once
         if not isinstance(deployment, AgentDeployment):
             return Pair(client, driver, deployment, *rest)
         kind = TargetPair if isinstance(deployment, TargetDeployment) else OwnPair
@@ -90,13 +90,13 @@ class Fleet:
         deployment = self._deployments.get(stack)
         return deployment.latest_facts.versions if deployment and stack.manifest.scripted else {}
 
-    def describe(self, member: Member) -> StackInfo:
+    def describe(self, variant: StackVariant) -> StackInfo:
         """Versions, model and tool calls are the stack's own word, or absent."""
-        stack = member.stack
+        stack = variant.stack
         info = StackInfo(
-            name=member.name,
+            name=variant.name,
             role=stack.role,
-            description=member.description,
+            description=variant.description,
             sdk=stack.manifest.sdk,
             versions=self.versions(stack),
         )
@@ -105,7 +105,9 @@ class Fleet:
             deployment.describe(info)
         elif deployment:
             info.model = deployment.latest_facts.model
-            info.tool_calls = None if member.variant else len(deployment.latest_facts.tool_calls)
+            info.tool_calls = (
+                None if variant.variant_name else len(deployment.latest_facts.tool_calls)
+            )
         return info
 
     async def close(self) -> None:

@@ -8,17 +8,17 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from a2a_interop._checks.registry import Blocked, Check, Subject, Unsupported, evaluate
+from a2a_interop._checks.registry import Blocked, Check, ResultLabel, Unsupported, evaluate
 from a2a_interop._errors import HarnessError
 from a2a_interop._known import Defect, KnownDefects
-from a2a_interop._matrix.fleet import Fleet
+from a2a_interop._matrix.fleet import RunningStacks
 from a2a_interop._matrix.probe import Case
 from a2a_interop._once import Once
 from a2a_interop._redaction import Redactor
 from a2a_interop._results import REFERENCE, RemedyTrial, Result, Side, Verdict
 from a2a_interop._runtimes.base import likely_cause
 from a2a_interop._stacks.catalogue import Catalogue
-from a2a_interop._stacks.stack import Member
+from a2a_interop._stacks.stack import StackVariant
 from a2a_interop._text import quote
 
 _SCENARIOS_AT_ONCE = 16
@@ -26,9 +26,9 @@ _SCENARIOS_AT_ONCE = 16
 
 class Judge:
     def __init__(
-        self, fleet: Fleet, catalogue: Catalogue, known: KnownDefects, redactor: Redactor
+        self, stacks: RunningStacks, catalogue: Catalogue, known: KnownDefects, redactor: Redactor
     ) -> None:
-        self._fleet = fleet
+        self._stacks = stacks
         self._catalogue = catalogue
         self._known = known
         self._redactor = redactor
@@ -51,8 +51,8 @@ class Judge:
             return result
         result.side = result.side or await self._blame(case)
         versions = {
-            (member.stack.role, member.name): self._fleet.versions(member.stack)
-            for member in (case.client, case.server)
+            (variant.stack.role, variant.name): self._stacks.versions(variant.stack)
+            for variant in (case.client, case.server)
         }
         if defect := self._known.mark(result, versions):
             result.remedies = await self._try_remedies(case, defect)
@@ -63,11 +63,11 @@ class Judge:
         return self._once.start(key, partial(self._play, case))
 
     async def _play(self, case: Case) -> Any:
-        pair = await self._fleet.pair(case.client, case.server, self._once)
+        pair = await self._stacks.pair(case.client, case.server, self._once)
         async with self._slots:
             seen = await case.probe.scenario.play(pair)
         # A call that met a broken runtime or a dead server says nothing about the client.
-        self._fleet.runtime.require_intact()
+        self._stacks.runtime.require_intact()
         pair.deployment.require_alive()
         return seen
 
@@ -83,11 +83,11 @@ class Judge:
             return case.subject.unjudged(check, cause, self._redactor)
         result = evaluate(check, seen, case.subject, self._redactor)
         if case.server.platform and not result.simulated:
-            deployment = await self._fleet.server(case.server.stack)
-            result.simulated = deployment.sites[case.server.variant].simulated
+            deployment = await self._stacks.server(case.server.stack)
+            result.simulated = deployment.sites[case.server.variant_name].simulated
         return result
 
-    def breakdown(self, subject: Subject, check: Check[Any], error: Exception) -> Result:
+    def breakdown(self, subject: ResultLabel, check: Check[Any], error: Exception) -> Result:
         """An `error`, which no known defect can excuse."""
         if not isinstance(error, HarnessError):
             trace = "".join(traceback.format_exception(error, limit=-5))
@@ -110,14 +110,16 @@ class Judge:
             return Side.CLIENT
         return Side.PAIR
 
-    def _stand_in(self, member: Member, peer: Member) -> Member:
+    def _stand_in(self, variant: StackVariant, peer: StackVariant) -> StackVariant:
         """The reference in the same arrangement as `member`, in a version that `peer` speaks."""
-        members = self._catalogue.member(member.stack.role, REFERENCE).stack.members.values()
+        variants = self._catalogue.find(variant.stack.role, REFERENCE).stack.variants.values()
         return max(
-            members,
+            variants,
             key=lambda each: (
-                each.variant == member.variant if member.platform else not each.platform,
-                each.address == member.address,
+                each.variant_name == variant.variant_name
+                if variant.platform
+                else not each.platform,
+                each.address == variant.address,
                 each.shares_protocol_with(peer),
             ),
         )
@@ -137,7 +139,7 @@ class Judge:
         await self._once.cancel()
 
 
-def _varied(member: Member, variant: str | None) -> Member | None:
+def _varied(variant: StackVariant, name: str | None) -> StackVariant | None:
     """None if the stack has no such variant, or if it would take the server off its platform."""
-    varied = member if variant is None else member.stack.members.get(variant)
-    return varied if varied and varied.platform == member.platform else None
+    varied = variant if name is None else variant.stack.variants.get(name)
+    return varied if varied and varied.platform == variant.platform else None

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 from a2a_interop._matrix.probe import Probe
 from a2a_interop._results import REFERENCE
-from a2a_interop._stacks.stack import Member
+from a2a_interop._stacks.stack import StackVariant
 
 _SHARED_SDK = "a2a-sdk"
-_Rule = Callable[[Member, Member], bool]
+_Rule = Callable[[StackVariant, StackVariant], bool]
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Narrowed(Probe):
     rule: _Rule
 
-    def applies_to(self, client: Member, server: Member) -> bool:
+    def applies_to(self, client: StackVariant, server: StackVariant) -> bool:
         return self.rule(client, server) and super().applies_to(client, server)
 
 
@@ -23,20 +23,22 @@ def _narrowing(rule: _Rule) -> Callable[[Sequence[Probe]], list[Probe]]:
     return lambda probes: [_Narrowed(**vars(probe), rule=rule) for probe in probes]
 
 
-def _is_reference(member: Member) -> bool:
-    return member.stack.name == REFERENCE
+def _is_reference(variant: StackVariant) -> bool:
+    return variant.stack.name == REFERENCE
 
 
-def _has_reference(client: Member, server: Member) -> bool:
-    return _is_reference(client) or (_is_reference(server) and not server.variant)
+def _has_reference(client: StackVariant, server: StackVariant) -> bool:
+    return _is_reference(client) or (_is_reference(server) and not server.variant_name)
 
 
-def _borrows_its_bindings(member: Member) -> bool:
-    return member.stack.manifest.sdk == _SHARED_SDK and not member.name.startswith(_SHARED_SDK)
+def _borrows_its_bindings(variant: StackVariant) -> bool:
+    return variant.stack.manifest.sdk == _SHARED_SDK and not variant.name.startswith(_SHARED_SDK)
 
 
 in_real_pairs = _narrowing(
-    lambda client, server: _has_reference(client, server) or not (client.variant or server.variant)
+    lambda client, server: (
+        _has_reference(client, server) or not (client.variant_name or server.variant_name)
+    )
 )
 """Each pair of stacks as shipped. A variant meets the reference alone."""
 against_reference = _narrowing(_has_reference)

@@ -17,7 +17,7 @@ from a2a_interop._platforms import platform_variants
 from a2a_interop._results import REFERENCE, Role, Shard
 from a2a_interop._stacks.catalogue import Catalogue, shipped_stacks
 from a2a_interop._stacks.pins import Pins
-from a2a_interop._stacks.stack import Member, Stack
+from a2a_interop._stacks.stack import Stack, StackVariant
 from a2a_interop._user_files import suggestion
 
 
@@ -82,18 +82,18 @@ class Plan:
         ]
 
     @cached_property
-    def clients(self) -> list[Member]:
+    def clients(self) -> list[StackVariant]:
         return self.catalogue.select("client", self.client_names or self._usual("client"))
 
     @cached_property
-    def _all_servers(self) -> list[Member]:
+    def _all_servers(self) -> list[StackVariant]:
         names = [*self.server_names, *(target.label for target in self.targets)]
         if not names or (self.everything and not self.server_names):
             names += self._usual("server")
         return self.catalogue.select("server", names)
 
     @cached_property
-    def servers(self) -> list[Member]:
+    def servers(self) -> list[StackVariant]:
         """A shard takes whole stacks, so that each server boots on one machine only."""
         if not self.shard:
             return self._all_servers
@@ -104,30 +104,32 @@ class Plan:
         return [server for server in self._all_servers if server.stack in mine]
 
     @property
-    def agents(self) -> list[Member]:
+    def agents(self) -> list[StackVariant]:
         """The users' own among the servers, which also get what `check` runs."""
         return [
-            each for each in self.servers if isinstance(each.stack, AgentStack) and not each.variant
+            each
+            for each in self.servers
+            if isinstance(each.stack, AgentStack) and not each.variant_name
         ]
 
     @property
-    def reference(self) -> Member:
-        return self.catalogue.member("client", REFERENCE)
+    def reference(self) -> StackVariant:
+        return self.catalogue.find("client", REFERENCE)
 
-    def conformance_id(self, agent: Member) -> str:
+    def conformance_id(self, agent: StackVariant) -> str:
         return case_id("conformance", "", self.reference, agent)
 
     def validate(self) -> None:
         """Raises UsageError now, before anything starts."""
         _ = self.known
-        members = [*self.clients, *self._all_servers]
-        packages = sorted({name for each in members for name in each.stack.packages})
+        variants = [*self.clients, *self._all_servers]
+        packages = sorted({name for each in variants for name in each.stack.packages})
         for package in self.pins.versions.keys() - packages:
             hint = suggestion(package, packages) if packages else "leave it out"
             raise UsageError(f"--pin: no stack of this run uses {package}; {hint}")
-        for member in self.servers:
-            if isinstance(member.stack, AgentStack):
-                member.stack.require_secrets()
+        for variant in self.servers:
+            if isinstance(variant.stack, AgentStack):
+                variant.stack.require_secrets()
         try:
             self.out.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -157,7 +159,7 @@ class Plan:
             *(["-k", self.keyword] if self.keyword else []),
         ]
 
-    def rerun(self, client: Member, server: Member, case_id: str) -> str:
+    def rerun(self, client: StackVariant, server: StackVariant, case_id: str) -> str:
         is_target = any(target.label == server.name for target in self.targets)
         used = {*client.stack.packages, *server.stack.packages}
         pins = {name: version for name, version in self.pins.versions.items() if name in used}

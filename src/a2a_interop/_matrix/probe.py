@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
-from a2a_interop._checks.registry import Check, Subject
+from a2a_interop._checks.registry import Check, ResultLabel
 from a2a_interop._scenarios.pair.scenario import Scenario
 from a2a_interop._stacks.manifest import Feature
-from a2a_interop._stacks.stack import Member
+from a2a_interop._stacks.stack import StackVariant
 
 _Seen = TypeVar("_Seen")
 
@@ -24,13 +24,15 @@ class Probe:
     without_common_version: bool = False
     """Only for stacks that share no protocol version. No other probe runs for those."""
 
-    def applies_to(self, client: Member, server: Member) -> bool:
-        if self.only_server not in (None, server.name, f"+{server.variant}"):
+    def applies_to(self, client: StackVariant, server: StackVariant) -> bool:
+        if self.only_server not in (None, server.name, f"+{server.variant_name}"):
             return False
         if not (server.stack.manifest.scripted or self.scenario.any_agent):
             return False
         if not client.shares_protocol_with(server):
-            return self.without_common_version and not client.variant and not server.variant
+            return (
+                self.without_common_version and not client.variant_name and not server.variant_name
+            )
         if self.without_common_version:
             return False
         return all(
@@ -51,7 +53,7 @@ def probes(
     ]
 
 
-def case_id(check: str, case: str, client: Member, server: Member) -> str:
+def case_id(check: str, case: str, client: StackVariant, server: StackVariant) -> str:
     """Holds only the characters that pytest's -k takes."""
     words = filter(None, (check, case, "from", client.name, "to", server.name))
     return re.sub(r"[^\w:+./-]+", "-", ":".join(words), flags=re.ASCII)
@@ -60,8 +62,8 @@ def case_id(check: str, case: str, client: Member, server: Member) -> str:
 @dataclass(frozen=True)
 class Case:
     probe: Probe
-    client: Member
-    server: Member
+    client: StackVariant
+    server: StackVariant
 
     @cached_property
     def id(self) -> str:
@@ -69,14 +71,14 @@ class Case:
         return case_id(self.probe.check.id, self.probe.scenario.case, self.client, self.server)
 
     @property
-    def subject(self) -> Subject:
-        return Subject(self.client.name, self.server.name, self.probe.scenario.case)
+    def subject(self) -> ResultLabel:
+        return ResultLabel(self.client.name, self.server.name, self.probe.scenario.case)
 
     @property
     def declared_absent(self) -> str | None:
         """Why the case cannot run, if a stack has said so beforehand."""
-        for member in (self.client, self.server):
+        for variant in (self.client, self.server):
             for feature in (*self.probe.scenario.needs, *self.probe.needs):
-                if reason := member.lacks.get(feature):
-                    return f"the {member.stack.role} {member.name} lacks {feature}: {reason}"
+                if reason := variant.lacks.get(feature):
+                    return f"the {variant.stack.role} {variant.name} lacks {feature}: {reason}"
         return None

@@ -31,9 +31,9 @@ def reproduce(runtime: str, out: Path) -> Results:
     servers = list(dict.fromkeys(name for names in TABLES.values() for name in names))
     plan = Plan(out, runtime, CLIENTS, servers, pins=Pins(PINS))
     plan.validate()
-    member, blocking_call = plan.catalogue.member, Probe(PLAIN[0], answer)
+    find, blocking_call = plan.catalogue.find, Probe(PLAIN[0], answer)
     cases = [
-        Case(blocking_call, member("client", client), member("server", server))
+        Case(blocking_call, find("client", client), find("server", server))
         for client, server in product(CLIENTS, servers)
     ]
     run = MatrixRun(plan, cases)

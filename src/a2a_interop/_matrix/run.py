@@ -10,22 +10,24 @@ from a2a_interop import __version__
 from a2a_interop._agents.deployment import AgentDeployment
 from a2a_interop._checks import all_checks
 from a2a_interop._checks.agent.discovery import available
-from a2a_interop._checks.registry import Subject
+from a2a_interop._checks.registry import ResultLabel
 from a2a_interop._conformance.engine import TARGETS_AT_ONCE, Inspection
 from a2a_interop._matrix.display import Display
-from a2a_interop._matrix.fleet import Fleet
+from a2a_interop._matrix.fleet import RunningStacks
 from a2a_interop._matrix.judge import Judge
 from a2a_interop._matrix.plan import Plan
 from a2a_interop._matrix.probe import Case
 from a2a_interop._redaction import Redactor
 from a2a_interop._results import REFERENCE, SCHEMA_VERSION, Result, Results, RunInfo, Verdict
 from a2a_interop._runtimes import choose_runtime
-from a2a_interop._stacks.stack import Member
+from a2a_interop._stacks.stack import StackVariant
 from a2a_interop._text import plural
 
 
 class MatrixRun:
-    def __init__(self, plan: Plan, cases: Sequence[Case], agents: Sequence[Member] = ()) -> None:
+    def __init__(
+        self, plan: Plan, cases: Sequence[Case], agents: Sequence[StackVariant] = ()
+    ) -> None:
         self.plan = plan
         self._cases = cases
         self._agents = agents
@@ -38,7 +40,7 @@ class MatrixRun:
         runtime, reason = choose_runtime(plan.runtime, run_id, self._display.say)
         self._display.say(f"runtime: {runtime.name} ({reason})")
         self._redactor = Redactor()
-        self.fleet = Fleet(runtime, run_id, self._redactor)
+        self.fleet = RunningStacks(runtime, run_id, self._redactor)
         self._judge = Judge(self.fleet, plan.catalogue, plan.known, self._redactor)
         self.info = RunInfo(
             id=run_id,
@@ -67,22 +69,22 @@ class MatrixRun:
     def result_of(self, case: Case) -> Result:
         return self._decided[case.id][0]
 
-    def results_of(self, agent: Member) -> list[Result]:
+    def results_of(self, agent: StackVariant) -> list[Result]:
         """Those of what `check` runs."""
         return self._decided[self.plan.conformance_id(agent)]
 
     async def _run(self) -> None:
-        members = (each for case in self._cases for each in (case.client, case.server))
+        variants = (each for case in self._cases for each in (case.client, case.server))
         turns = asyncio.Semaphore(TARGETS_AT_ONCE)
         # An agent is inspected before any client calls it, so that this comes first under a cap.
         await asyncio.gather(
-            self.fleet.boot({member.stack for member in members}),
+            self.fleet.boot({variant.stack for variant in variants}),
             *(self._inspect(agent, turns) for agent in self._agents),
         )
         await self._judge.prepare(self._cases)
         await asyncio.gather(*map(self._decide, self._cases))
 
-    async def _inspect(self, agent: Member, turns: asyncio.Semaphore) -> None:
+    async def _inspect(self, agent: StackVariant, turns: asyncio.Semaphore) -> None:
         inspections: list[Inspection] = []
         results: list[Result] = []
         try:
@@ -91,7 +93,7 @@ class MatrixRun:
                 assert isinstance(deployment, AgentDeployment)
                 await deployment.inspect(inspections.append)
         except Exception as error:
-            results = [self._judge.breakdown(Subject(REFERENCE, agent.name), available, error)]
+            results = [self._judge.breakdown(ResultLabel(REFERENCE, agent.name), available, error)]
         finally:
             for inspection in inspections:
                 results += inspection.results
@@ -107,7 +109,9 @@ class MatrixRun:
             result = self._judge.breakdown(case.subject, case.probe.check, error)
         self._record([result], case.client, case.server, case.id)
 
-    def _record(self, results: list[Result], client: Member, server: Member, case_id: str) -> None:
+    def _record(
+        self, results: list[Result], client: StackVariant, server: StackVariant, case_id: str
+    ) -> None:
         for result in results:
             if result.verdict in (Verdict.FAIL, Verdict.ERROR):
                 result.rerun = self._redactor.text(self.plan.rerun(client, server, case_id))
@@ -131,11 +135,11 @@ class MatrixRun:
         judged = {("client", each.client) for each in in_order}
         judged |= {("server", each.server) for each in in_order}
         stacks = [
-            self.fleet.describe(member)
-            for member in dict.fromkeys(
+            self.fleet.describe(variant)
+            for variant in dict.fromkeys(
                 [*self.plan.clients, self.plan.reference, *self.plan.servers]
             )
-            if (member.stack.role, member.name) in judged
+            if (variant.stack.role, variant.name) in judged
         ]
         checks = all_checks()
         used = {result.check for result in in_order}

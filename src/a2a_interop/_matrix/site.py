@@ -10,7 +10,7 @@ from a2a_interop._gateway.tcp import TcpForward, open_forward
 from a2a_interop._kit.listening import LOOPBACK
 from a2a_interop._runtimes.base import Runtime
 from a2a_interop._stacks.manifest import Feature
-from a2a_interop._stacks.stack import Member
+from a2a_interop._stacks.stack import StackVariant
 from a2a_interop._wire.lenient import Json
 
 _PREFIX = "/agents/interop"
@@ -25,8 +25,8 @@ _OFFERED_FOR: dict[Feature, tuple[str, str]] = {
 
 
 @dataclass
-class Site:
-    member: Member
+class RunningServer:
+    variant: StackVariant
     port: int
     front: Listener
     """The address that callers are given."""
@@ -47,7 +47,7 @@ class Site:
     """What the server is asked to serve and declare, beyond JSON-RPC."""
     grpc_port: int = 0
     grpc_front: TcpForward | None = None
-    grpc_twin: "Site | None" = None
+    grpc_twin: "RunningServer | None" = None
     """The same variant with gRPC too. Some clients refuse a whole card that lists gRPC."""
 
     @property
@@ -58,10 +58,10 @@ class Site:
     def settings(self) -> Json:
         """This site's entry in A2A_INTEROP_SITES."""
         settings = {
-            "variant": self.member.variant,
+            "variant": self.variant.variant_name,
             "port": self.port,
             "public_url": self.public_url,
-            "options": self.member.options,
+            "options": self.variant.options,
             "offers": self.offers,
         }
         if self.grpc_front:
@@ -70,26 +70,28 @@ class Site:
         return settings
 
 
-async def plan_site(member: Member, runtime: Runtime, cleanup: AsyncExitStack) -> Site:
+async def plan_site(
+    variant: StackVariant, runtime: Runtime, cleanup: AsyncExitStack
+) -> RunningServer:
     front = named = await cleanup.enter_async_context(open_listener())
-    if member.address == "split":
+    if variant.address == "split":
         named = await cleanup.enter_async_context(open_listener())
-    site = Site(member, runtime.reserve_port(), front, named, f"{named.origin}/")
-    if member.address == "prefix":
+    site = RunningServer(variant, runtime.reserve_port(), front, named, f"{named.origin}/")
+    if variant.address == "prefix":
         site.path, site.ingress = _PREFIX, (mount_under(_PREFIX),)
         site.public_url = site.url
-    elif member.address == "bind":
+    elif variant.address == "bind":
         site.public_url, site.simulated = runtime.bind_address(site.port)
     offers = [
         feature
         for feature, (check, case) in _OFFERED_FOR.items()
-        if feature not in member.lacks and member.takes_part_in(check, case)
+        if feature not in variant.lacks and variant.takes_part_in(check, case)
     ]
     site.offers = tuple(feature for feature in offers if feature != "grpc")
     if "grpc" in offers:
         front = await cleanup.enter_async_context(open_listener())
-        site.grpc_twin = twin = Site(
-            member, runtime.reserve_port(), front, front, f"{front.origin}/"
+        site.grpc_twin = twin = RunningServer(
+            variant, runtime.reserve_port(), front, front, f"{front.origin}/"
         )
         twin.offers, twin.grpc_port = tuple(offers), runtime.reserve_port()
         twin.grpc_front = await cleanup.enter_async_context(open_forward())

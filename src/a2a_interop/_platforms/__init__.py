@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
 
-from a2a_interop._matrix.site import Site
+from a2a_interop._matrix.site import RunningServer
 from a2a_interop._platforms import agentcore, cloud_run, container_apps, nginx
 from a2a_interop._platforms.site import behind_model, behind_nginx
 from a2a_interop._runtimes.base import Runtime
 from a2a_interop._stacks.manifest import Variant
-from a2a_interop._stacks.stack import Member
+from a2a_interop._stacks.stack import StackVariant
 
 PROFILES = {
     "agentcore": agentcore.PROFILES,
@@ -25,8 +25,12 @@ def platform_variants(platform: str) -> Mapping[str, Variant]:
     return {name: profile.variant(platform) for name, profile in PROFILES[platform].items()}
 
 
-async def plan_platform_site(member: Member, runtime: Runtime, cleanup: AsyncExitStack) -> Site:
-    assert member.platform
-    if member.platform == "nginx":
-        return await behind_nginx(nginx.PROXIES[member.variant], member, runtime, cleanup)
-    return await behind_model(PROFILES[member.platform][member.variant], member, runtime, cleanup)
+async def plan_platform_site(
+    variant: StackVariant, runtime: Runtime, cleanup: AsyncExitStack
+) -> RunningServer:
+    assert variant.platform
+    if variant.platform == "nginx":
+        return await behind_nginx(nginx.PROXIES[variant.variant_name], variant, runtime, cleanup)
+    return await behind_model(
+        PROFILES[variant.platform][variant.variant_name], variant, runtime, cleanup
+    )

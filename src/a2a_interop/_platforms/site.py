@@ -14,12 +14,12 @@ from starlette.types import ASGIApp
 from a2a_interop._gateway.ingress import with_body
 from a2a_interop._gateway.listener import Ingress, Listener, open_listener
 from a2a_interop._gateway.tls import open_tls_listener, trusted_root
-from a2a_interop._matrix.site import Site
+from a2a_interop._matrix.site import RunningServer
 from a2a_interop._platforms import nginx
 from a2a_interop._platforms.model import Caller, Model, Profile
 from a2a_interop._platforms.sigv4 import SigningKey
 from a2a_interop._runtimes.base import Runtime
-from a2a_interop._stacks.stack import Member
+from a2a_interop._stacks.stack import StackVariant
 from a2a_interop._wire.lenient import Json
 
 _IS_A_MODEL = (
@@ -29,7 +29,7 @@ _IS_A_MODEL = (
 
 
 @dataclass(kw_only=True)
-class HostedSite(Site):
+class HostedServer(RunningServer):
     container: Listener
     """The far side of the platform: what reaches this is what the server gets."""
     model: Model
@@ -69,12 +69,12 @@ def _signing_with(key: SigningKey) -> Ingress:
 
 
 async def behind_model(
-    profile: Profile, member: Member, runtime: Runtime, cleanup: AsyncExitStack
-) -> HostedSite:
+    profile: Profile, variant: StackVariant, runtime: Runtime, cleanup: AsyncExitStack
+) -> HostedServer:
     front = await cleanup.enter_async_context(open_tls_listener())
     model, container = profile.model(front.origin), Listener("http://container", 0)
-    site = HostedSite(
-        member,
+    site = HostedServer(
+        variant,
         runtime.reserve_port(),
         front,
         front,
@@ -100,13 +100,13 @@ async def behind_model(
 
 
 async def behind_nginx(
-    proxy: nginx.Proxy, member: Member, runtime: Runtime, cleanup: AsyncExitStack
-) -> HostedSite:
+    proxy: nginx.Proxy, variant: StackVariant, runtime: Runtime, cleanup: AsyncExitStack
+) -> HostedServer:
     front = await cleanup.enter_async_context(open_listener())
     container = await cleanup.enter_async_context(open_listener())
     entrance = await cleanup.enter_async_context(nginx.running(proxy, container.origin))
-    return HostedSite(
-        member,
+    return HostedServer(
+        variant,
         runtime.reserve_port(),
         front,
         front,

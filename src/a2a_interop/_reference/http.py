@@ -30,18 +30,18 @@ _LINES_AN_EVENT = 10
 
 async def perform(http: httpx.AsyncClient, request: httpx.Request, timeout: float) -> Exchange:
     """Never raises for what the network or the agent does: that is the exchange's `fault`."""
-    async with AsyncExitStack() as held:
-        return await _perform(http, request, timeout, held)
+    async with AsyncExitStack() as cleanup:
+        return await _perform(http, request, timeout, cleanup)
 
 
 async def _perform(
-    http: httpx.AsyncClient, request: httpx.Request, timeout: float, held: AsyncExitStack
+    http: httpx.AsyncClient, request: httpx.Request, timeout: float, cleanup: AsyncExitStack
 ) -> Exchange:
     # httpx inflates each piece whole, and a small piece can hold gigabytes. So we inflate.
     request.headers["Accept-Encoding"] = "gzip"
     request.extensions["timeout"] = httpx.Timeout(None).as_dict()
     exchange = Exchange(request.method, str(request.url), request.headers, request.content)
-    reader = _Reader(exchange, held)
+    reader = _Reader(exchange, cleanup)
     try:
         async with asyncio.timeout(timeout) as clock:
             response = await http.send(request, stream=True)
@@ -67,8 +67,8 @@ async def _perform(
 
 
 class _Reader:
-    def __init__(self, exchange: Exchange, held: AsyncExitStack) -> None:
-        self._exchange, self._held = exchange, held
+    def __init__(self, exchange: Exchange, cleanup: AsyncExitStack) -> None:
+        self._exchange, self._cleanup = exchange, cleanup
         self._started = time.perf_counter()
         self._size = 0
         self._events = 0
@@ -134,7 +134,7 @@ class _Reader:
                 if lines > _LINES_AN_EVENT * EVENT_LIMIT:
                     raise LimitExceeded(f"a stream of more than {lines // 1000 * 1000:,} lines")
                 if self._size <= limits.LARGE_BODY < self._size + len(data):
-                    await self._held.enter_async_context(large_body_turn.get()(self._exchange))
+                    await self._cleanup.enter_async_context(large_body_turn.get()(self._exchange))
                 self._keep(data)
                 yield data
 

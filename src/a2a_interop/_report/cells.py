@@ -53,7 +53,7 @@ def tally(verdicts: Counter[Verdict]) -> str:
     return ", ".join(f"{verdicts[verdict]:,} {_VERDICT_WORDS[verdict]}" for verdict in counted)
 
 
-class Topic(NamedTuple):
+class CheckGroup(NamedTuple):
     """A group of checks in one cell."""
 
     name: str
@@ -129,15 +129,15 @@ class Cell:
         return sum(result.verdict is Verdict.ERROR for result in self.results)
 
     @property
-    def whole(self) -> Topic:
-        return Topic("all", self.results)
+    def whole(self) -> CheckGroup:
+        return CheckGroup("all", self.results)
 
     @property
-    def topics(self) -> list[Topic]:
+    def families(self) -> list[CheckGroup]:
         grouped = defaultdict(list)
         for result in self.results:
             grouped[result.family].append(result)
-        return [Topic(*entry) for entry in grouped.items()]
+        return [CheckGroup(*entry) for entry in grouped.items()]
 
     @property
     def tally(self) -> str:

@@ -3,13 +3,13 @@
 import importlib
 import pkgutil
 
-from a2a_interop._selftest.trial import Trial
+from a2a_interop._selftest.trial import Proof
 
 
-def all_trials() -> list[Trial]:
+def all_proofs() -> list[Proof]:
     modules = pkgutil.walk_packages(__path__, f"{__name__}.")
     return [
-        trial
+        proof
         for module in modules
-        for trial in getattr(importlib.import_module(module.name), "TRIALS", ())
+        for proof in getattr(importlib.import_module(module.name), "TRIALS", ())
     ]

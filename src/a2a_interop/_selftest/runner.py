@@ -5,36 +5,36 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from a2a_interop._results import Result, Verdict
-from a2a_interop._selftest.trial import Trial
+from a2a_interop._selftest.trial import Proof
 
-_TRIALS_AT_ONCE = 4
+_PROOFS_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
-class Outcome:
-    trial: Trial
+class ProofResult:
+    proof: Proof
     results: Sequence[Result]
     mismatches: list[str]
 
 
-async def run_trials(trials: Sequence[Trial]) -> list[Outcome]:
-    slots = asyncio.Semaphore(_TRIALS_AT_ONCE)
+async def run_proofs(proofs: Sequence[Proof]) -> list[ProofResult]:
+    slots = asyncio.Semaphore(_PROOFS_AT_ONCE)
 
-    async def run(trial: Trial) -> Outcome:
+    async def run(proof: Proof) -> ProofResult:
         async with slots:
             try:
-                results = await trial.run()
+                results = await proof.run()
             except Exception as error:
-                return Outcome(trial, [], [f"it crashed: {error!r}"])
-        return Outcome(trial, results, trial.mismatches(results))
+                return ProofResult(proof, [], [f"it crashed: {error!r}"])
+        return ProofResult(proof, results, proof.mismatches(results))
 
-    return await asyncio.gather(*map(run, trials))
+    return await asyncio.gather(*map(run, proofs))
 
 
-def missing_proofs(outcomes: Sequence[Outcome], check_ids: Collection[str]) -> dict[str, str]:
+def missing_proofs(outcomes: Sequence[ProofResult], check_ids: Collection[str]) -> dict[str, str]:
     """Each check must be seen to fail for its stated reason, and be seen to pass."""
     sound = [outcome for outcome in outcomes if not outcome.mismatches]
-    failed = {check for outcome in sound for check in outcome.trial.fails}
+    failed = {check for outcome in sound for check in outcome.proof.fails}
     passed = {
         result.check
         for outcome in sound

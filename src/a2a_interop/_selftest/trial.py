@@ -7,7 +7,7 @@ from a2a_interop._results import Result, Verdict
 
 
 @dataclass(frozen=True)
-class Trial:
+class Proof:
     """A peer, run over real sockets, and exactly the checks that it must fail."""
 
     name: str

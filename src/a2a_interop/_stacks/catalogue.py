@@ -8,7 +8,7 @@ from a2a_interop._errors import UsageError
 from a2a_interop._paths import SUITE_ROOT
 from a2a_interop._results import REFERENCE, Role
 from a2a_interop._stacks.pins import LATEST, VERSION, Pins
-from a2a_interop._stacks.stack import MANIFEST, Member, Stack
+from a2a_interop._stacks.stack import MANIFEST, Stack, StackVariant
 from a2a_interop._text import quote
 from a2a_interop._user_files import suggestion
 
@@ -34,16 +34,18 @@ class Catalogue:
     def stacks(self, role: Role) -> list[Stack]:
         return [stack for stack in self._stacks.values() if stack.role == role]
 
-    def member(self, role: Role, name: str) -> Member:
+    def find(self, role: Role, name: str) -> StackVariant:
         """By `NAME`, `NAME+VARIANT`, `NAME@VERSION` or `NAME@VERSION+VARIANT`."""
         if versioned := _AT_A_VERSION.fullmatch(name.lower()):
-            self._add_version(self.member(role, versioned[1]).stack, versioned[2])
-        members = {
-            member.name: member for stack in self.stacks(role) for member in stack.members.values()
+            self._add_version(self.find(role, versioned[1]).stack, versioned[2])
+        variants = {
+            variant.name: variant
+            for stack in self.stacks(role)
+            for variant in stack.variants.values()
         }
-        if member := members.get(name) or members.get(name.lower()):
-            return member
-        shown = [each for each in members if "+" in name or "+" not in each]
+        if variant := variants.get(name) or variants.get(name.lower()):
+            return variant
+        shown = [each for each in variants if "+" in name or "+" not in each]
         raise UsageError(f"no {role} named {quote(name)}; {suggestion(name, shown)}")
 
     def _add_version(self, stack: Stack, version: str) -> None:
@@ -55,10 +57,10 @@ class Catalogue:
         name = f"{stack.name}@{version}"
         self._stacks.setdefault((stack.role, name), replace(stack, name=name, pins=pins))
 
-    def select(self, role: Role, names: Sequence[str]) -> list[Member]:
+    def select(self, role: Role, names: Sequence[str]) -> list[StackVariant]:
         """A stack's name brings its variants along."""
-        chosen: list[Member] = []
+        chosen: list[StackVariant] = []
         for name in names:
-            member = self.member(role, name)
-            chosen += [member] if member.variant else member.stack.members.values()
+            variant = self.find(role, name)
+            chosen += [variant] if variant.variant_name else variant.stack.variants.values()
         return list(dict.fromkeys(chosen))

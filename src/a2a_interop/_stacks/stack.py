@@ -107,25 +107,25 @@ class Stack:
         return replace(self, pins=Pins(mine, pins.latest))
 
     @cached_property
-    def members(self) -> dict[str, "Member"]:
+    def variants(self) -> dict[str, "StackVariant"]:
         """By variant name. The stack as shipped has the empty name."""
-        variants = {"": Variant(description=self.manifest.description)} | self.manifest.variants
+        declared = {"": Variant(description=self.manifest.description)} | self.manifest.variants
         if self.role == "server":
-            variants |= {**_ADDRESS_VARIANTS, **self.added_variants}
-        return {name: Member(self, name, variant) for name, variant in variants.items()}
+            declared |= {**_ADDRESS_VARIANTS, **self.added_variants}
+        return {name: StackVariant(self, name, variant) for name, variant in declared.items()}
 
 
 @dataclass(frozen=True, eq=False)
-class Member:
+class StackVariant:
     """A row or column of the matrix: a stack as shipped, or one of its variants."""
 
     stack: Stack
-    variant: str
+    variant_name: str
     _settings: Variant
 
     @property
     def name(self) -> str:
-        return f"{self.stack.name}+{self.variant}" if self.variant else self.stack.name
+        return f"{self.stack.name}+{self.variant_name}" if self.variant_name else self.stack.name
 
     @property
     def description(self) -> str:
@@ -151,7 +151,7 @@ class Member:
     def lacks(self) -> dict[Feature, str]:
         return self.stack.manifest.lacks if self._settings.lacks is None else self._settings.lacks
 
-    def shares_protocol_with(self, other: "Member") -> bool:
+    def shares_protocol_with(self, other: "StackVariant") -> bool:
         return not set(self.protocols).isdisjoint(other.protocols)
 
     def takes_part_in(self, check: str, case: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from a2a_interop._checks.agent.carrier import Talks, alike_as_one, is_answer, is_empty
+from a2a_interop._checks.agent.carrier import Turns, alike_as_one, is_answer, is_empty
 from a2a_interop._checks.agent.doubling import is_doubled
 from a2a_interop._checks.agent.fragments import overwritten_pieces
 from a2a_interop._checks.agent.shapes import why_unreadable
@@ -67,25 +67,25 @@ def _fact_gaps(said: Reply, kept: Reply) -> Iterator[str]:
     "chunk after the first.",
 )
 @alike_as_one
-def agreement(talks: Talks) -> Iterator[Finding]:
+def agreement(turns: Turns) -> Iterator[Finding]:
     """GetTask gives the same task, state and answer as the reply or the assembled stream."""
-    stored = [(talk, talk.stored) for talk in talks if talk.stored and talk.stored.succeeded]
+    stored = [(turn, turn.stored) for turn in turns if turn.stored and turn.stored.succeeded]
     if not stored:
         raise Blocked("the agent kept no task to compare its reply with")
-    if len({talk.reply.task_id for talk, _ in stored}) < len(stored):
+    if len({turn.reply.task_id for turn, _ in stored}) < len(stored):
         raise Blocked("two tasks have one id", "task/unique-ids")
-    if any(damaged_text.garbled_part(talk.reply.answer, talk.prompt.text) for talk in talks):
+    if any(damaged_text.garbled_part(turn.reply.answer, turn.prompt.text) for turn in turns):
         raise Blocked("the answer is garbled", "carrier/encoding")
-    for talk, fetched in stored:
+    for turn, fetched in stored:
         if unreadable := why_unreadable(fetched):
             raise unreadable
-        said, kept = talk.outcome.reply, fetched.reply
-        exchanges = [talk.outcome.exchange, fetched.exchange]
-        expected = f"expected GetTask to agree with the {talk.label} reply"
+        said, kept = turn.outcome.reply, fetched.reply
+        exchanges = [turn.outcome.exchange, fetched.exchange]
+        expected = f"expected GetTask to agree with the {turn.label} reply"
         for got in _fact_gaps(said, kept):
             yield Finding(f"{expected}, got {got}", exchanges)
-        is_spoiled = (is_answer(talk) and is_empty(talk)) or is_doubled(talk, talks)
-        is_spoiled |= bool(overwritten_pieces(talk, talks))
+        is_spoiled = (is_answer(turn) and is_empty(turn)) or is_doubled(turn, turns)
+        is_spoiled |= bool(overwritten_pieces(turn, turns))
         is_comparable = said.is_settled and said.state == kept.state and not is_spoiled
         if is_comparable and (gap := _content_gap(said, kept)):
             in_reply, in_store = gap
@@ -94,9 +94,9 @@ def agreement(talks: Talks) -> Iterator[Finding]:
             yield Finding(message, exchanges, FailureKind.CONTENT, None, in_reply, in_store)
 
 
-def is_store_faithful(talks: Talks) -> bool:
+def is_store_faithful(turns: Turns) -> bool:
     """Whether an answer that was seen only through GetTask can be held against the agent."""
     try:
-        return not any(agreement.judge(talks))
+        return not any(agreement.judge(turns))
     except Blocked as cause:
         return cause.by is None

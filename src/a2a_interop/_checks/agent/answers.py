@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from a2a_interop._checks.agent.carrier import (
-    Talks,
+    Turns,
     alike_as_one,
     is_answer,
     is_empty,
@@ -15,30 +15,30 @@ from a2a_interop._checks.agent.findings import failure_kind, unexpected
 from a2a_interop._checks.registry import INTEROP, Blocked, Finding, Note, check
 from a2a_interop._config import DEFAULT_PROMPT
 from a2a_interop._results import FailureKind, Latency
-from a2a_interop._scenarios.agent.talks import FOLLOW_UP, Talk
+from a2a_interop._scenarios.agent.talks import FOLLOW_UP, AnsweredPrompt
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.protocol import INTERRUPTED_STATES, UNSUCCESSFUL_STATES, State
 from a2a_interop._wire.provider_errors import is_provider_error, mentions_provider_error
 from a2a_interop._wire.reply import Carrier
 
 
-def _is_declined(talk: Talk) -> bool:
+def _is_declined(turn: AnsweredPrompt) -> bool:
     """An agent may turn down small talk, or a repeat. It was not the user who chose to send it."""
-    is_our_idea = talk.prompt.text == DEFAULT_PROMPT or talk.label == FOLLOW_UP
-    reason = talk.reply.answer
-    return talk.reply.state == State.REJECTED and is_our_idea and not is_provider_error(reason)
+    is_our_idea = turn.prompt.text == DEFAULT_PROMPT or turn.label == FOLLOW_UP
+    reason = turn.reply.answer
+    return turn.reply.state == State.REJECTED and is_our_idea and not is_provider_error(reason)
 
 
-def _unsuccessful(talk: Talk) -> Finding | None:
-    if not talk.outcome.succeeded:
-        return unexpected(f"a {talk.label} reply", talk.outcome)
-    if talk.reply.state not in UNSUCCESSFUL_STATES or _is_declined(talk):
+def _unsuccessful(turn: AnsweredPrompt) -> Finding | None:
+    if not turn.outcome.succeeded:
+        return unexpected(f"a {turn.label} reply", turn.outcome)
+    if turn.reply.state not in UNSUCCESSFUL_STATES or _is_declined(turn):
         return None
-    reason = talk.reply.text_in(Carrier.STATUS) or talk.reply.answer
+    reason = turn.reply.text_in(Carrier.STATUS) or turn.reply.answer
     kind = FailureKind.PROVIDER if mentions_provider_error(reason) else FailureKind.CONTENT
-    got = f"{talk.reply.state} {f'saying {quote(reason)}' if reason else 'with no reason given'}"
-    message = f"expected the {talk.label} task to be completed, got {got}"
-    return Finding(message, [talk.final.exchange], kind)
+    got = f"{turn.reply.state} {f'saying {quote(reason)}' if reason else 'with no reason given'}"
+    message = f"expected the {turn.label} task to be completed, got {got}"
+    return Finding(message, [turn.final.exchange], kind)
 
 
 @check(
@@ -48,38 +48,38 @@ def _unsuccessful(talk: Talk) -> Finding | None:
     fix="Look in the agent's log for this task. If it takes only certain requests, pass --prompt.",
 )
 @alike_as_one
-def succeeds(talks: Talks) -> Iterator[Finding | Note]:
+def succeeds(turns: Turns) -> Iterator[Finding | Note]:
     """An ordinary message does not end in a failed, canceled or rejected task.
 
     To ask a question in return is no failure, and nor is to reject our default prompt.
     """
-    failures = list(filter(None, map(_unsuccessful, talks)))
+    failures = list(filter(None, map(_unsuccessful, turns)))
     yield from failures
     if failures:
         return
-    if all(map(_is_declined, talks)):
+    if all(map(_is_declined, turns)):
         raise Blocked("the agent rejected our default prompt; pass --prompt with one that it takes")
-    if not any(talk.reply.is_settled for talk in talks):
+    if not any(turn.reply.is_settled for turn in turns):
         raise Blocked("the task was not seen to finish", "task/finishes")
-    if talks[0].reply.state in INTERRUPTED_STATES:
-        yield Note(f"the task waits in {talks[0].reply.state}: {quote(talks[0].reply.answer, 80)}")
+    if turns[0].reply.state in INTERRUPTED_STATES:
+        yield Note(f"the task waits in {turns[0].reply.state}: {quote(turns[0].reply.answer, 80)}")
 
 
-def _unmet(talk: Talk) -> Iterator[str]:
-    reply = talk.reply
+def _unmet(turn: AnsweredPrompt) -> Iterator[str]:
+    reply = turn.reply
     texts = [reply.answer, *(str(part["data"]) for part in reply.parts if "data" in part)]
     if reply.state in INTERRUPTED_STATES:
         texts.append(reply.text_in(Carrier.STATUS))
     said = "\n".join(filter(None, texts))
-    for words in talk.prompt.contains:
+    for words in turn.prompt.contains:
         if words.casefold() not in said.casefold():
             yield f"hold {quote(words)}"
-    if talk.prompt.matches and not talk.prompt.matches.search(said):
-        yield f"match {quote(talk.prompt.matches.pattern)}"
+    if turn.prompt.matches and not turn.prompt.matches.search(said):
+        yield f"match {quote(turn.prompt.matches.pattern)}"
 
 
-def _is_broken(talk: Talk) -> bool:
-    return is_answer(talk) and (is_empty(talk) or is_passed_on_error(talk))
+def _is_broken(turn: AnsweredPrompt) -> bool:
+    return is_answer(turn) and (is_empty(turn) or is_passed_on_error(turn))
 
 
 @check(
@@ -88,21 +88,21 @@ def _is_broken(talk: Talk) -> bool:
     spec="3.1.1",
     fix="Compare the answer with the prompt's `contains` and `matches`, and mend the wrong one.",
 )
-def expected_answer(talks: Talks) -> Iterator[Finding]:
+def expected_answer(turns: Turns) -> Iterator[Finding]:
     """The answer to your prompt holds the words, and matches the pattern, that you gave."""
     judged = [
-        talk
-        for talk in talks
-        if talk.reply.is_settled and not _unsuccessful(talk) and not _is_broken(talk)
+        turn
+        for turn in turns
+        if turn.reply.is_settled and not _unsuccessful(turn) and not _is_broken(turn)
     ]
     if not judged:
-        by = succeeds.id if _unsuccessful(talks[0]) else None
+        by = succeeds.id if _unsuccessful(turns[0]) else None
         raise Blocked("there is no answer to compare with what you expect", by)
-    for talk in judged:
-        for unmet in _unmet(talk):
-            answer = talk.reply.answer
-            message = f"expected the {talk.label} answer to {unmet}, got {quote(answer)}"
-            yield Finding(message, [talk.final.exchange], FailureKind.CONTENT, received=answer)
+    for turn in judged:
+        for unmet in _unmet(turn):
+            answer = turn.reply.answer
+            message = f"expected the {turn.label} answer to {unmet}, got {quote(answer)}"
+            yield Finding(message, [turn.final.exchange], FailureKind.CONTENT, received=answer)
 
 
 @dataclass(frozen=True)
@@ -112,17 +112,17 @@ class Repeats:
     """Seconds and failure of each call, the cold one first."""
 
 
-def failure_of_repeat(talk: Talk) -> Finding | None:
-    if failure := _unsuccessful(talk):
+def failure_of_repeat(turn: AnsweredPrompt) -> Finding | None:
+    if failure := _unsuccessful(turn):
         return failure
-    exchanges, got = [talk.final.exchange], f"got {quote(talk.reply.answer)}"
-    if not talk.reply.is_settled:
-        kind = failure_kind(talk.stored) if talk.stored and talk.stored.error else None
+    exchanges, got = [turn.final.exchange], f"got {quote(turn.reply.answer)}"
+    if not turn.reply.is_settled:
+        kind = failure_kind(turn.stored) if turn.stored and turn.stored.error else None
         return Finding("expected the task to finish", exchanges, kind or FailureKind.TIMEOUT)
-    if _is_broken(talk):
-        kind = FailureKind.CONTENT if is_empty(talk) else FailureKind.PROVIDER
+    if _is_broken(turn):
+        kind = FailureKind.CONTENT if is_empty(turn) else FailureKind.PROVIDER
         return Finding(f"expected an answer, {got}", exchanges, kind)
-    if unmet := next(_unmet(talk), None):
+    if unmet := next(_unmet(turn), None):
         return Finding(f"expected the answer to {unmet}, {got}", exchanges, FailureKind.CONTENT)
     return None
 

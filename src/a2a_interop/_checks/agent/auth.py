@@ -13,62 +13,62 @@ from a2a_interop._checks.registry import (
 )
 from a2a_interop._results import FailureKind
 from a2a_interop._scenarios.agent.controls import Controls
-from a2a_interop._scenarios.agent.doors import Door, Knock
-from a2a_interop._scenarios.agent.strangers import Visit
+from a2a_interop._scenarios.agent.doors import Admission, StrangerCall
+from a2a_interop._scenarios.agent.strangers import Stranger
 from a2a_interop._text import plural
 from a2a_interop._wire.protocol import Binding, Operation
 
 _EXCHANGES_SHOWN = 2
 
 
-def open_to_anonymous(seen: Controls) -> list[Knock]:
+def open_to_anonymous(seen: Controls) -> list[StrangerCall]:
     """Leaves the extended card to its own check, unless it is one open door among others."""
-    knocks = seen.anonymous.at(Door.OPEN) if seen.reason else []
-    others = [knock for knock in knocks if knock.outcome.operation is not Operation.EXTENDED_CARD]
-    return knocks if others or not seen.has_extended_card else []
+    calls = seen.anonymous.at(Admission.ADMITTED) if seen.reason else []
+    others = [call for call in calls if call.outcome.operation is not Operation.EXTENDED_CARD]
+    return calls if others or not seen.has_extended_card else []
 
 
-def _let_in(who: str, knocks: list[Knock], reason: str = "") -> Finding:
-    knocks = sorted(knocks, key=lambda knock: not knock.outcome.results)
-    served = [knock.name for knock in knocks if knock.outcome.succeeded or knock.outcome.results]
-    reached = [knock for knock in knocks if knock.name not in served]
+def _let_in(who: str, calls: list[StrangerCall], reason: str = "") -> Finding:
+    calls = sorted(calls, key=lambda call: not call.outcome.results)
+    served = [call.name for call in calls if call.outcome.succeeded or call.outcome.results]
+    reached = [call for call in calls if call.name not in served]
     seen = [f"was served {', '.join(served)}"] if served else []
     if reached:
-        names = ", ".join(knock.name for knock in reached)
+        names = ", ".join(call.name for call in reached)
         seen.append(f"got past the guard in {names} (got {reached[0].got})")
     return Finding(
         f"expected a caller with {who} to be refused{reason and f', since {reason}'}, "
         f"but it {' and '.join(seen)}",
-        [knock.exchange for knock in knocks[:_EXCHANGES_SHOWN]],
+        [call.exchange for call in calls[:_EXCHANGES_SHOWN]],
         FailureKind.AUTHENTICATION,
     )
 
 
-def _require_refused(seen: Controls, visit: Visit) -> None:
+def _require_refused(seen: Controls, stranger: Stranger) -> None:
     """No open door was found. That is a pass only if each refusal is a real one."""
     if seen.unproven:
         raise seen.unproven
-    for knock in visit.at(Door.BROKEN):
-        problem = f"{knock.name} with {visit.who} got {knock.got}, which is no refusal"
+    for call in stranger.at(Admission.CRASHED):
+        problem = f"{call.name} with {stranger.who} got {call.got}, which is no refusal"
         raise Blocked(problem, clean_refusal.id)
-    for knock in visit.at(Door.UNKNOWN):
-        raise Blocked(f"{knock.name} with {visit.who} got {knock.got}, which shows nothing")
-    if visit.untried:
-        raise visit.untried
-    if not visit.at(Door.SHUT):
-        raise Blocked(f"the requests with {visit.who} failed just as the user's own did")
+    for call in stranger.at(Admission.UNKNOWN):
+        raise Blocked(f"{call.name} with {stranger.who} got {call.got}, which shows nothing")
+    if stranger.untried:
+        raise stranger.untried
+    if not stranger.at(Admission.REFUSED):
+        raise Blocked(f"the requests with {stranger.who} failed just as the user's own did")
 
 
-def _refusals(visit: Visit) -> Note:
-    knocks = visit.at(Door.SHUT)
-    count = plural(len({knock.outcome.operation for knock in knocks}), "operation")
-    return Note(f"{count} refused a caller with {visit.who}; the first with {knocks[0].got}")
+def _refusals(stranger: Stranger) -> Note:
+    calls = stranger.at(Admission.REFUSED)
+    count = plural(len({call.outcome.operation for call in calls}), "operation")
+    return Note(f"{count} refused a caller with {stranger.who}; the first with {calls[0].got}")
 
 
 def _require_an_earlier_guard(seen: Controls) -> None:
-    if not seen.wrong.knocks and open_to_anonymous(seen):
+    if not seen.wrong.calls and open_to_anonymous(seen):
         raise Blocked("no credential is needed at all", anonymous_refused.id)
-    if not seen.wrong.knocks and seen.anonymous.at(Door.OPEN):
+    if not seen.wrong.calls and seen.anonymous.at(Admission.ADMITTED):
         raise Blocked("no credential is needed at all", extended_card.id)
 
 
@@ -93,8 +93,8 @@ def anonymous_refused(seen: Controls) -> Iterator[Finding | Note]:
             f"the agent is open to anyone: its card {declared}; "
             "pass --expect-secured if it should not be"
         )
-    if knocks := open_to_anonymous(seen):
-        yield _let_in(seen.anonymous.who, knocks, seen.reason)
+    if calls := open_to_anonymous(seen):
+        yield _let_in(seen.anonymous.who, calls, seen.reason)
     else:
         _require_refused(seen, seen.anonymous)
         yield _refusals(seen.anonymous)
@@ -109,8 +109,8 @@ def anonymous_refused(seen: Controls) -> Iterator[Finding | Note]:
 def wrong_credential_refused(seen: Controls) -> Iterator[Finding | Note]:
     """Every operation refuses a credential of the right kind that nobody issued."""
     _require_an_earlier_guard(seen)
-    if knocks := seen.wrong.at(Door.OPEN):
-        yield _let_in(seen.wrong.who, knocks)
+    if calls := seen.wrong.at(Admission.ADMITTED):
+        yield _let_in(seen.wrong.who, calls)
     else:
         _require_refused(seen, seen.wrong)
         yield _refusals(seen.wrong)
@@ -130,16 +130,16 @@ def near_miss_refused(seen: Controls) -> Iterator[Finding | Note]:
     """
     _require_an_earlier_guard(seen)
     if not seen.near_misses:
-        if seen.wrong.at(Door.OPEN):
+        if seen.wrong.at(Admission.ADMITTED):
             raise Blocked("even a made-up credential gets in", wrong_credential_refused.id)
         _require_refused(seen, seen.wrong)
         raise Blocked("no near miss can be made of this credential; give invalid_credentials")
-    let_in = [visit for visit in seen.near_misses if visit.at(Door.OPEN)]
-    for visit in let_in:
-        yield _let_in(visit.who, visit.at(Door.OPEN))
-    for visit in () if let_in else seen.near_misses:
-        _require_refused(seen, visit)
-    yield Note(f"refused {'; '.join(visit.who for visit in seen.near_misses)}")
+    let_in = [stranger for stranger in seen.near_misses if stranger.at(Admission.ADMITTED)]
+    for stranger in let_in:
+        yield _let_in(stranger.who, stranger.at(Admission.ADMITTED))
+    for stranger in () if let_in else seen.near_misses:
+        _require_refused(seen, stranger)
+    yield Note(f"refused {'; '.join(stranger.who for stranger in seen.near_misses)}")
 
 
 @check(
@@ -151,30 +151,33 @@ def near_miss_refused(seen: Controls) -> Iterator[Finding | Note]:
 )
 def clean_refusal(seen: Controls) -> Iterator[Finding]:
     """A missing or bad credential gets an authentication error, and not an internal one."""
-    visits = [seen.anonymous, seen.wrong, *seen.near_misses]
-    broken = [(visit.who, knock) for visit in visits for knock in visit.at(Door.BROKEN)[:1]]
-    for who, knock in broken:
+    strangers = [seen.anonymous, seen.wrong, *seen.near_misses]
+    broken = [
+        (stranger.who, call)
+        for stranger in strangers
+        for call in stranger.at(Admission.CRASHED)[:1]
+    ]
+    for who, call in broken:
         yield Finding(
-            f"expected an authentication error for {knock.name} with {who}, got {knock.got}",
-            [knock.exchange],
+            f"expected an authentication error for {call.name} with {who}, got {call.got}",
+            [call.exchange],
             FailureKind.AUTHENTICATION,
         )
     if not broken:
         _require_an_earlier_guard(seen)
-        if seen.unproven or not any(visit.at(Door.SHUT) for visit in visits):
+        if seen.unproven or not any(stranger.at(Admission.REFUSED) for stranger in strangers):
             _require_refused(seen, seen.anonymous)
 
 
-def challenged(seen: Controls) -> list[Knock]:
+def challenged(seen: Controls) -> list[StrangerCall]:
     """The refusals that HTTP pairs with a challenge. It defines none for a key or a certificate."""
     schemes = seen.security.schemes
     if schemes and all(scheme.kind == "apikey" or scheme.is_certificate for scheme in schemes):
         return []
     return [
-        knock
-        for knock in seen.anonymous.at(Door.SHUT)
-        if knock.outcome.exchange.status == 401
-        and knock.outcome.dialect.binding is not Binding.GRPC
+        call
+        for call in seen.anonymous.at(Admission.REFUSED)
+        if call.outcome.exchange.status == 401 and call.outcome.dialect.binding is not Binding.GRPC
     ]
 
 
@@ -189,10 +192,10 @@ def challenge(seen: Controls) -> Iterator[Finding]:
 
     It does not apply to a 403, a redirect, a JSON-RPC error, gRPC, or a card with only API keys.
     """
-    for knock in challenged(seen):
-        if not knock.exchange.response_headers.get("www-authenticate", "").strip():
-            message = f"expected WWW-Authenticate on the 401 for {knock.name}, got none"
-            yield Finding(message, [knock.exchange], FailureKind.AUTHENTICATION)
+    for call in challenged(seen):
+        if not call.exchange.response_headers.get("www-authenticate", "").strip():
+            message = f"expected WWW-Authenticate on the 401 for {call.name}, got none"
+            yield Finding(message, [call.exchange], FailureKind.AUTHENTICATION)
             return
     if seen.unproven:
         raise seen.unproven
@@ -206,11 +209,11 @@ def challenge(seen: Controls) -> Iterator[Finding]:
 )
 def extended_card(seen: Controls) -> Iterator[Finding]:
     """The extended card needs a credential, even on an agent that is otherwise open."""
-    knocks = [k for k in seen.anonymous.knocks if k.outcome.operation is Operation.EXTENDED_CARD]
-    visit = Visit(seen.anonymous.who, knocks)
-    if not visit.at(Door.OPEN):
-        _require_refused(seen, visit)
+    calls = [k for k in seen.anonymous.calls if k.outcome.operation is Operation.EXTENDED_CARD]
+    stranger = Stranger(seen.anonymous.who, calls)
+    if not stranger.at(Admission.ADMITTED):
+        _require_refused(seen, stranger)
     elif open_to_anonymous(seen):
         raise Blocked("it is open, and so are other operations", anonymous_refused.id)
     else:
-        yield _let_in(visit.who, knocks, "the card is an extended one")
+        yield _let_in(stranger.who, calls, "the card is an extended one")

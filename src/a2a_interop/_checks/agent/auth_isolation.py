@@ -4,8 +4,14 @@ from collections.abc import Iterator
 
 from a2a_interop._checks.registry import MUST, SHOULD, Blocked, Finding, Note, Unsupported, check
 from a2a_interop._results import FailureKind
-from a2a_interop._scenarios.agent.doors import Door, Knock, is_denial, plain_door, same_refusal
-from a2a_interop._scenarios.agent.neighbours import Neighbour, Reach
+from a2a_interop._scenarios.agent.doors import (
+    Admission,
+    StrangerCall,
+    is_denial,
+    plain_admission,
+    same_refusal,
+)
+from a2a_interop._scenarios.agent.neighbours import CrossAccess, SecondCaller
 from a2a_interop._wire.lenient import as_objects
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import ErrorCode, Operation
@@ -14,13 +20,13 @@ _SHARED_ON_PURPOSE = "If the two callers are meant to share tasks, give a second
 _ABOUT_THE_TASKS_STATE = (ErrorCode.TASK_NOT_CANCELABLE, ErrorCode.UNSUPPORTED_OPERATION)
 
 
-def _knock(outcome: Outcome) -> Knock:
-    return Knock(outcome.operation, outcome, Door.OPEN)
+def _admitted(outcome: Outcome) -> StrangerCall:
+    return StrangerCall(outcome.operation, outcome, Admission.ADMITTED)
 
 
-def _got_through(seen: Neighbour, reach: Reach) -> bool:
-    theirs, nobodys = reach.theirs, reach.nobodys
-    if plain_door(theirs) is Door.OPEN:
+def _got_through(seen: SecondCaller, access: CrossAccess) -> bool:
+    theirs, nobodys = access.theirs, access.nobodys
+    if plain_admission(theirs) is Admission.ADMITTED:
         if theirs.operation is Operation.LIST_PUSH and not theirs.result.get("configs"):
             # An agent may list nothing for any task that is not the caller's.
             return nobodys is not None and nobodys.error is not None
@@ -37,11 +43,11 @@ def _got_through(seen: Neighbour, reach: Reach) -> bool:
     return nobodys is not None and not same_refusal(nobodys, theirs)
 
 
-def _breaches(seen: Neighbour) -> list[Knock]:
-    return [_knock(reach.theirs) for reach in seen.reaches if _got_through(seen, reach)]
+def _breaches(seen: SecondCaller) -> list[StrangerCall]:
+    return [_admitted(access.theirs) for access in seen.accesses if _got_through(seen, access)]
 
 
-def _require_isolated_tasks(seen: Neighbour) -> None:
+def _require_isolated_tasks(seen: SecondCaller) -> None:
     if _breaches(seen):
         raise Blocked("the second caller can reach the task itself", task_isolation.id)
 
@@ -53,20 +59,20 @@ def _require_isolated_tasks(seen: Neighbour) -> None:
     fix="Keep each task's owner, and test it before anything else in every operation on a task. "
     + _SHARED_ON_PURPOSE,
 )
-def task_isolation(seen: Neighbour) -> Iterator[Finding | Note]:
+def task_isolation(seen: SecondCaller) -> Iterator[Finding | Note]:
     """A second valid caller cannot read, follow, continue, cancel or hook the first one's task."""
     if breaches := _breaches(seen):
-        got = ", ".join(f"{knock.name} got {knock.got}" for knock in breaches)
+        got = ", ".join(f"{call.name} got {call.got}" for call in breaches)
         yield Finding(
             f"expected the second caller to be kept from the first one's task, but {got}",
-            [knock.exchange for knock in breaches[:2]],
+            [call.exchange for call in breaches[:2]],
             FailureKind.AUTHENTICATION,
         )
         return
-    read = seen.reaches[0].theirs
+    read = seen.accesses[0].theirs
     if read.error is None or (read.error.http_status or 0) >= 429:
-        raise Blocked(f"the second caller's GetTask got {_knock(read).got}, which shows nothing")
-    yield Note(f"kept out of {', '.join(reach.theirs.operation for reach in seen.reaches)}")
+        raise Blocked(f"the second caller's GetTask got {_admitted(read).got}, which shows nothing")
+    yield Note(f"kept out of {', '.join(access.theirs.operation for access in seen.accesses)}")
 
 
 @check(
@@ -75,23 +81,23 @@ def task_isolation(seen: Neighbour) -> Iterator[Finding | Note]:
     spec="13.1",
     fix=f"Filter ListTasks by the caller, whatever other filters it has. {_SHARED_ON_PURPOSE}",
 )
-def list_isolation(seen: Neighbour) -> Iterator[Finding]:
+def list_isolation(seen: SecondCaller) -> Iterator[Finding]:
     """A second valid caller's ListTasks does not show the first one's task."""
     for listing in seen.listings:
         if any(task.get("id") == seen.task_id for task in as_objects(listing.result.get("tasks"))):
-            if any(knock.name == Operation.GET_TASK for knock in _breaches(seen)):
+            if any(call.name == Operation.GET_TASK for call in _breaches(seen)):
                 _require_isolated_tasks(seen)
             yield Finding(
                 "expected the second caller's ListTasks to leave out the first one's task, "
                 "but it was listed",
-                [_knock(listing).exchange],
+                [_admitted(listing).exchange],
                 FailureKind.AUTHENTICATION,
             )
             return
     if not seen.listings:
         raise Unsupported("A2A 0.3 has no ListTasks")
     if not any(listing.succeeded or is_denial(listing) for listing in seen.listings):
-        raise Blocked(f"the second caller's ListTasks got {_knock(seen.listings[0]).got}")
+        raise Blocked(f"the second caller's ListTasks got {_admitted(seen.listings[0]).got}")
 
 
 @check(
@@ -100,10 +106,10 @@ def list_isolation(seen: Neighbour) -> Iterator[Finding]:
     spec="3.3.2",
     fix="Answer TaskNotFoundError for another caller's task, just as for one that does not exist.",
 )
-def existence_hidden(seen: Neighbour) -> Iterator[Finding]:
+def existence_hidden(seen: SecondCaller) -> Iterator[Finding]:
     """Another caller's task gets the same refusal as a task that does not exist."""
     _require_isolated_tasks(seen)
-    theirs, nobodys = seen.reaches[0].theirs, seen.reaches[0].nobodys
+    theirs, nobodys = seen.accesses[0].theirs, seen.accesses[0].nobodys
     if nobodys is None or not (theirs.error and nobodys.error):
         raise Blocked("the second caller's GetTask got no two refusals to compare")
     if not same_refusal(theirs, nobodys):

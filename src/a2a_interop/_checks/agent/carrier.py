@@ -9,7 +9,7 @@ from functools import wraps
 from a2a_interop._checks.registry import INTEROP, MUST, SHOULD, Blocked, Finding, Note, check
 from a2a_interop._config import DEFAULT_PROMPT
 from a2a_interop._results import FailureKind
-from a2a_interop._scenarios.agent.talks import FOLLOW_UP, Talk
+from a2a_interop._scenarios.agent.talks import FOLLOW_UP, AnsweredPrompt
 from a2a_interop._text import packed, quote
 from a2a_interop._wire import damaged_text
 from a2a_interop._wire.lenient import Json, as_text
@@ -17,7 +17,7 @@ from a2a_interop._wire.protocol import AGENT, USER, State
 from a2a_interop._wire.provider_errors import is_provider_error
 from a2a_interop._wire.reply import Carrier, Reply, parts_of, text_of
 
-Talks = Sequence[Talk]
+Turns = Sequence[AnsweredPrompt]
 _SHORTEST_COPY = 4
 _SHORTEST_CLOSING_ERROR = 40
 _LABEL = re.compile(rf"(?<=the )(blocking|streamed|{FOLLOW_UP})(?= )")
@@ -27,25 +27,25 @@ _DONE = re.compile(
 )
 
 
-def is_answer(talk: Talk) -> bool:
+def is_answer(turn: AnsweredPrompt) -> bool:
     """The agent holds the work to be done."""
-    reply = talk.reply
+    reply = turn.reply
     return reply.state == State.COMPLETED or (not reply.state and reply.message is not None)
 
 
-def is_empty(talk: Talk) -> bool:
-    reply = talk.reply
+def is_empty(turn: AnsweredPrompt) -> bool:
+    reply = turn.reply
     if reply.carrier is None:
         return True
     if any("text" not in part for part in reply.parts):
         return all(_is_hollow(part) for part in reply.parts)
-    if reply.carrier is Carrier.STATUS and talk.label != FOLLOW_UP:
+    if reply.carrier is Carrier.STATUS and turn.label != FOLLOW_UP:
         # "Done" may be all there is to say to the user's own prompt, but ours is a question.
-        is_remark = talk.prompt.text == DEFAULT_PROMPT and _DONE.fullmatch(reply.answer.strip())
+        is_remark = turn.prompt.text == DEFAULT_PROMPT and _DONE.fullmatch(reply.answer.strip())
         if is_remark or reply.artifacts:
             return True
     is_nothing = damaged_text.is_stringified_nothing(reply.answer)
-    return is_nothing and reply.answer.strip() not in talk.prompt.text
+    return is_nothing and reply.answer.strip() not in turn.prompt.text
 
 
 def _is_hollow(part: Json) -> bool:
@@ -53,32 +53,32 @@ def _is_hollow(part: Json) -> bool:
     return not has_file and not as_text(part.get("text")).strip() and part.get("data") in (None, {})
 
 
-def _answers(talks: Talks) -> list[Talk]:
-    if answers := [talk for talk in talks if is_answer(talk)]:
+def _answers(turns: Turns) -> list[AnsweredPrompt]:
+    if answers := [turn for turn in turns if is_answer(turn)]:
         return answers
     raise Blocked("no task was completed, so there is no answer to judge")
 
 
-def with_answers(talks: Talks) -> list[Talk]:
-    answers = [talk for talk in _answers(talks) if not _answer_with_user_role(talk)]
-    if present := [talk for talk in answers if not is_empty(talk)]:
+def with_answers(turns: Turns) -> list[AnsweredPrompt]:
+    answers = [turn for turn in _answers(turns) if not _answer_with_user_role(turn)]
+    if present := [turn for turn in answers if not is_empty(turn)]:
         return present
     raise Blocked("there is no answer to judge", not_empty.id if answers else role.id)
 
 
-def about(talk: Talk, message: str, kind: FailureKind = FailureKind.CONTENT) -> Finding:
-    return Finding(message, [talk.final.exchange], kind, received=talk.reply.answer or None)
+def about(turn: AnsweredPrompt, message: str, kind: FailureKind = FailureKind.CONTENT) -> Finding:
+    return Finding(message, [turn.final.exchange], kind, received=turn.reply.answer or None)
 
 
 def alike_as_one(
-    judge: Callable[[Talks], Iterator[Finding | Note]],
-) -> Callable[[Talks], Iterator[Finding | Note]]:
+    judge: Callable[[Turns], Iterator[Finding | Note]],
+) -> Callable[[Turns], Iterator[Finding | Note]]:
     """Findings that differ only in which reply they name get one sentence, which names each."""
 
     @wraps(judge)
-    def merged(talks: Talks) -> Iterator[Finding | Note]:
+    def merged(turns: Turns) -> Iterator[Finding | Note]:
         alike: dict[tuple[str, ...], list[tuple[str, Finding]]] = {}
-        for remark in judge(talks):
+        for remark in judge(turns):
             if isinstance(remark, Finding) and _LABEL.search(remark.message):
                 before, label, after = _LABEL.split(remark.message, maxsplit=1)
                 alike.setdefault((before, after), []).append((label, remark))
@@ -100,20 +100,20 @@ def alike_as_one(
     fix="Add the answer to the task as an artifact before you complete it.",
 )
 @alike_as_one
-def not_empty(talks: Talks) -> Iterator[Finding | Note]:
+def not_empty(turns: Turns) -> Iterator[Finding | Note]:
     """A completed task or a direct message holds an answer.
 
     A file or a data part is an answer. White space is not, nor is `None` or `[object Object]`,
     nor is a closing remark beside a blank artifact.
     """
-    answers = _answers(talks)
-    for talk in answers:
-        if is_empty(talk) and not _answer_with_user_role(talk):
-            got = quote(talk.reply.answer) if talk.reply.answer else "an empty one"
-            if talk.reply.carrier is Carrier.STATUS:
+    answers = _answers(turns)
+    for turn in answers:
+        if is_empty(turn) and not _answer_with_user_role(turn):
+            got = quote(turn.reply.answer) if turn.reply.answer else "an empty one"
+            if turn.reply.carrier is Carrier.STATUS:
                 got = f"only the status message {got}"
-            yield about(talk, f"expected an answer in the {talk.label} reply, got {got}")
-    carriers = [str(talk.reply.carrier) for talk in answers if talk.reply.carrier]
+            yield about(turn, f"expected an answer in the {turn.label} reply, got {got}")
+    carriers = [str(turn.reply.carrier) for turn in answers if turn.reply.carrier]
     shown = f"answered {quote(answers[0].reply.answer, 80)}" if answers[0].reply.answer else ""
     yield Note(shown, carriers=list(dict.fromkeys(carriers)))
 
@@ -125,16 +125,16 @@ def not_empty(talks: Talks) -> Iterator[Finding | Note]:
     fix="Send the answer as an artifact. In Agent Framework, pass stream=True to A2AExecutor.",
 )
 @alike_as_one
-def not_in_history(talks: Talks) -> Iterator[Finding]:
+def not_in_history(turns: Turns) -> Iterator[Finding]:
     """The answer is not left only in the history or in progress messages.
 
     Clients must not rely on either, and several give their caller an empty string.
     """
-    for talk in with_answers(talks):
-        if talk.reply.carrier is Carrier.HISTORY:
-            place = "progress messages" if talk.reply.progress else "the task's history"
-            expected = f"expected the {talk.label} answer in an artifact"
-            yield about(talk, f"{expected}, found text only in {place}")
+    for turn in with_answers(turns):
+        if turn.reply.carrier is Carrier.HISTORY:
+            place = "progress messages" if turn.reply.progress else "the task's history"
+            expected = f"expected the {turn.label} answer in an artifact"
+            yield about(turn, f"{expected}, found text only in {place}")
 
 
 def is_copied_in(carrier: Carrier, reply: Reply) -> bool:
@@ -150,22 +150,22 @@ def is_copied_in(carrier: Carrier, reply: Reply) -> bool:
     fix="Send the answer as an artifact, and keep the final status message for a remark at most.",
 )
 @alike_as_one
-def not_in_status(talks: Talks) -> Iterator[Finding]:
+def not_in_status(turns: Turns) -> Iterator[Finding]:
     """The answer is not in the final status message.
 
     Some clients miss an answer that is only there, and some double one that is there too.
     """
-    for talk in with_answers(talks):
-        if talk.reply.carrier is Carrier.STATUS:
-            expected = f"expected the {talk.label} answer in an artifact"
-            yield about(talk, f"{expected}, found it only in the final status message")
-        elif is_copied_in(Carrier.STATUS, talk.reply):
-            expected = f"expected the {talk.label} answer once"
-            yield about(talk, f"{expected}, got it again in the final status message")
+    for turn in with_answers(turns):
+        if turn.reply.carrier is Carrier.STATUS:
+            expected = f"expected the {turn.label} answer in an artifact"
+            yield about(turn, f"{expected}, found it only in the final status message")
+        elif is_copied_in(Carrier.STATUS, turn.reply):
+            expected = f"expected the {turn.label} answer once"
+            yield about(turn, f"{expected}, got it again in the final status message")
 
 
-def _answer_with_user_role(talk: Talk) -> Json | None:
-    reply = talk.reply
+def _answer_with_user_role(turn: AnsweredPrompt) -> Json | None:
+    reply = turn.reply
     messages = [reply.message, reply.status_message]
     for earlier in reply.history + reply.progress:
         # A framework may put a tool's result there in the user's role, but not the answer.
@@ -173,7 +173,7 @@ def _answer_with_user_role(talk: Talk) -> Json | None:
             messages.append(earlier)
     for message in filter(None, messages):
         text = text_of(parts_of(message))
-        is_ours = talk.sent(message) or text == talk.prompt.text
+        is_ours = turn.sent(message) or text == turn.prompt.text
         is_offered_as_answer = message is reply.message or (
             message is reply.status_message and reply.carrier is Carrier.STATUS
         )
@@ -188,14 +188,14 @@ def _answer_with_user_role(talk: Talk) -> Json | None:
     spec="4.1.5",
     fix="Give the agent's own messages ROLE_AGENT, and leave the caller's as they came.",
 )
-def role(talks: Talks) -> Iterator[Finding]:
+def role(turns: Turns) -> Iterator[Finding]:
     """The agent's messages have the agent's role, and the caller's keep the user's."""
-    for talk in talks:
-        if message := _answer_with_user_role(talk):
+    for turn in turns:
+        if message := _answer_with_user_role(turn):
             text = quote(text_of(parts_of(message)), 60)
-            yield about(talk, f"expected the agent's role on its message {text}, got the user's")
-        if any(talk.sent(each) and each.get("role") == AGENT for each in talk.reply.history):
-            yield about(talk, "expected the user's role on our message in the history")
+            yield about(turn, f"expected the agent's role on its message {text}, got the user's")
+        if any(turn.sent(each) and each.get("role") == AGENT for each in turn.reply.history):
+            yield about(turn, "expected the user's role on our message in the history")
 
 
 @check(
@@ -205,26 +205,26 @@ def role(talks: Talks) -> Iterator[Finding]:
     fix="Read requests and write replies as UTF-8, and never cut a chunk inside a character.",
 )
 @alike_as_one
-def encoding(talks: Talks) -> Iterator[Finding]:
+def encoding(turns: Turns) -> Iterator[Finding]:
     """Text outside ASCII is intact, in the answer and in the agent's copy of our message."""
-    for talk in talks:
-        reply = talk.reply
-        if garbled := damaged_text.garbled_part(reply.answer, talk.prompt.text):
-            yield about(talk, f"expected a readable {talk.label} answer, got {quote(garbled)}")
+    for turn in turns:
+        reply = turn.reply
+        if garbled := damaged_text.garbled_part(reply.answer, turn.prompt.text):
+            yield about(turn, f"expected a readable {turn.label} answer, got {quote(garbled)}")
             continue
-        for message in filter(talk.sent, reply.history):
-            if garbled := damaged_text.garbled_part(text_of(parts_of(message)), talk.prompt.text):
+        for message in filter(turn.sent, reply.history):
+            if garbled := damaged_text.garbled_part(text_of(parts_of(message)), turn.prompt.text):
                 got = f"got {quote(garbled)}"
-                yield about(talk, f"expected our message intact in the history, {got}")
+                yield about(turn, f"expected our message intact in the history, {got}")
 
 
-def is_passed_on_error(talk: Talk) -> bool:
-    parts = talk.reply.parts
-    texts = [talk.reply.answer or json.dumps(parts[0].get("data") if parts else None)]
+def is_passed_on_error(turn: AnsweredPrompt) -> bool:
+    parts = turn.reply.parts
+    texts = [turn.reply.answer or json.dumps(parts[0].get("data") if parts else None)]
     # A model may fail in mid-answer. A short last chunk is more likely a word about errors.
     if parts and len(last := as_text(parts[-1].get("text"))) >= _SHORTEST_CLOSING_ERROR:
         texts.append(last)
-    return any(map(is_provider_error, texts)) and not is_provider_error(talk.prompt.text)
+    return any(map(is_provider_error, texts)) and not is_provider_error(turn.prompt.text)
 
 
 @check(
@@ -234,13 +234,13 @@ def is_passed_on_error(talk: Talk) -> bool:
     fix="Mend the model's quota, key or deployment, and fail the task when its call fails.",
 )
 @alike_as_one
-def not_an_error(talks: Talks) -> Iterator[Finding]:
+def not_an_error(turns: Turns) -> Iterator[Finding]:
     """A successful reply is not a model provider's error or a program's, passed on as text."""
-    for talk in with_answers(talks):
-        answer = talk.reply.answer
-        expected = f"expected an answer in the {talk.label} reply"
-        if is_passed_on_error(talk):
-            got = f"a provider's error {quote(answer or talk.reply.parts[0].get('data'))}"
-            yield about(talk, f"{expected}, got {got}", FailureKind.PROVIDER)
-        elif damaged_text.is_crash_report(answer) and answer.strip() not in talk.prompt.text:
-            yield about(talk, f"{expected}, got a program's error {quote(answer)}")
+    for turn in with_answers(turns):
+        answer = turn.reply.answer
+        expected = f"expected an answer in the {turn.label} reply"
+        if is_passed_on_error(turn):
+            got = f"a provider's error {quote(answer or turn.reply.parts[0].get('data'))}"
+            yield about(turn, f"{expected}, got {got}", FailureKind.PROVIDER)
+        elif damaged_text.is_crash_report(answer) and answer.strip() not in turn.prompt.text:
+            yield about(turn, f"{expected}, got a program's error {quote(answer)}")

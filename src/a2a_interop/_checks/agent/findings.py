@@ -44,7 +44,7 @@ class Attempts:
     """Requests that an agent must refuse, each under a description."""
 
     outcomes: dict[str, Outcome]
-    probe: Outcome | None = None
+    unknown_task: Outcome | None = None
     """GetTask of an unknown task, to recognise an agent that gives one error for everything."""
     also_right: tuple[ErrorCode, ...] = ()
     """Errors that circumstances make right too, as when the task has been purged."""
@@ -58,7 +58,7 @@ def wrong_refusals(seen: Attempts, code: ErrorCode, *others: ErrorCode) -> Itera
     for what, outcome in seen.outcomes.items():
         if is_error(outcome, code, *others, *seen.also_right):
             refused.append(what)
-        elif cause := _other_cause(outcome, seen.probe):
+        elif cause := _other_cause(outcome, seen.unknown_task):
             obstacle = cause
         else:
             found = True
@@ -68,7 +68,7 @@ def wrong_refusals(seen: Attempts, code: ErrorCode, *others: ErrorCode) -> Itera
     yield Note(f"refused {', '.join(refused)}")
 
 
-def _other_cause(outcome: Outcome, probe: Outcome | None) -> Blocked | None:
+def _other_cause(outcome: Outcome, unknown_task: Outcome | None) -> Blocked | None:
     error = outcome.error
     if is_denied(outcome):
         return Blocked(f"this caller may not use {outcome.operation}: {outcome.describe()}")
@@ -78,12 +78,21 @@ def _other_cause(outcome: Outcome, probe: Outcome | None) -> Blocked | None:
     if is_jsonrpc and error.code is None and _has_error_member(outcome):
         return Blocked("the error has no numeric code", "rpc/error-shape")
     is_rest = outcome.dialect.binding is Binding.REST and outcome.dialect.version == CURRENT
-    is_habit = probe and probe.error and probe.error.code and _is_error_as_200(probe)
+    is_habit = (
+        unknown_task
+        and unknown_task.error
+        and unknown_task.error.code
+        and _is_error_as_200(unknown_task)
+    )
     if is_rest and is_habit and _is_error_as_200(outcome):
         return Blocked("the agent gives its errors with HTTP 200", "rpc/error-status")
-    if probe is None or probe.error is None or is_error(probe, *_RIGHT_FOR_AN_UNKNOWN_TASK):
+    if (
+        unknown_task is None
+        or unknown_task.error is None
+        or is_error(unknown_task, *_RIGHT_FOR_AN_UNKNOWN_TASK)
+    ):
         return None
-    if (error.code, error.http_status) == (probe.error.code, probe.error.http_status):
+    if (error.code, error.http_status) == (unknown_task.error.code, unknown_task.error.http_status):
         return Blocked("the agent gives this error whatever is wrong", "task/not-found")
     return None
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from a2a_interop._checks.agent.carrier import Talks, about, with_answers
+from a2a_interop._checks.agent.carrier import Turns, about, with_answers
 from a2a_interop._checks.agent.streams import events_in
 from a2a_interop._checks.registry import INTEROP, Blocked, Finding, check
-from a2a_interop._scenarios.agent.talks import Talk
+from a2a_interop._scenarios.agent.talks import AnsweredPrompt
 from a2a_interop._text import quote
 from a2a_interop._wire.lenient import as_object, as_text
 from a2a_interop._wire.reply import parts_of, text_of
@@ -14,11 +14,11 @@ from a2a_interop._wire.reply import parts_of, text_of
 _FEWEST_JOINTS = 3
 
 
-def _replacements(talk: Talk) -> list[list[str]]:
+def _replacements(turn: AnsweredPrompt) -> list[list[str]]:
     """For each artifact that was never appended to, the texts that it held in turn."""
     texts: dict[str, list[str]] = {}
     appended = set()
-    for kind, event in events_in(talk.outcome):
+    for kind, event in events_in(turn.outcome):
         if kind == "artifactUpdate":
             artifact_id = as_text(as_object(event.get("artifact")).get("artifactId"))
             texts.setdefault(artifact_id, []).append(text_of(parts_of(event.get("artifact"))))
@@ -37,9 +37,9 @@ def _is_running_text(pieces: list[str]) -> bool:
     return is_spaced and not is_redrafted and not ends_whole
 
 
-def overwritten_pieces(talk: Talk, talks: Talks) -> list[str]:
-    others = {other.reply.answer for other in talks if other is not talk}
-    for pieces in _replacements(talk):
+def overwritten_pieces(turn: AnsweredPrompt, turns: Turns) -> list[str]:
+    others = {other.reply.answer for other in turns if other is not turn}
+    for pieces in _replacements(turn):
         if len(pieces) > 1 and ("".join(pieces) in others or _is_running_text(pieces)):
             return pieces
     return []
@@ -51,17 +51,17 @@ def overwritten_pieces(talk: Talk, talks: Talks) -> list[str]:
     spec="4.2.2",
     fix="Set append to true on each chunk of an artifact after the first.",
 )
-def not_overwritten(talks: Talks) -> Iterator[Finding]:
+def not_overwritten(turns: Turns) -> Iterator[Finding]:
     """The pieces of one streamed text do not replace each other, leaving only the last.
 
     To replace a draft or a progress line is legal. Chunks count as pieces if they add up to the
     blocking answer, or join at their spaces as running text does.
     """
-    streamed = [talk for talk in with_answers(talks) if talk.outcome.operation.streams]
+    streamed = [turn for turn in with_answers(turns) if turn.outcome.operation.streams]
     if not streamed:
         raise Blocked("there is no streamed answer to judge")
-    for talk in streamed:
-        if pieces := overwritten_pieces(talk, talks):
+    for turn in streamed:
+        if pieces := overwritten_pieces(turn, turns):
             expected = f"expected the chunks of {quote(''.join(pieces), 60)} to be appended"
             got = f"each replaced the one before, which leaves {quote(pieces[-1], 60)}"
-            yield about(talk, f"{expected}, and {got}")
+            yield about(turn, f"{expected}, and {got}")

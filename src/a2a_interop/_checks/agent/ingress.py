@@ -16,7 +16,7 @@ from a2a_interop._checks.registry import (
 )
 from a2a_interop._credentials.origins import Origin
 from a2a_interop._results import FailureKind, Side
-from a2a_interop._scenarios.agent.ingress import Entrance, audience_of, presented
+from a2a_interop._scenarios.agent.ingress import IngressAccess, audience_of, presented
 from a2a_interop._text import quote
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.refusals import is_denied, is_login
@@ -31,7 +31,7 @@ def _got_in(outcome: Outcome) -> bool:
     raise Blocked(f"the platform neither refused nor served a request: {outcome.describe()}")
 
 
-def _require_credential(seen: Entrance) -> None:
+def _require_credential(seen: IngressAccess) -> None:
     if not seen.has_credential:
         raise Blocked(f"this needs a credential; {GIVE_A_CREDENTIAL}")
 
@@ -48,7 +48,7 @@ def _denial(message: str, *outcomes: Outcome, side: Side | None = None) -> Findi
     side=Side.GATEWAY,
     fix="Sign with SigV4 for a runtime that has no JWT authorizer, and else send a bearer token.",
 )
-def authorizer(seen: Entrance) -> Iterator[Finding | Note]:
+def authorizer(seen: IngressAccess) -> Iterator[Finding | Note]:
     """An AgentCore runtime takes SigV4 or OAuth, never both, and the credential is of its kind.
 
     An anonymous caller gets 403 from the first, and 401 with a challenge from the second.
@@ -81,7 +81,7 @@ def authorizer(seen: Entrance) -> Iterator[Finding | Note]:
     side=Side.GATEWAY,
     fix="Allow the caller bedrock-agentcore:GetAgentCard beside InvokeAgentRuntime.",
 )
-def card_permission(seen: Entrance) -> Iterator[Finding | Note]:
+def card_permission(seen: IngressAccess) -> Iterator[Finding | Note]:
     """A caller who may invoke an AgentCore runtime may read its card, which is another right."""
     _require_credential(seen)
     if not _got_in(seen.own):
@@ -97,7 +97,7 @@ def card_permission(seen: Entrance) -> Iterator[Finding | Note]:
     yield Note("the caller may both invoke the runtime and read its card")
 
 
-def _how_strangers_are_refused(seen: Entrance) -> str:
+def _how_strangers_are_refused(seen: IngressAccess) -> str:
     words = f"an anonymous call gets HTTP {seen.anonymous.exchange.status}"
     if is_login(seen.browser):
         return f"{words}, and a browser is sent to a login page"
@@ -114,7 +114,7 @@ def _how_strangers_are_refused(seen: Entrance) -> str:
     fix="Container Apps: enable authentication with Return401, and keep the call's path out of "
     "excludedPaths. Cloud Run: take allUsers out of roles/run.invoker.",
 )
-def ingress_enforced(seen: Entrance) -> Iterator[Finding | Note]:
+def ingress_enforced(seen: IngressAccess) -> Iterator[Finding | Note]:
     """A service that is meant to need a credential refuses an anonymous call.
 
     What else a stranger can reach tells an excluded path from authentication that is not on.
@@ -137,7 +137,7 @@ def ingress_enforced(seen: Entrance) -> Iterator[Finding | Note]:
         )
 
 
-def _require_a_guard(seen: Entrance) -> None:
+def _require_a_guard(seen: IngressAccess) -> None:
     if _got_in(seen.anonymous):
         raise Blocked("even an anonymous call gets in", ingress_enforced.id)
     _require_credential(seen)
@@ -151,7 +151,7 @@ def _require_a_guard(seen: Entrance) -> None:
     fix="Send an ID token whose audience is the service's URL, from an account that has "
     "roles/run.invoker.",
 )
-def id_token(seen: Entrance) -> Iterator[Finding | Note]:
+def id_token(seen: IngressAccess) -> Iterator[Finding | Note]:
     """Cloud Run accepts the caller's token. It takes an ID token, made out to the service."""
     _require_a_guard(seen)
     if _got_in(seen.own):
@@ -175,7 +175,7 @@ def id_token(seen: Entrance) -> Iterator[Finding | Note]:
     side=Side.GATEWAY,
     fix="Accept only tokens whose audience is this service.",
 )
-def wrong_audience(seen: Entrance) -> Iterator[Finding | Note]:
+def wrong_audience(seen: IngressAccess) -> Iterator[Finding | Note]:
     """A control: a genuine token that was made out to another service is refused."""
     _require_a_guard(seen)
     if not _got_in(seen.own):

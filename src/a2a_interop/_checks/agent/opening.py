@@ -20,7 +20,7 @@ def obstacle(seen: Opening) -> Blocked | None:
         return Blocked(f"the agent needs a credential ({_denial(seen)}); {GIVE_A_CREDENTIAL}")
     if seen.is_denied:
         return Blocked("the credential was not accepted", admitted.id)
-    if all(each.exchange.status == 429 for each in (seen.probe, seen.decisive)):
+    if all(each.exchange.status == 429 for each in (seen.unknown_task, seen.decisive)):
         return Blocked(f"the agent is limiting our requests: {seen.decisive.describe()}")
     if seen.works_without_tenant:
         return Blocked("the interface refuses its own tenant", tenant.id)

@@ -9,7 +9,7 @@ from a2a_interop._config import Prompt
 from a2a_interop._results import FailureKind
 from a2a_interop._scenarios.agent.lifecycle import FollowUp
 from a2a_interop._scenarios.agent.listing import tasks_in
-from a2a_interop._scenarios.agent.talks import FOLLOW_UP, NO_TASK, Talk, has_task
+from a2a_interop._scenarios.agent.talks import FOLLOW_UP, NO_TASK, AnsweredPrompt, has_task
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
 from a2a_interop._wire.outcome import Outcome
@@ -25,31 +25,31 @@ _NOTICEABLE_SECONDS = 0.5
     spec="3.2.2",
     fix="Unless the request says returnImmediately, reply once the task has ended or needs input.",
 )
-def blocking(talk: Talk) -> Iterator[Finding]:
+def blocking(turn: AnsweredPrompt) -> Iterator[Finding]:
     """By default SendMessage waits until the task has ended or needs input.
 
     §3.2.2 makes this a MUST, but §3.1.1 says that the call returns at once, so it is only a
     `should` here. We poll such a task, and judge its answer like any other.
     """
-    if not talk.outcome.reply.is_settled:
-        got = f"got a task in {talk.outcome.reply.state}"
-        yield Finding(f"expected a blocking call to wait, {got}", [talk.outcome.exchange])
+    if not turn.outcome.reply.is_settled:
+        got = f"got a task in {turn.outcome.reply.state}"
+        yield Finding(f"expected a blocking call to wait, {got}", [turn.outcome.exchange])
 
 
 @dataclass(frozen=True)
 class Retrieval:
-    talk: Talk
+    turn: AnsweredPrompt
     trace: Outcome | None
     """A later reply which shows that the agent still knows the task."""
 
 
 def lost_while_running(seen: FollowUp, prompt: Prompt, work_seconds: float) -> list[Retrieval]:
     """GetTask did not find a task long before its work could have ended, so it was not purged."""
-    is_lost = seen.glance is not None and is_error(seen.glance, ErrorCode.TASK_NOT_FOUND)
-    is_early = _NOTICEABLE_SECONDS + 2 * seen.seconds_to_glance < work_seconds
-    talk = Talk(FOLLOW_UP, prompt, seen.sent, seen.stored)
+    is_lost = seen.first_poll is not None and is_error(seen.first_poll, ErrorCode.TASK_NOT_FOUND)
+    is_early = _NOTICEABLE_SECONDS + 2 * seen.seconds_to_first_poll < work_seconds
+    turn = AnsweredPrompt(FOLLOW_UP, prompt, seen.sent, seen.stored)
     is_running = not seen.sent.reply.is_settled
-    return [Retrieval(talk, None)] if is_lost and is_early and is_running and talk.is_purged else []
+    return [Retrieval(turn, None)] if is_lost and is_early and is_running and turn.is_purged else []
 
 
 @check(
@@ -66,27 +66,27 @@ def retrievable(seen: Sequence[Retrieval]) -> Iterator[Finding]:
     obstacles = []
     for each in seen:
         try:
-            yield from _retrieval_faults(each.talk, each.trace)
+            yield from _retrieval_faults(each.turn, each.trace)
         except Blocked as obstacle:
             obstacles.append(obstacle)
     if len(obstacles) == len(seen):
         raise obstacles[0]
 
 
-def _retrieval_faults(talk: Talk, trace: Outcome | None) -> Iterator[Finding]:
-    if talk.stored is None:
+def _retrieval_faults(turn: AnsweredPrompt, trace: Outcome | None) -> Iterator[Finding]:
+    if turn.stored is None:
         raise Blocked(NO_TASK)
-    expected = f"GetTask to give the task of the {talk.label} reply"
+    expected = f"GetTask to give the task of the {turn.label} reply"
     if trace:
-        got = f"{talk.stored.describe()}, although {trace.operation} knows it"
-        yield Finding(f"expected {expected}, got {got}", [talk.stored.exchange, trace.exchange])
+        got = f"{turn.stored.describe()}, although {trace.operation} knows it"
+        yield Finding(f"expected {expected}, got {got}", [turn.stored.exchange, trace.exchange])
         return
-    if talk.is_purged and talk.outcome.reply.state in TERMINAL_STATES:
+    if turn.is_purged and turn.outcome.reply.state in TERMINAL_STATES:
         raise Blocked("the agent no longer has the task, which is legal once it has ended")
-    if is_denied(talk.stored):
-        raise Blocked(f"this caller may not use GetTask: {talk.stored.describe()}")
-    if not talk.stored.succeeded:
-        yield unexpected(expected, talk.stored)
+    if is_denied(turn.stored):
+        raise Blocked(f"this caller may not use GetTask: {turn.stored.describe()}")
+    if not turn.stored.succeeded:
+        yield unexpected(expected, turn.stored)
 
 
 @check(
@@ -111,11 +111,11 @@ def finishes(polled: Outcome) -> Iterator[Finding]:
     spec="3.4.3",
     fix="Put the question in the message of the input-required status.",
 )
-def question_given(talk: Talk) -> Iterator[Finding]:
+def question_given(turn: AnsweredPrompt) -> Iterator[Finding]:
     """A task that waits for input says what it wants."""
-    if talk.reply.carrier is None:
+    if turn.reply.carrier is None:
         message = "expected a question with TASK_STATE_INPUT_REQUIRED, got none"
-        yield Finding(message, [talk.final.exchange], FailureKind.CONTENT)
+        yield Finding(message, [turn.final.exchange], FailureKind.CONTENT)
 
 
 @check(
@@ -129,10 +129,10 @@ def return_immediately(seen: FollowUp) -> Iterator[Finding]:
 
     It is a MUST once the task exists, but we cannot see when that is, so it is a `should` here.
     """
-    if not has_task(seen.sent) or seen.glance is None:
+    if not has_task(seen.sent) or seen.first_poll is None:
         raise Blocked(NO_TASK if seen.sent.succeeded else f"got {seen.sent.describe()}")
     seconds = seen.sent.exchange.seconds
-    round_trip = min(each.exchange.seconds for each in (seen.glance, seen.stored) if each)
+    round_trip = min(each.exchange.seconds for each in (seen.first_poll, seen.stored) if each)
     noticeable = _NOTICEABLE_SECONDS + 3 * round_trip
     was_slow = min(seconds, seen.first.exchange.seconds) > noticeable
     if was_slow and seen.sent.reply.state in TERMINAL_STATES:
@@ -171,15 +171,15 @@ def context_kept(seen: Sequence[InContext]) -> Iterator[Finding]:
     spec="3.4.1",
     fix="Set contextId on the task or message that you return.",
 )
-def context_given(talk: Talk) -> Iterator[Finding]:
+def context_given(turn: AnsweredPrompt) -> Iterator[Finding]:
     """An agent that made a context for a message says so in its reply."""
-    reply = talk.outcome.reply
+    reply = turn.outcome.reply
     elsewhere = [each.get("contextId") for each in [*reply.history, reply.status_message or {}]]
-    if talk.stored:
-        elsewhere.append(talk.stored.reply.context_id)
-    if not reply.context_id and any(elsewhere) and talk.outcome.dialect.version == CURRENT:
+    if turn.stored:
+        elsewhere.append(turn.stored.reply.context_id)
+    if not reply.context_id and any(elsewhere) and turn.outcome.dialect.version == CURRENT:
         message = "expected the reply to give the contextId that the task's other objects carry"
-        yield Finding(message, [talk.outcome.exchange])
+        yield Finding(message, [turn.outcome.exchange])
 
 
 def _tasks_of(outcome: Outcome) -> list[Json]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from a2a_interop._checks.pair.diagnosis import DENIALS, NAMES_A_DENIAL, failure_kind
 from a2a_interop._checks.registry import INTEROP, MUST, Blocked, Finding, Note, check
 from a2a_interop._results import FailureKind, Side
-from a2a_interop._scenarios.pair.guarded import Strangers
+from a2a_interop._scenarios.pair.guarded import GuardedCalls
 from a2a_interop._scenarios.pair.pair import Call
 from a2a_interop._wire.exchange import Exchange
 
@@ -56,7 +56,7 @@ def _denied(place: str, who: str, stranger: Call, authorized: Call) -> Iterator[
     side=Side.CLIENT,
     fix="Fetch the card with the same credentials as the call.",
 )
-def credential_on_card(seen: Strangers) -> Iterator[Finding | Note]:
+def credential_on_card(seen: GuardedCalls) -> Iterator[Finding | Note]:
     """The client sends its credential when it fetches a protected card."""
     return _credential_reaches("card", seen.authorized)
 
@@ -68,31 +68,31 @@ def credential_on_card(seen: Strangers) -> Iterator[Finding | Note]:
     side=Side.CLIENT,
     fix="Send the credential with every request.",
 )
-def credential_on_call(seen: Strangers) -> Iterator[Finding | Note]:
+def credential_on_call(seen: GuardedCalls) -> Iterator[Finding | Note]:
     """The client sends its credential with the call."""
     return _credential_reaches("call", seen.authorized)
 
 
 @check("auth/anonymous-card", level=MUST, spec="7.4", side=Side.GATEWAY, fix=_ENFORCE)
-def anonymous_card(seen: Strangers) -> Iterator[Finding | Note]:
+def anonymous_card(seen: GuardedCalls) -> Iterator[Finding | Note]:
     """A protected card is refused to a caller with no credential."""
     return _denied("card", "with no credential", seen.anonymous_at_card, seen.authorized)
 
 
 @check("auth/wrong-card", level=MUST, spec="7.4", side=Side.GATEWAY, fix=_ENFORCE)
-def wrong_card(seen: Strangers) -> Iterator[Finding | Note]:
+def wrong_card(seen: GuardedCalls) -> Iterator[Finding | Note]:
     """A protected card is refused to a caller with a wrong credential."""
     return _denied("card", "with a wrong credential", seen.wrong_at_card, seen.authorized)
 
 
 @check("auth/anonymous-call", level=MUST, spec="7.4", side=Side.GATEWAY, fix=_ENFORCE)
-def anonymous_call(seen: Strangers) -> Iterator[Finding | Note]:
+def anonymous_call(seen: GuardedCalls) -> Iterator[Finding | Note]:
     """A protected call is refused to a caller with no credential."""
     return _denied("call", "with no credential", seen.anonymous_at_call, seen.authorized)
 
 
 @check("auth/wrong-call", level=MUST, spec="7.4", side=Side.GATEWAY, fix=_ENFORCE)
-def wrong_call(seen: Strangers) -> Iterator[Finding | Note]:
+def wrong_call(seen: GuardedCalls) -> Iterator[Finding | Note]:
     """A protected call is refused to a caller with a wrong credential."""
     return _denied("call", "with a wrong credential", seen.wrong_at_call, seen.authorized)
 
@@ -104,7 +104,7 @@ def wrong_call(seen: Strangers) -> Iterator[Finding | Note]:
     side=Side.CLIENT,
     fix="Keep the HTTP status in the error, or in its chain of causes.",
 )
-def denial_reported(seen: Strangers) -> Iterator[Finding | Note]:
+def denial_reported(seen: GuardedCalls) -> Iterator[Finding | Note]:
     """A refusal reaches the caller as an error that says so, however the SDK wraps it."""
     denied = [
         call
@@ -131,7 +131,7 @@ def denial_reported(seen: Strangers) -> Iterator[Finding | Note]:
     side=Side.GATEWAY,
     fix="Something else refuses strangers here, so the other controls prove nothing: find it.",
 )
-def open_ingress_detected(seen: Strangers) -> Iterator[Finding | Note]:
+def open_ingress_detected(seen: GuardedCalls) -> Iterator[Finding | Note]:
     """A control: behind an ingress that is configured and not enforced, the controls go red."""
     controls = [anonymous_call, wrong_call]
     if seen.authorized.card_fetches:

@@ -7,7 +7,7 @@ from a2a_interop._checks.pair.diagnosis import failure_kind
 from a2a_interop._checks.registry import INTEROP, MUST, Blocked, Finding, Note, check
 from a2a_interop._results import FailureKind
 from a2a_interop._scenarios.pair.held import Canceled, Polled, Pushed, Resumed, is_under_way
-from a2a_interop._scenarios.pair.talking import Done
+from a2a_interop._scenarios.pair.talking import OperationCall
 from a2a_interop._text import quote
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.legacy import upgrade_result
@@ -18,13 +18,13 @@ from a2a_interop._wire.reply import Reply
 _PAYLOADS = {"task", "message", "statusUpdate", "artifactUpdate"}
 
 
-def _unexpected(expected: str, done: Done) -> Finding:
-    message = f"expected {expected}, got {done.received.describe()}"
-    return Finding(message, done.exchanges, failure_kind(done.received, done.exchanges))
+def _unexpected(expected: str, call: OperationCall) -> Finding:
+    message = f"expected {expected}, got {call.received.describe()}"
+    return Finding(message, call.exchanges, failure_kind(call.received, call.exchanges))
 
 
-def _is_answered(done: Done, expected: str) -> bool:
-    return done.state == State.COMPLETED and done.received.answer == expected
+def _is_answered(call: OperationCall, expected: str) -> bool:
+    return call.state == State.COMPLETED and call.received.answer == expected
 
 
 @check(
@@ -36,10 +36,10 @@ def _is_answered(done: Done, expected: str) -> bool:
 )
 def polling(seen: Polled) -> Iterator[Finding | Note]:
     """A caller starts a task without waiting, sees it at work, and later fetches its answer."""
-    if not (seen.while_held and seen.at_the_end):
+    if not (seen.while_running and seen.at_the_end):
         yield _unexpected("a task that is under way, at once", seen.started)
-    elif not is_under_way(seen.while_held):
-        yield _unexpected("GetTask to show the task at work", seen.while_held)
+    elif not is_under_way(seen.while_running):
+        yield _unexpected("GetTask to show the task at work", seen.while_running)
     elif not _is_answered(seen.at_the_end, seen.expected):
         yield _unexpected(f"GetTask to give {quote(seen.expected)} in the end", seen.at_the_end)
     yield Note("GetTask showed the task at work, and then its answer")

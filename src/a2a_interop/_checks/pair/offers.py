@@ -8,9 +8,9 @@ from a2a_interop._checks.registry import INTEROP, MUST, Finding, Note, check
 from a2a_interop._drivers.messages import Received
 from a2a_interop._kit.script import EXTENDED_SKILL
 from a2a_interop._results import FailureKind, Side
-from a2a_interop._scenarios.pair.offers import Bound, Compared
+from a2a_interop._scenarios.pair.offers import BindingComparison, Bound
 from a2a_interop._scenarios.pair.pair import Call
-from a2a_interop._scenarios.pair.talking import Done
+from a2a_interop._scenarios.pair.talking import OperationCall
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.lenient import as_objects
 
@@ -60,7 +60,7 @@ def _meaning(received: Received) -> dict[str, str]:
     side=None,
     fix="Serve every binding from one request handler.",
 )
-def bindings_agree(comparisons: list[Compared]) -> Iterator[Finding | Note]:
+def bindings_agree(comparisons: list[BindingComparison]) -> Iterator[Finding | Note]:
     """Parts, a streamed tool call, a question and a failure each come out as over JSON-RPC."""
     for each in comparisons:
         usual, other = _meaning(each.usual.received), _meaning(each.other.received)
@@ -81,19 +81,19 @@ def bindings_agree(comparisons: list[Compared]) -> Iterator[Finding | Note]:
     side=None,
     fix="Serve the extended card, and ask for it with the caller's credentials.",
 )
-def extended(done: Done) -> Iterator[Finding | Note]:
+def extended(call: OperationCall) -> Iterator[Finding | Note]:
     """The caller gets the extended card, with the skill that the public card does not list.
 
     Over the HTTP bindings the gateway demands a bearer token for it.
     """
-    received = done.received
+    received = call.received
     skills = [skill.get("id") for skill in as_objects((received.card or {}).get("skills"))]
     if EXTENDED_SKILL["id"] not in skills:
         got = "a card without its extra skill" if received.card else received.describe()
         yield Finding(
             f"expected the extended card, got {got}",
-            done.exchanges,
-            failure_kind(received, done.exchanges),
+            call.exchanges,
+            failure_kind(received, call.exchanges),
         )
     yield Note("the caller got the extended card")
 

@@ -15,7 +15,7 @@ from a2a_interop._checks.registry import (
     check,
 )
 from a2a_interop._results import FailureKind, Side
-from a2a_interop._scenarios.pair.hosted import Door, Hosted, Passage
+from a2a_interop._scenarios.pair.hosted import AccessAttempts, Hosted, HostedCall
 from a2a_interop._scenarios.pair.pair import Call
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.agentcore import (
@@ -41,7 +41,7 @@ def _urls_in_card(call: Call) -> list[str]:
 
 def _cause(seen: Hosted) -> tuple[str, Side | None]:
     """Words that open the message, and whose fault it is, if the two sides of the platform tell."""
-    call, delivered = seen.passage.call, seen.passage.delivered
+    call, delivered = seen.hosted_call.call, seen.hosted_call.delivered
     if not call.sends:
         if denied := [fetch for fetch in call.card_fetches if fetch.status in DENIALS]:
             has_credential = "authorization" in denied[0].request_headers
@@ -73,7 +73,7 @@ def answer(seen: Hosted) -> Iterator[Finding | Note]:
     if not seen.direct.is_answered:
         got = seen.direct.received.describe()
         raise Blocked(f"the call fails without the platform too: it got {got}", "call/answer")
-    call, (context, side) = seen.passage.call, _cause(seen)
+    call, (context, side) = seen.hosted_call.call, _cause(seen)
     if call.is_answered and call.sends:
         yield Note("the caller got the answer through the platform")
     elif call.received.outcome == "answer" and not call.sends:
@@ -86,15 +86,17 @@ def answer(seen: Hosted) -> Iterator[Finding | Note]:
         yield finding
 
 
-def _stranger_sends(seen: Door) -> Iterator[tuple[str, Passage, Outcome]]:
+def _stranger_sends(seen: AccessAttempts) -> Iterator[tuple[str, HostedCall, Outcome]]:
     """A refusal counts only beside the owner's call getting in."""
     owner = seen.owner
     if not owner.delivered.sends or is_denied(owner.call.sends[0]):
         raise Blocked("the call does not get in with the credential either", answer.id)
-    for who, passage in seen.strangers.items():
-        if not passage.call.sends:
-            raise Blocked(f"the client sent no message, and got {passage.call.received.describe()}")
-        yield who, passage, passage.call.sends[0]
+    for who, hosted_call in seen.strangers.items():
+        if not hosted_call.call.sends:
+            raise Blocked(
+                f"the client sent no message, and got {hosted_call.call.received.describe()}"
+            )
+        yield who, hosted_call, hosted_call.call.sends[0]
 
 
 @check(
@@ -105,7 +107,7 @@ def _stranger_sends(seen: Door) -> Iterator[tuple[str, Passage, Outcome]]:
     fix="Switch authentication on at the ingress, refuse anonymous callers there, and exclude no "
     "path that takes calls.",
 )
-def strangers_refused(seen: Door) -> Iterator[Finding | Note]:
+def strangers_refused(seen: AccessAttempts) -> Iterator[Finding | Note]:
     """A call with no credential, a wrong key or a token for another audience is refused."""
     refusals = []
     for who, _, sent in _stranger_sends(seen):
@@ -128,7 +130,7 @@ def strangers_refused(seen: Door) -> Iterator[Finding | Note]:
     side=Side.CLIENT,
     fix="Keep the HTTP status in the error, whatever the response's body is.",
 )
-def refusal_reported(seen: Door) -> Iterator[Finding | Note]:
+def refusal_reported(seen: AccessAttempts) -> Iterator[Finding | Note]:
     """The platform's refusal reaches the caller as one, be it a 401, a 403, a page or no body."""
     refused = [(each.call, sent) for _, each, sent in _stranger_sends(seen) if is_denied(sent)]
     if not refused:
@@ -157,7 +159,7 @@ def session_pinned(seen: Hosted) -> Iterator[Finding | Note]:
 
     For a request without one, AgentCore starts a new microVM, which knows no earlier task.
     """
-    call = seen.passage.call
+    call = seen.hosted_call.call
     _first_send(call)
     for exchange in call.exchanges:
         if SESSION_HEADER not in exchange.request_headers:

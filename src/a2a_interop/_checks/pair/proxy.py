@@ -11,13 +11,13 @@ from a2a_interop._checks.registry import (
     Check,
     Finding,
     Note,
-    Subject,
+    ResultLabel,
     check,
     evaluate,
 )
 from a2a_interop._redaction import Redactor
 from a2a_interop._results import FailureKind, Side, Verdict
-from a2a_interop._scenarios.pair.proxied import HOLD_SECONDS, Compared, Flow
+from a2a_interop._scenarios.pair.proxied import HOLD_SECONDS, Flow, ProxyComparison
 from a2a_interop._scenarios.pair.routing import Routed
 from a2a_interop._scenarios.pair.versions import Tampered
 from a2a_interop._wire.exchange import EVENT_STREAM
@@ -59,10 +59,10 @@ _READERS: dict[type, tuple[Check[Any], ...]] = {
     side=Side.GATEWAY,
     fix="Trust the real proxy's verdict, and report the difference to a2a-interop.",
 )
-def proxy_agrees(seen: Compared) -> Iterator[Finding | Note]:
+def proxy_agrees(seen: ProxyComparison) -> Iterator[Finding | Note]:
     """A control: a real nginx gives the same verdicts as our gateway when both do the same."""
     results = [
-        [evaluate(reader, each, Subject("", ""), Redactor()) for each in (seen.real, seen.ours)]
+        [evaluate(reader, each, ResultLabel("", ""), Redactor()) for each in (seen.real, seen.ours)]
         for reader in _READERS[type(seen.real)]
     ]
     telling = [both for both in results if any(r.verdict is not Verdict.BLOCKED for r in both)]

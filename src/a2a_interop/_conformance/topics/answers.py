@@ -7,11 +7,11 @@ from a2a_interop._checks.agent import agreement, answers, carrier, doubling, fra
 from a2a_interop._checks.agent.shapes import why_unreadable
 from a2a_interop._checks.registry import Blocked
 from a2a_interop._config import Prompt
-from a2a_interop._conformance.line import Line
+from a2a_interop._conformance.endpoint import Endpoint
 from a2a_interop._conformance.session import Session
 from a2a_interop._conformance.topic import line_topic, topic
 from a2a_interop._scenarios.agent import lifecycle, talks
-from a2a_interop._scenarios.agent.talks import Talk
+from a2a_interop._scenarios.agent.talks import AnsweredPrompt
 from a2a_interop._wire.card import declares
 
 _OF_A_LATER_ANSWER = (answers.succeeds, carrier.not_empty, carrier.not_an_error)
@@ -28,27 +28,27 @@ def _has_expectation(prompt: Prompt) -> bool:
 
 
 @line_topic(*_OF_ANY_ANSWER)
-async def first_prompt(session: Session, line: Line) -> None:
+async def first_prompt(session: Session, endpoint: Endpoint) -> None:
     prompt, streams = session.target.prompts[0], declares(session.card, "streaming")
-    seen = await talks.first_talks(line, prompt, streams=streams)
+    seen = await talks.first_turns(endpoint, prompt, streams=streams)
     session.judge(seen, *_OF_A_FIRST_ANSWER)
     if streams:
         session.judge(seen, fragments.not_overwritten)
     if _has_expectation(prompt):
         session.judge(seen, answers.expected_answer)
     with suppress(Blocked):
-        followed = await lifecycle.follow_up(line, prompt, streams=streams)
+        followed = await lifecycle.follow_up(endpoint, prompt, streams=streams)
         if agreement.is_store_faithful(seen):
-            seen += filter(None, [followed.as_talk(prompt)])
+            seen += filter(None, [followed.as_turn(prompt)])
     session.judge(seen, *_OF_A_LATER_ANSWER)
 
 
-async def _preferred_line(session: Session) -> Line:
+async def _preferred_line(session: Session) -> Endpoint:
     cause = Blocked("the card offers no interface that we may and can call")
-    for line in session.lines:
+    for endpoint in session.endpoints:
         try:
-            await line.opened()
-            return line
+            await endpoint.opened()
+            return endpoint
         except Blocked as closed:
             cause = closed
     raise cause
@@ -57,17 +57,17 @@ async def _preferred_line(session: Session) -> Line:
 @topic()
 async def further_prompts(session: Session) -> None:
     for number, prompt in enumerate(session.target.prompts[1:], start=2):
-        case, line = f"prompt {number}", None
+        case, endpoint = f"prompt {number}", None
         checks = (*_OF_ANY_ANSWER, *[answers.expected_answer] * _has_expectation(prompt))
         try:
-            line = await _preferred_line(session)
-            talk = await talks.ask(line, "blocking", prompt)
-            if cause := talk.outcome.succeeded and why_unreadable(talk.outcome):
+            endpoint = await _preferred_line(session)
+            turn = await talks.ask(endpoint, "blocking", prompt)
+            if cause := turn.outcome.succeeded and why_unreadable(turn.outcome):
                 raise cause
         except Blocked as cause:
-            session.block(cause, *checks, line=line, case=case)
+            session.block(cause, *checks, endpoint=endpoint, case=case)
         else:
-            session.judge([talk], *checks, line=line, case=case)
+            session.judge([turn], *checks, endpoint=endpoint, case=case)
 
 
 @topic(last=True)
@@ -75,22 +75,22 @@ async def repeated_calls(session: Session) -> None:
     """Last, so that no other request of ours slows the calls that are timed."""
     if (wanted := session.target.repeat) is None:
         return
-    prompt, seen, line = session.target.prompts[0], answers.Repeats(wanted, []), None
+    prompt, seen, endpoint = session.target.prompts[0], answers.Repeats(wanted, []), None
     try:
-        line = await _preferred_line(session)
-        if line.first is None:
+        endpoint = await _preferred_line(session)
+        if endpoint.first is None:
             raise Blocked("--repeat needs messages; raise --max-messages")
-        cold = Talk("first", prompt, line.first, None)
+        cold = AnsweredPrompt("first", prompt, endpoint.first, None)
         with suppress(Blocked):
-            cold = await talks.first_talk(line, prompt)
-        seen.calls.append((line.first.exchange.seconds, answers.failure_of_repeat(cold)))
+            cold = await talks.first_turn(endpoint, prompt)
+        seen.calls.append((endpoint.first.exchange.seconds, answers.failure_of_repeat(cold)))
         while len(seen.calls) < wanted:
             started = time.perf_counter()
-            talk = await talks.call_once_more(line, prompt)
-            seen.calls.append((time.perf_counter() - started, answers.failure_of_repeat(talk)))
+            turn = await talks.call_once_more(endpoint, prompt)
+            seen.calls.append((time.perf_counter() - started, answers.failure_of_repeat(turn)))
     except Blocked as cause:
         if not seen.calls:
-            session.block(cause, answers.availability, line=line)
+            session.block(cause, answers.availability, endpoint=endpoint)
     finally:
         if seen.calls:
-            session.judge(seen, answers.availability, line=line)
+            session.judge(seen, answers.availability, endpoint=endpoint)

@@ -5,26 +5,28 @@ from functools import partial
 
 from a2a_interop._checks.agent import auth, auth_card, auth_isolation
 from a2a_interop._checks.registry import Blocked
-from a2a_interop._conformance.line import Line
+from a2a_interop._conformance.endpoint import Endpoint
 from a2a_interop._conformance.session import Session
 from a2a_interop._conformance.topic import line_topic, topic
 from a2a_interop._scenarios.agent.controls import Controls, run_controls
-from a2a_interop._scenarios.agent.doors import Door
+from a2a_interop._scenarios.agent.doors import Admission
 from a2a_interop._scenarios.agent.neighbours import reach_across
 from a2a_interop._scenarios.agent.private_card import ask_for_the_card
 from a2a_interop._scenarios.agent.strangers import client_of
 from a2a_interop._wire.card import declares
 
 
-async def _controls(session: Session, line: Line) -> Controls:
+async def _controls(session: Session, endpoint: Endpoint) -> Controls:
     # A line that is closed to us may still have an open door, unless nothing answers there.
     with suppress(Blocked):
-        await line.opened()
-    if line.closed and (line.probe is None or line.probe.exchange.status is None):
-        raise line.closed
-    seen = await line.once(run_controls, partial(run_controls, session, line))
-    if line.closed and not seen.reason:
-        raise line.closed
+        await endpoint.opened()
+    if endpoint.closed and (
+        endpoint.unknown_task is None or endpoint.unknown_task.exchange.status is None
+    ):
+        raise endpoint.closed
+    seen = await endpoint.once(run_controls, partial(run_controls, session, endpoint))
+    if endpoint.closed and not seen.reason:
+        raise endpoint.closed
     return seen
 
 
@@ -37,10 +39,10 @@ async def _controls(session: Session, line: Line) -> Controls:
     auth.extended_card,
     needs_open_line=False,
 )
-async def strangers(session: Session, line: Line) -> None:
-    seen = await _controls(session, line)
+async def strangers(session: Session, endpoint: Endpoint) -> None:
+    seen = await _controls(session, endpoint)
     session.judge(seen, auth.anonymous_refused)
-    if seen.reason or seen.wrong.knocks:
+    if seen.reason or seen.wrong.calls:
         session.judge(
             seen, auth.wrong_credential_refused, auth.near_miss_refused, auth.clean_refusal
         )
@@ -53,13 +55,13 @@ async def strangers(session: Session, line: Line) -> None:
 @line_topic(
     auth_isolation.task_isolation, auth_isolation.list_isolation, auth_isolation.existence_hidden
 )
-async def second_caller(session: Session, line: Line) -> None:
-    seen, second = await _controls(session, line), session.access.second
+async def second_caller(session: Session, endpoint: Endpoint) -> None:
+    seen, second = await _controls(session, endpoint), session.access.second
     if not (seen.reason or second):
         return
     if auth.open_to_anonymous(seen):
         raise Blocked("even an anonymous caller gets in", auth.anonymous_refused.id)
-    if seen.wrong.at(Door.OPEN):
+    if seen.wrong.at(Admission.ADMITTED):
         raise Blocked("even a made-up credential gets in", auth.wrong_credential_refused.id)
     if second is None:
         raise Blocked(
@@ -67,7 +69,7 @@ async def second_caller(session: Session, line: Line) -> None:
             "or set second_credential in a2a-interop.toml"
         )
     may_push = declares(session.card, "pushNotifications")
-    session.judge(await reach_across(line, client_of(line, second), may_push=may_push))
+    session.judge(await reach_across(endpoint, client_of(endpoint, second), may_push=may_push))
 
 
 @topic(auth_card.private_card, card_only=True)

@@ -5,8 +5,8 @@ from contextlib import suppress
 from a2a_interop._checks.agent import capabilities
 from a2a_interop._checks.agent.findings import Attempts
 from a2a_interop._checks.registry import Blocked, Unsupported
+from a2a_interop._conformance.endpoint import Endpoint
 from a2a_interop._conformance.interfaces import required_extensions
-from a2a_interop._conformance.line import Line
 from a2a_interop._conformance.session import Session
 from a2a_interop._conformance.topic import line_topic
 from a2a_interop._scenarios.agent import talks
@@ -18,22 +18,22 @@ from a2a_interop._wire.lenient import as_object
 from a2a_interop._wire.protocol import CURRENT, EXTENSIONS_HEADER, ErrorCode, Operation
 
 
-async def _kept_task(session: Session, line: Line) -> str | None:
+async def _kept_task(session: Session, endpoint: Endpoint) -> str | None:
     """The id of a task of ours that has settled, and that the agent still has."""
     with suppress(Blocked):
-        talk = await talks.first_task(line, session.target.prompts[0])
-        if talk.stored and talk.stored.succeeded:
-            return talk.reply.task_id
+        turn = await talks.first_task(endpoint, session.target.prompts[0])
+        if turn.stored and turn.stored.succeeded:
+            return turn.reply.task_id
     return None
 
 
-def _must_refuse(session: Session, line: Line, capability: str) -> bool:
+def _must_refuse(session: Session, endpoint: Endpoint, capability: str) -> bool:
     """0.3 does not say how an undeclared capability is refused."""
     declared = session.card.get("capabilities")
     is_readable = isinstance(declared, dict) and declared.get(capability) in (None, False)
     misspelt = any(key != capability and _same(key, capability) for key in as_object(declared))
     is_undeclared = is_readable and not misspelt and not declares(session.card, capability)
-    return is_undeclared and line.dialect.version == CURRENT
+    return is_undeclared and endpoint.dialect.version == CURRENT
 
 
 def _same(key: str, capability: str) -> bool:
@@ -41,27 +41,27 @@ def _same(key: str, capability: str) -> bool:
 
 
 @line_topic(capabilities.undeclared_streaming)
-async def undeclared_streaming(session: Session, line: Line) -> None:
-    if not _must_refuse(session, line, "streaming"):
+async def undeclared_streaming(session: Session, endpoint: Endpoint) -> None:
+    if not _must_refuse(session, endpoint, "streaming"):
         return
-    task_id = await _kept_task(session, line)
-    calls = {"SubscribeToTask": subscribe(line, task_id or unknown_id())}
-    if not line.no_conversation:
-        calls["SendStreamingMessage"] = line.call(Operation.STREAM, line.message())
+    task_id = await _kept_task(session, endpoint)
+    calls = {"SubscribeToTask": subscribe(endpoint, task_id or unknown_id())}
+    if not endpoint.no_conversation:
+        calls["SendStreamingMessage"] = endpoint.call(Operation.STREAM, endpoint.message())
     also_right = () if task_id else (ErrorCode.TASK_NOT_FOUND,)
-    session.judge(Attempts(await those_allowed(calls), line.probe, also_right))
+    session.judge(Attempts(await those_allowed(calls), endpoint.unknown_task, also_right))
 
 
 @line_topic(capabilities.undeclared_push)
-async def undeclared_push(session: Session, line: Line) -> None:
-    if not _must_refuse(session, line, "pushNotifications"):
+async def undeclared_push(session: Session, endpoint: Endpoint) -> None:
+    if not _must_refuse(session, endpoint, "pushNotifications"):
         return
-    task_id = await _kept_task(session, line)
+    task_id = await _kept_task(session, endpoint)
     config = new_config(task_id or unknown_id())
     ours = {key: config[key] for key in ("taskId", "id")}
     # In this order, so that an agent that takes the config is not left with it.
     outcomes = {
-        str(operation): await line.call(operation, params)
+        str(operation): await endpoint.call(operation, params)
         for operation, params in (
             (Operation.CREATE_PUSH, config),
             (Operation.GET_PUSH, ours),
@@ -69,7 +69,9 @@ async def undeclared_push(session: Session, line: Line) -> None:
             (Operation.DELETE_PUSH, ours),
         )
     }
-    session.judge(Attempts(outcomes, line.probe, () if task_id else (ErrorCode.TASK_NOT_FOUND,)))
+    session.judge(
+        Attempts(outcomes, endpoint.unknown_task, () if task_id else (ErrorCode.TASK_NOT_FOUND,))
+    )
 
 
 @line_topic(
@@ -78,30 +80,34 @@ async def undeclared_push(session: Session, line: Line) -> None:
     capabilities.unknown_config,
     capabilities.delete,
 )
-async def push_configs(session: Session, line: Line) -> None:
+async def push_configs(session: Session, endpoint: Endpoint) -> None:
     if not declares(session.card, "pushNotifications"):
         raise Unsupported("the card does not declare push notifications")
-    task_id = await _kept_task(session, line)
-    life = await config_life(line, task_id or unknown_id())
+    task_id = await _kept_task(session, endpoint)
+    life = await config_life(endpoint, task_id or unknown_id())
     session.judge(capabilities.Pushing(life, has_task=task_id is not None))
 
 
 @line_topic(capabilities.declared_extended_card, capabilities.undeclared_extended_card)
-async def extended_card(session: Session, line: Line) -> None:
+async def extended_card(session: Session, endpoint: Endpoint) -> None:
     if declares(session.card, "extendedAgentCard"):
-        outcome = await line.call(Operation.EXTENDED_CARD, {})
+        outcome = await endpoint.call(Operation.EXTENDED_CARD, {})
         if outcome.succeeded:
             outcome.exchange.keep_only(0)  # It is not public, and a report may be.
         session.judge(outcome, capabilities.declared_extended_card)
-    elif _must_refuse(session, line, "extendedAgentCard"):
-        outcomes = {"GetExtendedAgentCard": await line.call(Operation.EXTENDED_CARD, {})}
-        session.judge(Attempts(outcomes, line.probe), capabilities.undeclared_extended_card)
+    elif _must_refuse(session, endpoint, "extendedAgentCard"):
+        outcomes = {"GetExtendedAgentCard": await endpoint.call(Operation.EXTENDED_CARD, {})}
+        session.judge(
+            Attempts(outcomes, endpoint.unknown_task), capabilities.undeclared_extended_card
+        )
 
 
 @line_topic(capabilities.required_extensions)
-async def extensions(session: Session, line: Line) -> None:
-    if required_extensions(session.card) and line.dialect.version == CURRENT:
-        await line.conversation()
-        client = line.client.with_headers({EXTENSIONS_HEADER: None})
-        outcome = await call_as(line, client, Operation.SEND, line.message())
-        session.judge(Attempts({"a message that asks for no extension": outcome}, line.probe))
+async def extensions(session: Session, endpoint: Endpoint) -> None:
+    if required_extensions(session.card) and endpoint.dialect.version == CURRENT:
+        await endpoint.conversation()
+        client = endpoint.client.with_headers({EXTENSIONS_HEADER: None})
+        outcome = await call_as(endpoint, client, Operation.SEND, endpoint.message())
+        session.judge(
+            Attempts({"a message that asks for no extension": outcome}, endpoint.unknown_task)
+        )

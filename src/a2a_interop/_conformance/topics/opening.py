@@ -3,12 +3,12 @@
 from a2a_interop._checks.agent import discovery, opening
 from a2a_interop._checks.agent.shapes import why_unreadable
 from a2a_interop._checks.registry import Blocked
+from a2a_interop._conformance.endpoint import Endpoint
 from a2a_interop._conformance.interfaces import client_for, named_interfaces
-from a2a_interop._conformance.line import Line
 from a2a_interop._conformance.session import Session
 from a2a_interop._conformance.topic import line_topic, topic
 from a2a_interop._reference.client import CannotConnect
-from a2a_interop._scenarios.agent.opening import open_line
+from a2a_interop._scenarios.agent.opening import open_endpoint
 from a2a_interop._wire.lenient import without_none
 
 
@@ -19,24 +19,24 @@ from a2a_interop._wire.lenient import without_none
     opening.responds,
     needs_open_line=False,
 )
-async def first_requests(session: Session, line: Line) -> None:
-    line.closed = Blocked("the first requests could not be made", opening.responds.id)
+async def first_requests(session: Session, endpoint: Endpoint) -> None:
+    endpoint.closed = Blocked("the first requests could not be made", opening.responds.id)
     try:
-        seen = await open_line(
-            line,
+        seen = await open_endpoint(
+            endpoint,
             session.card,
             has_credential=session.access.has_credential,
             expect_secured=session.target.expect_secured,
         )
-        line.closed = opening.obstacle(seen)
+        endpoint.closed = opening.obstacle(seen)
     finally:
-        line.ready.set()
-    line.outcomes.append(seen.probe)
+        endpoint.ready.set()
+    endpoint.outcomes.append(seen.unknown_task)
     if seen.first and seen.first.succeeded:
-        line.outcomes.append(seen.first)
-        line.no_conversation = why_unreadable(seen.first)
+        endpoint.outcomes.append(seen.first)
+        endpoint.no_conversation = why_unreadable(seen.first)
     elif seen.first:
-        line.no_conversation = Blocked("the first message got no reply", opening.responds.id)
+        endpoint.no_conversation = Blocked("the first message got no reply", opening.responds.id)
     session.judge(seen, opening.interface_serves)
     if seen.tenant:
         session.judge(seen, opening.tenant)

@@ -5,7 +5,7 @@ import uuid
 from a2a_interop._checks.agent import agentcore, container, platform_cards
 from a2a_interop._checks.registry import Blocked
 from a2a_interop._conformance.agentcore import AgentCoreLine, is_bare_container
-from a2a_interop._conformance.line import Line
+from a2a_interop._conformance.endpoint import Endpoint
 from a2a_interop._conformance.session import Session
 from a2a_interop._conformance.topic import line_topic, topic
 from a2a_interop._credentials.origins import Origin
@@ -59,26 +59,26 @@ async def container_contract(session: Session) -> None:
 
 
 @line_topic(agentcore.version_forwarded, needs_open_line=False, platforms=_AGENTCORE)
-async def version_header(session: Session, line: Line) -> None:
+async def version_header(session: Session, endpoint: Endpoint) -> None:
     if _is_container(session):
         return
-    await line.ready.wait()
+    await endpoint.ready.wait()
     params = {"id": unknown_id()}
     outcomes = [
-        await line.persist(Operation.GET_TASK, params, line.client.with_version(version))
-        for version in (line.dialect.version, None, "99.0")
+        await endpoint.persist(Operation.GET_TASK, params, endpoint.client.with_version(version))
+        for version in (endpoint.dialect.version, None, "99.0")
     ]
     session.judge(agentcore.Claims(*outcomes))
 
 
 @line_topic(agentcore.runtime_errors, needs_open_line=False, last=True, platforms=_AGENTCORE)
-async def platform_errors(session: Session, line: Line) -> None:
-    assert isinstance(line, AgentCoreLine)
+async def platform_errors(session: Session, endpoint: Endpoint) -> None:
+    assert isinstance(endpoint, AgentCoreLine)
     if _is_container(session):
         return
-    if line.closed and not line.lasting:
-        raise line.closed
-    session.judge(agentcore.Errors(line.overcome, line.lasting))
+    if endpoint.closed and not endpoint.lasting:
+        raise endpoint.closed
+    session.judge(agentcore.Errors(endpoint.overcome, endpoint.lasting))
 
 
 @topic(agentcore.fresh_sessions, container.task_survives, last=True, platforms=_AGENTCORE)
@@ -88,25 +88,27 @@ async def new_sessions(session: Session) -> None:
         return
     if _is_container(session):
         raise Blocked("a container on its own has no sessions; give the runtime's invocation URL")
-    if not session.lines:
+    if not session.endpoints:
         raise Blocked("the card offers no interface that we may and can call")
-    line = session.lines[0]
-    await line.opened()
+    endpoint = session.endpoints[0]
+    await endpoint.opened()
     try:
-        task_id = (await talks.first_task(line, session.target.prompts[0])).reply.task_id
+        task_id = (await talks.first_task(endpoint, session.target.prompts[0])).reply.task_id
     except Blocked as cause:
-        session.block(cause, container.task_survives, line=line)
+        session.block(cause, container.task_survives, endpoint=endpoint)
         task_id = ""
 
     async def get_task(headers: dict[str, str]) -> Outcome:
         params = {"id": task_id or unknown_id()}
-        return await line.persist(Operation.GET_TASK, params, line.client.with_headers(headers))
+        return await endpoint.persist(
+            Operation.GET_TASK, params, endpoint.client.with_headers(headers)
+        )
 
     seen = agentcore.Sessions([], [])
     for _ in range(count):
         seen.pinned.append(await get_task({}))
         seen.fresh.append(await get_task({SESSION_HEADER: str(uuid.uuid4())}))
-    session.judge(seen, agentcore.fresh_sessions, line=line)
+    session.judge(seen, agentcore.fresh_sessions, endpoint=endpoint)
     if task_id:
         restart = container.Restart(seen.pinned[0], seen.fresh[0])
-        session.judge(restart, container.task_survives, line=line)
+        session.judge(restart, container.task_survives, endpoint=endpoint)

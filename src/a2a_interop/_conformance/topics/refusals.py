@@ -6,7 +6,7 @@ from collections.abc import Awaitable
 from a2a_interop._checks.agent import refusals
 from a2a_interop._checks.agent.findings import Attempts
 from a2a_interop._checks.registry import Blocked
-from a2a_interop._conformance.line import Line
+from a2a_interop._conformance.endpoint import Endpoint
 from a2a_interop._conformance.session import Session
 from a2a_interop._conformance.topic import line_topic
 from a2a_interop._scenarios.agent import lifecycle, talks
@@ -39,22 +39,22 @@ def _has_code(outcome: Outcome, code: ErrorCode) -> bool:
     return outcome.error is not None and outcome.error.code == code
 
 
-async def _after_real_messages(session: Session, line: Line) -> None:
+async def _after_real_messages(session: Session, endpoint: Endpoint) -> None:
     streams = declares(session.card, "streaming")
-    await lifecycle.real_messages_first(line, session.target.prompts[0], streams=streams)
+    await lifecycle.real_messages_first(endpoint, session.target.prompts[0], streams=streams)
 
 
 @line_topic(refusals.not_found)
-async def unknown_task(session: Session, line: Line) -> None:
-    await _after_real_messages(session, line)
-    calls: Calls = {"CancelTask": line.call(Operation.CANCEL, {"id": unknown_id()})}
+async def of_unknown_task(session: Session, endpoint: Endpoint) -> None:
+    await _after_real_messages(session, endpoint)
+    calls: Calls = {"CancelTask": endpoint.call(Operation.CANCEL, {"id": unknown_id()})}
     if declares(session.card, "streaming"):
-        calls["SubscribeToTask"] = subscribe(line, unknown_id())
-    if line.dialect.version == CURRENT and not line.no_conversation:
-        calls["SendMessage"] = message_to_no_task(line)
-    assert line.probe is not None
-    outcomes = {"GetTask": line.probe} | await those_allowed(calls)
-    real_id = line.first.reply.task_id if line.first else ""
+        calls["SubscribeToTask"] = subscribe(endpoint, unknown_id())
+    if endpoint.dialect.version == CURRENT and not endpoint.no_conversation:
+        calls["SendMessage"] = message_to_no_task(endpoint)
+    assert endpoint.unknown_task is not None
+    outcomes = {"GetTask": endpoint.unknown_task} | await those_allowed(calls)
+    real_id = endpoint.first.reply.task_id if endpoint.first else ""
     # §3.3.2 lets an agent whose ids have another form call ours invalid.
     also_right = () if _UUID.fullmatch(real_id) else (ErrorCode.INVALID_PARAMS,)
     judged = {
@@ -74,9 +74,9 @@ async def unknown_task(session: Session, line: Line) -> None:
     refusals.ended_not_subscribable,
     last=True,
 )
-async def ended_task(session: Session, line: Line) -> None:
+async def ended_task(session: Session, endpoint: Endpoint) -> None:
     streams = declares(session.card, "streaming")
-    seen = await lifecycle.aftermath(line, session.target.prompts[0], streams=streams)
+    seen = await lifecycle.aftermath(endpoint, session.target.prompts[0], streams=streams)
     for check, what, outcome in (
         (refusals.ended_not_subscribable, "a subscription to", seen.subscription),
         (refusals.ended_not_cancelable, "cancelling", seen.cancel),
@@ -85,7 +85,7 @@ async def ended_task(session: Session, line: Line) -> None:
         if outcome:
             purged = (ErrorCode.TASK_NOT_FOUND,) * seen.is_purged
             outcomes = {f"{what} a task that has ended": outcome}
-            session.judge(Attempts(outcomes, line.probe, purged), check)
+            session.judge(Attempts(outcomes, endpoint.unknown_task, purged), check)
     if seen.mismatched:
         session.judge(seen.mismatched, refusals.context_mismatch)
     if seen.obstacle:
@@ -93,11 +93,11 @@ async def ended_task(session: Session, line: Line) -> None:
 
 
 @line_topic(refusals.parse_error, refusals.invalid_request, refusals.unknown_method)
-async def malformed_requests(session: Session, line: Line) -> None:
-    if line.dialect.binding is Binding.GRPC:
+async def malformed_requests(session: Session, endpoint: Endpoint) -> None:
+    if endpoint.dialect.binding is Binding.GRPC:
         return
-    is_jsonrpc = line.dialect.binding is Binding.JSONRPC
-    await _after_real_messages(session, line)
+    is_jsonrpc = endpoint.dialect.binding is Binding.JSONRPC
+    await _after_real_messages(session, endpoint)
 
     async def attempts(bodies: dict[str, Json | bytes]) -> Attempts:
         """Each body is laid over a request for an unknown task, and a None removes a member."""
@@ -107,15 +107,19 @@ async def malformed_requests(session: Session, line: Line) -> None:
                 return body if isinstance(body, bytes) else without_none(usual | body)
 
             operation = Operation.GET_TASK if is_jsonrpc else Operation.SEND
-            params = {"id": unknown_id()} if is_jsonrpc else line.message()
-            return call_as(line, altered(line, change), operation, params)
+            params = {"id": unknown_id()} if is_jsonrpc else endpoint.message()
+            return call_as(endpoint, altered(endpoint, change), operation, params)
 
-        return Attempts(await those_allowed({k: call(v) for k, v in bodies.items()}), line.probe)
+        return Attempts(
+            await those_allowed({k: call(v) for k, v in bodies.items()}), endpoint.unknown_task
+        )
 
     broken = await attempts({"a body that is not JSON": b'{"jsonrpc": "2.0", "method": '})
     if not is_jsonrpc:
         either = (ErrorCode.INVALID_PARAMS, ErrorCode.INVALID_REQUEST)
-        session.judge(Attempts(broken.outcomes, line.probe, either), refusals.parse_error)
+        session.judge(
+            Attempts(broken.outcomes, endpoint.unknown_task, either), refusals.parse_error
+        )
         return
     session.judge(broken, refusals.parse_error)
     no_method = "a request with no method"
@@ -136,52 +140,59 @@ async def malformed_requests(session: Session, line: Line) -> None:
 
 
 @line_topic(refusals.invalid_params, refusals.required_fields)
-async def invalid_messages(session: Session, line: Line) -> None:
-    await line.conversation()
-    await _after_real_messages(session, line)
-    is_current, is_grpc = line.dialect.version == CURRENT, line.dialect.binding is Binding.GRPC
-    calls: Calls = {"a request with no message": send_invalid(line, {})}
+async def invalid_messages(session: Session, endpoint: Endpoint) -> None:
+    await endpoint.conversation()
+    await _after_real_messages(session, endpoint)
+    is_current, is_grpc = (
+        endpoint.dialect.version == CURRENT,
+        endpoint.dialect.binding is Binding.GRPC,
+    )
+    calls: Calls = {"a request with no message": send_invalid(endpoint, {})}
     if is_current and not is_grpc:
-        calls["a message that is a number"] = send_invalid(line, {"message": 7})
+        calls["a message that is a number"] = send_invalid(endpoint, {"message": 7})
     outcomes = await those_allowed(calls)
-    also_right = (ErrorCode.INVALID_REQUEST,) * (line.dialect.binding is not Binding.JSONRPC)
-    session.judge(Attempts(outcomes, line.probe, also_right), refusals.invalid_params)
+    also_right = (ErrorCode.INVALID_REQUEST,) * (endpoint.dialect.binding is not Binding.JSONRPC)
+    session.judge(Attempts(outcomes, endpoint.unknown_task, also_right), refusals.invalid_params)
     if not all(is_error(each, ErrorCode.INVALID_PARAMS, *also_right) for each in outcomes.values()):
         raise Blocked("the agent does not validate messages", refusals.invalid_params.id)
-    no_id, no_parts = line.message(), line.message()
+    no_id, no_parts = endpoint.message(), endpoint.message()
     del no_id["message"]["messageId"]
     no_parts["message"]["parts"] = []
-    calls = {"a message with no id": send_invalid(line, no_id)}
+    calls = {"a message with no id": send_invalid(endpoint, no_id)}
     if is_current:
-        calls["a message with no parts"] = send_invalid(line, no_parts)
-    session.judge(Attempts(await those_allowed(calls), line.probe), refusals.required_fields)
+        calls["a message with no parts"] = send_invalid(endpoint, no_parts)
+    session.judge(
+        Attempts(await those_allowed(calls), endpoint.unknown_task), refusals.required_fields
+    )
 
 
 @line_topic(refusals.unsupported_media, last=True)
-async def unsupported_media(session: Session, line: Line) -> None:
+async def unsupported_media(session: Session, endpoint: Endpoint) -> None:
     """Last, since an agent may work on this message, and others have first call on the cap."""
-    await line.conversation()
-    if line.probe and is_crash(line.probe):
+    await endpoint.conversation()
+    if endpoint.unknown_task and is_crash(endpoint.unknown_task):
         raise Blocked("the agent gives an internal error whatever is wrong", refusals.not_found.id)
-    params = line.message()
+    params = endpoint.message()
     params["message"]["parts"].append({"raw": "AAEC", "mediaType": "chemical/x-a2a-interop"})
-    session.judge(await line.call(Operation.SEND, params, through=line.client))
+    session.judge(await endpoint.call(Operation.SEND, params, through=endpoint.client))
 
 
 @line_topic(refusals.out_of_range)
-async def values_out_of_range(session: Session, line: Line) -> None:
-    talk = await talks.first_task(line, session.target.prompts[0])
-    if talk.stored is None or not talk.stored.succeeded:
+async def values_out_of_range(session: Session, endpoint: Endpoint) -> None:
+    turn = await talks.first_task(endpoint, session.target.prompts[0])
+    if turn.stored is None or not turn.stored.succeeded:
         raise Blocked("the agent no longer gives the task")
-    if line.probe and is_crash(line.probe):
+    if endpoint.unknown_task and is_crash(endpoint.unknown_task):
         raise Blocked("the agent gives an internal error whatever is wrong", refusals.not_found.id)
-    params = {"id": talk.reply.task_id, "historyLength": -1}
-    outcomes = {"a historyLength of -1": await line.call(Operation.GET_TASK, params)}
-    if line.client.offers(Operation.LIST_TASKS):
-        context_id = talk.reply.context_id or unknown_id()
-        if (await list_within(line, context_id)).succeeded:
-            outcomes["a pageSize of -1"] = await list_within(line, context_id, pageSize=-1)
-            outcomes["a made-up pageToken"] = await list_within(line, context_id, pageToken="x")
-            if line.dialect.binding is not Binding.GRPC:
-                outcomes["an unknown status"] = await list_within(line, context_id, status="ASLEEP")
+    params = {"id": turn.reply.task_id, "historyLength": -1}
+    outcomes = {"a historyLength of -1": await endpoint.call(Operation.GET_TASK, params)}
+    if endpoint.client.offers(Operation.LIST_TASKS):
+        context_id = turn.reply.context_id or unknown_id()
+        if (await list_within(endpoint, context_id)).succeeded:
+            outcomes["a pageSize of -1"] = await list_within(endpoint, context_id, pageSize=-1)
+            outcomes["a made-up pageToken"] = await list_within(endpoint, context_id, pageToken="x")
+            if endpoint.dialect.binding is not Binding.GRPC:
+                outcomes["an unknown status"] = await list_within(
+                    endpoint, context_id, status="ASLEEP"
+                )
     session.judge(outcomes)

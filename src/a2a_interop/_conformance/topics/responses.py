@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from a2a_interop._checks.agent import envelopes, messages, shapes, tasks
 from a2a_interop._checks.registry import Blocked
-from a2a_interop._conformance.line import Line
+from a2a_interop._conformance.endpoint import Endpoint
 from a2a_interop._conformance.session import Session
 from a2a_interop._conformance.topic import line_topic
 from a2a_interop._scenarios.agent import lifecycle
@@ -13,25 +13,25 @@ from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import CURRENT, Binding
 
 
-async def _all_outcomes(session: Session, line: Line) -> list[Outcome]:
+async def _all_outcomes(session: Session, endpoint: Endpoint) -> list[Outcome]:
     streams = declares(session.card, "streaming")
     with suppress(Blocked):
-        await lifecycle.aftermath(line, session.target.prompts[0], streams=streams)
-    return line.outcomes
+        await lifecycle.aftermath(endpoint, session.target.prompts[0], streams=streams)
+    return endpoint.outcomes
 
 
 @line_topic(
     shapes.result_shape, shapes.field_spelling, shapes.dialect, shapes.timestamps, last=True
 )
-async def results(session: Session, line: Line) -> None:
-    outcomes = await _all_outcomes(session, line)
+async def results(session: Session, endpoint: Endpoint) -> None:
+    outcomes = await _all_outcomes(session, endpoint)
     session.judge([(outcome, shapes.violations_of(outcome)) for outcome in outcomes])
 
 
 @line_topic(tasks.unique_ids, messages.ids, last=True)
-async def ids(session: Session, line: Line) -> None:
-    await line.conversation()
-    session.judge(line.outcomes)
+async def ids(session: Session, endpoint: Endpoint) -> None:
+    await endpoint.conversation()
+    session.judge(endpoint.outcomes)
 
 
 @line_topic(
@@ -39,8 +39,8 @@ async def ids(session: Session, line: Line) -> None:
     *(envelopes.error_shape, envelopes.error_details, envelopes.error_info, envelopes.error_status),
     last=True,
 )
-async def surroundings(session: Session, line: Line) -> None:
-    binding, is_current = line.dialect.binding, line.dialect.version == CURRENT
+async def surroundings(session: Session, endpoint: Endpoint) -> None:
+    binding, is_current = endpoint.dialect.binding, endpoint.dialect.version == CURRENT
     is_jsonrpc = binding is Binding.JSONRPC
     applies = {
         envelopes.envelope: is_jsonrpc,
@@ -52,5 +52,5 @@ async def surroundings(session: Session, line: Line) -> None:
         envelopes.error_info: is_current and not is_jsonrpc,
         envelopes.error_status: is_current and not is_jsonrpc,
     }
-    outcomes = await _all_outcomes(session, line)
+    outcomes = await _all_outcomes(session, endpoint)
     session.judge(outcomes, *(check for check in applies if applies[check]))

@@ -2,7 +2,7 @@
 
 from a2a_interop._checks.agent import streams, subscriptions
 from a2a_interop._checks.registry import Unsupported
-from a2a_interop._conformance.line import Line
+from a2a_interop._conformance.endpoint import Endpoint
 from a2a_interop._conformance.session import Session
 from a2a_interop._conformance.topic import line_topic
 from a2a_interop._scenarios.agent import lifecycle, talks
@@ -21,19 +21,19 @@ def require_streaming(session: Session) -> None:
 
 
 @line_topic(*_OF_ANY_STREAM, streams.framing, streams.first_event)
-async def streamed_message(session: Session, line: Line) -> None:
+async def streamed_message(session: Session, endpoint: Endpoint) -> None:
     require_streaming(session)
-    outcome = await talks.streamed(line)
+    outcome = await talks.streamed(endpoint)
     session.judge(outcome, *_OF_ANY_STREAM)
-    if line.dialect.binding is not Binding.GRPC:
+    if endpoint.dialect.binding is not Binding.GRPC:
         session.judge(outcome, streams.framing)
-    if line.dialect.version == CURRENT:
+    if endpoint.dialect.version == CURRENT:
         session.judge(outcome, streams.first_event)
 
 
 @line_topic(subscriptions.subscribe)
-async def subscription(session: Session, line: Line) -> None:
+async def subscription(session: Session, endpoint: Endpoint) -> None:
     require_streaming(session)
-    seen = await lifecycle.follow_up(line, session.target.prompts[0], streams=True)
-    streams.require_sound(await talks.streamed(line))
+    seen = await lifecycle.follow_up(endpoint, session.target.prompts[0], streams=True)
+    streams.require_sound(await talks.streamed(endpoint))
     session.judge(seen)

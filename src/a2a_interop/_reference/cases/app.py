@@ -12,9 +12,16 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from a2a_interop._reference.cases.case import Case
+from a2a_interop._reference.cases.case import ClientCase
 from a2a_interop._reference.cases.requests import params_of, shape_faults
-from a2a_interop._reference.cases.turn import Addresses, Error, Line, Step, Turn, as_one_reply
+from a2a_interop._reference.cases.turn import (
+    Addresses,
+    ConnectionAction,
+    Error,
+    Step,
+    Turn,
+    as_one_reply,
+)
 from a2a_interop._reference.server.card import build_card
 from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._wire.card import interfaces_of
@@ -42,7 +49,7 @@ logging.getLogger("uvicorn.error").addFilter(
 class Visit:
     """One request to a case."""
 
-    case: Case
+    case: ClientCase
     exchange: Exchange
     """The request alone."""
     path: str
@@ -60,7 +67,7 @@ class Visit:
 class CaseApp:
     def __init__(
         self,
-        case: Case,
+        case: ClientCase,
         version: str,
         other_port: int,
         on_visit: Callable[[Visit], object],
@@ -157,7 +164,7 @@ def _is_declared(card: Json, dialect: Dialect, path: str) -> bool:
 class _Reply:
     """A case's steps, as the stream or the single body that the request asked for."""
 
-    case: Case
+    case: ClientCase
     sent: Outcome
     request_body: Json
     steps: Sequence[Step]
@@ -188,11 +195,11 @@ class _Reply:
     async def _stream(self, receive: Receive, send: Send) -> None:
         await self._start(send, 200, EVENT_STREAM)
         for step in self.steps:
-            if step is Line.PAUSE:
+            if step is ConnectionAction.PAUSE:
                 await asyncio.sleep(_PAUSE_SECONDS)
-            elif step is Line.STALL:
+            elif step is ConnectionAction.STALL:
                 await receive()
-            elif step is Line.CUT:
+            elif step is ConnectionAction.CUT:
                 await _write(send, b'data: {"jsonrpc":"2.0","res')
                 raise ConnectionCut
             elif isinstance(step, dict | Error):
@@ -203,7 +210,7 @@ class _Reply:
         await send({"type": "http.response.body"})
 
     async def _body(self, receive: Receive, send: Send) -> None:
-        if Line.STALL in self.steps:
+        if ConnectionAction.STALL in self.steps:
             await receive()
             return
         events = [step for step in self.steps if isinstance(step, dict)]
@@ -214,7 +221,7 @@ class _Reply:
             status = error.code.http_status if is_rest else error.http_status
         body = self._text(error or as_one_reply(events)).encode() if error or events else b""
         await self._start(send, status, "application/json")
-        if Line.CUT in self.steps:
+        if ConnectionAction.CUT in self.steps:
             await _write(send, body[: len(body) // 2])
             raise ConnectionCut
         await send({"type": "http.response.body", "body": body})

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from starlette.responses import HTMLResponse, JSONResponse
 
 from a2a_interop._reference.cases.case import BOTH, STREAMING, Failure, Unfinished, cases_of
-from a2a_interop._reference.cases.turn import CHUNKS, Error, Line, Step, Turn
+from a2a_interop._reference.cases.turn import CHUNKS, ConnectionAction, Error, Step, Turn
 from a2a_interop._wire.protocol import Binding, ErrorCode, State
 
 error = cases_of("rpc/error-surfaced")
@@ -95,10 +95,10 @@ def closed_after_a_chunk(turn: Turn) -> Iterator[Step]:
 @broken(Unfinished(), modes=BOTH)
 def connection_cut(turn: Turn) -> Iterator[Step]:
     """The connection drops in the middle of a body or a frame."""
-    yield from (turn.task(), turn.chunk(CHUNKS[0]), Line.CUT)
+    yield from (turn.task(), turn.chunk(CHUNKS[0]), ConnectionAction.CUT)
 
 
 @broken(Unfinished(), modes=BOTH, stalls=True)
 def stalled(turn: Turn) -> Iterator[Step]:
     """The connection stays open and silent. The caller's own timeout must end the call."""
-    yield from (turn.task(), Line.STALL)
+    yield from (turn.task(), ConnectionAction.STALL)

@@ -79,7 +79,7 @@ def compact_json(document: Json) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class ClientCase:
     play: Play
     check: str
     expects: Expectation
@@ -116,15 +116,15 @@ class Case:
         return [PROMPT, FOLLOW_UP] if self.follows_up else [PROMPT]
 
 
-CASES: dict[str, Case] = {}
+CASES: dict[str, ClientCase] = {}
 
 
-def cases_of(check: str, **defaults: Any) -> Callable[..., Callable[[Play], Case]]:
+def cases_of(check: str, **defaults: Any) -> Callable[..., Callable[[Play], ClientCase]]:
     """The decorator for one check's cases. It takes the expectation, then fields of `Case`."""
 
-    def with_settings(expects: Expectation, **settings: Any) -> Callable[[Play], Case]:
-        def register(play: Play) -> Case:
-            case = Case(play, check, expects, **defaults | settings)
+    def with_settings(expects: Expectation, **settings: Any) -> Callable[[Play], ClientCase]:
+        def register(play: Play) -> ClientCase:
+            case = ClientCase(play, check, expects, **defaults | settings)
             if CASES.setdefault(case.id, case) is not case:
                 raise ValueError(f"the case id {case.id} is taken")
             return case

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from a2a_interop._reference.cases.case import BLOCKING, STREAMING, Glimpse, answer, cases_of
-from a2a_interop._reference.cases.turn import ANSWER, CHUNKS, Line, Step, Turn
+from a2a_interop._reference.cases.turn import ANSWER, CHUNKS, ConnectionAction, Step, Turn
 from a2a_interop._wire.protocol import Binding, State
 
 case = cases_of("stream/assembled", modes=STREAMING)
@@ -66,7 +66,12 @@ def chunks_that_repeat(turn: Turn) -> Iterator[Step]:
 def chunks_around_progress(turn: Turn) -> Iterator[Step]:
     """Progress text and a pause come between the chunks."""
     first, *rest = turn.chunks()
-    yield from (turn.task(), first, turn.status(State.WORKING, "Still looking."), Line.PAUSE)
+    yield from (
+        turn.task(),
+        first,
+        turn.status(State.WORKING, "Still looking."),
+        ConnectionAction.PAUSE,
+    )
     yield from (*rest, turn.status(State.COMPLETED))
 
 
@@ -107,4 +112,4 @@ def chunks_in_a_finished_task(turn: Turn) -> Iterator[Step]:
 @cases_of("stream/as-it-arrives")(Glimpse(CHUNKS[0]), modes=STREAMING, stalls=True)
 def first_chunk_alone(turn: Turn) -> Iterator[Step]:
     """One chunk, and then the stream stays open until the caller leaves."""
-    yield from (turn.task(), turn.chunk(CHUNKS[0]), Line.STALL)
+    yield from (turn.task(), turn.chunk(CHUNKS[0]), ConnectionAction.STALL)

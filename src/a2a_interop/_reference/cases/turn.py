@@ -40,7 +40,7 @@ class Error:
     event_name: str = ""
 
 
-class Line(Enum):
+class ConnectionAction(Enum):
     """What happens to the connection."""
 
     PAUSE = auto()
@@ -48,7 +48,7 @@ class Line(Enum):
     CUT = auto()
 
 
-Step = Json | Error | Line | Response
+Step = Json | Error | ConnectionAction | Response
 """An object is a StreamResponse of 1.0. A Response is sent in place of the whole reply."""
 Content = str | Json
 

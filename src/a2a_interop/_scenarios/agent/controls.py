@@ -5,12 +5,17 @@ from dataclasses import dataclass, field
 
 from a2a_interop._checks.agent.discovery import GIVE_A_CREDENTIAL
 from a2a_interop._checks.registry import Blocked
-from a2a_interop._conformance.line import Line
+from a2a_interop._conformance.endpoint import Endpoint
 from a2a_interop._conformance.session import Session
 from a2a_interop._credentials import Access
-from a2a_interop._scenarios.agent.doors import DENIALS, Door
+from a2a_interop._scenarios.agent.doors import DENIALS, Admission
 from a2a_interop._scenarios.agent.security import Security
-from a2a_interop._scenarios.agent.strangers import Attempt, Strangers, Visit, every_attempt
+from a2a_interop._scenarios.agent.strangers import (
+    PlannedCall,
+    Stranger,
+    StrangerClient,
+    every_attempt,
+)
 from a2a_interop._wire.card import declares
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Operation
@@ -26,57 +31,63 @@ class Controls:
     """Why no request is known to succeed, without which a refusal shows nothing."""
     reason: str = ""
     """Why strangers must be refused. Empty if they need not be."""
-    anonymous: Visit = field(default_factory=lambda: Visit("no credential"))
-    wrong: Visit = field(default_factory=lambda: Visit("a made-up credential"))
-    near_misses: list[Visit] = field(default_factory=list)
+    anonymous: Stranger = field(default_factory=lambda: Stranger("no credential"))
+    wrong: Stranger = field(default_factory=lambda: Stranger("a made-up credential"))
+    near_misses: list[Stranger] = field(default_factory=list)
 
 
-async def run_controls(session: Session, line: Line) -> Controls:
+async def run_controls(session: Session, endpoint: Endpoint) -> Controls:
     """Call it once the line's first requests have ended, whatever came of them."""
     access, security = session.access, Security.of(session.card)
-    seen = Controls(security, declares(session.card, "extendedAgentCard"), _unproven(access, line))
+    seen = Controls(
+        security, declares(session.card, "extendedAgentCard"), _unproven(access, endpoint)
+    )
     seen.reason = _declared_reason(session, security)
-    attempts = every_attempt(line)
-    may_be_guarded = access.has_credential or _is_turned_away(line.first or line.probe)
+    attempts = every_attempt(endpoint)
+    may_be_guarded = access.has_credential or _is_turned_away(
+        endpoint.first or endpoint.unknown_task
+    )
     if not seen.reason and (security.is_optional or not may_be_guarded):
         attempts = _extended_card_only(seen, attempts)
     if not attempts:
         return seen
-    strangers = Strangers(line, access)
-    seen.anonymous = await strangers.visit(seen.anonymous.who, access.anonymous, attempts)
-    shut = {knock.name: knock.outcome for knock in seen.anonymous.at(Door.SHUT)}
+    client = StrangerClient(endpoint, access)
+    seen.anonymous = await client.try_as(seen.anonymous.who, access.anonymous, attempts)
+    shut = {call.name: call.outcome for call in seen.anonymous.at(Admission.REFUSED)}
     if not seen.reason and _is_turned_away(shut.get(Operation.SEND)):
         seen.reason = "its SendMessage is"
     if not seen.reason:
         attempts = _extended_card_only(seen, attempts)
     elif Operation.GET_TASK in shut:
-        seen.anonymous.knocks += await strangers.side_doors(
-            [each.dialect for each in session.lines]
+        seen.anonymous.calls += await client.other_spellings(
+            [each.dialect for each in session.endpoints]
         )
 
     # Where no credential is needed, a wrong one shows nothing new.
-    opened = {knock.name for knock in seen.anonymous.at(Door.OPEN)}
+    opened = {call.name for call in seen.anonymous.at(Admission.ADMITTED)}
     guarded = [attempt for attempt in attempts if attempt.name not in opened]
-    if shut or seen.anonymous.at(Door.BROKEN) or not opened:
-        seen.wrong = await strangers.visit(seen.wrong.who, security.impostor(access), guarded)
-    refused = {knock.name for knock in seen.wrong.at(Door.SHUT)}
+    if shut or seen.anonymous.at(Admission.CRASHED) or not opened:
+        seen.wrong = await client.try_as(seen.wrong.who, security.impostor(access), guarded)
+    refused = {call.name for call in seen.wrong.at(Admission.REFUSED)}
     if seen.reason and Operation.GET_TASK in refused:
-        seen.anonymous.knocks += await strangers.hollow_credentials()
+        seen.anonymous.calls += await client.hollow_credentials()
     if not seen.unproven and (witnesses := [each for each in guarded if each.name in refused]):
         near_misses = await _near_misses(access, security)
         seen.near_misses = await asyncio.gather(
-            *(_try_once(strangers, *each, witnesses) for each in near_misses.items())
+            *(_try_once(client, *each, witnesses) for each in near_misses.items())
         )
     return seen
 
 
-async def _try_once(strangers: Strangers, who: str, caller: Access, among: list[Attempt]) -> Visit:
+async def _try_once(
+    client: StrangerClient, who: str, caller: Access, among: list[PlannedCall]
+) -> Stranger:
     """By an operation that costs nothing, or by a message if the agent serves nobody that one."""
     free = min(among, key=lambda each: (each.operation.sends_message, not each.remark))
-    visit = await strangers.visit(who, caller, [free])
-    if visit.at(Door.ABSENT) and among[0].operation.sends_message:
-        return await strangers.visit(who, caller, among[:1])
-    return visit
+    stranger = await client.try_as(who, caller, [free])
+    if stranger.at(Admission.NOT_SERVED) and among[0].operation.sends_message:
+        return await client.try_as(who, caller, among[:1])
+    return stranger
 
 
 def _is_turned_away(outcome: Outcome | None) -> bool:
@@ -84,15 +95,15 @@ def _is_turned_away(outcome: Outcome | None) -> bool:
     return outcome is not None and outcome.exchange.status in DENIALS
 
 
-def _extended_card_only(seen: Controls, attempts: list[Attempt]) -> list[Attempt]:
+def _extended_card_only(seen: Controls, attempts: list[PlannedCall]) -> list[PlannedCall]:
     wanted = Operation.EXTENDED_CARD if seen.has_extended_card else None
     return [attempt for attempt in attempts if attempt.operation is wanted]
 
 
-def _unproven(access: Access, line: Line) -> Blocked | None:
+def _unproven(access: Access, endpoint: Endpoint) -> Blocked | None:
     if not access.has_credential:
         return Blocked(NEEDS_A_CREDENTIAL)
-    return line.closed
+    return endpoint.closed
 
 
 def _declared_reason(session: Session, security: Security) -> str:

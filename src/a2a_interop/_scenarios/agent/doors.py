@@ -30,24 +30,24 @@ _PASSING_TROUBLE = (407, 408, 429, 499, 502, 503, 504)
 _NOT_IMPLEMENTED = 501
 
 
-class Door(Enum):
-    OPEN = auto()
+class Admission(Enum):
+    ADMITTED = auto()
     """The operation was carried out, or got as far as looking for the task."""
-    SHUT = auto()
-    ABSENT = auto()
+    REFUSED = auto()
+    NOT_SERVED = auto()
     """Nobody is served this request, so it shows nothing either way."""
-    BROKEN = auto()
+    CRASHED = auto()
     """The agent failed for the stranger, and not for the user."""
     UNKNOWN = auto()
 
 
 @dataclass(frozen=True)
-class Knock:
+class StrangerCall:
     """One request by someone who should not be served."""
 
     name: str
     outcome: Outcome
-    door: Door
+    admission: Admission
 
     @property
     def got(self) -> str:
@@ -89,25 +89,25 @@ def withheld(exchange: Exchange) -> Exchange:
     return replace(exchange, response_headers=httpx.Headers(), chunks=chunks, fault=None)
 
 
-def plain_door(outcome: Outcome) -> Door | None:
+def plain_admission(outcome: Outcome) -> Admission | None:
     """What a response shows by itself. None if that takes the user's own to compare with."""
     if outcome.results:
-        return _door_of_a_result(outcome)
+        return _admission_by_result(outcome)
     if _refuses_yet_replies(outcome):
-        return Door.OPEN
+        return Admission.ADMITTED
     if is_login(outcome.exchange):
-        return Door.SHUT
+        return Admission.REFUSED
     error = outcome.error
     if error is None:
-        return Door.OPEN if outcome.succeeded else None
+        return Admission.ADMITTED if outcome.succeeded else None
     if error.http_status in DENIALS:
-        return Door.SHUT
+        return Admission.REFUSED
     if error.http_status in _PASSING_TROUBLE:
-        return Door.UNKNOWN
+        return Admission.UNKNOWN
     return None
 
 
-def _door_of_a_result(outcome: Outcome) -> Door:
+def _admission_by_result(outcome: Outcome) -> Admission:
     """Some agents word a refusal as a result."""
     reply = outcome.reply
     if outcome.operation.sends_message and reply.state and not reply.artifacts:
@@ -115,14 +115,14 @@ def _door_of_a_result(outcome: Outcome) -> Door:
         if reply.state in (State.AUTH_REQUIRED, State.REJECTED) or (
             reply.state == State.FAILED and is_worded
         ):
-            return Door.SHUT
+            return Admission.REFUSED
     words = as_text(outcome.result.get("detail")) + as_text(outcome.result.get("message"))
-    return Door.SHUT if _SPEAKS_OF_ACCESS.search(words) else Door.OPEN
+    return Admission.REFUSED if _SPEAKS_OF_ACCESS.search(words) else Admission.ADMITTED
 
 
-def compared_door(
-    outcome: Outcome, own: Outcome | None, gate: Outcome | None, lacks_certificate: bool
-) -> Door:
+def compared_admission(
+    outcome: Outcome, own: Outcome | None, blanket_refusal: Outcome | None, lacks_certificate: bool
+) -> Admission:
     """For a response that is not plain.
 
     `own` is the user's response to the same request, if the user has a way in. `gate` is what the
@@ -134,17 +134,19 @@ def compared_door(
         is_page = outcome.exchange.media_type == "text/html"
         is_cut_off = outcome.exchange.status is None and _fault_kind(outcome) == "transport"
         is_shut = is_page or (is_cut_off and lacks_certificate)
-        return Door.SHUT if is_shut and is_alive else Door.UNKNOWN
-    if _looked_for_the_task(error) and not (gate and _alike(gate.error, error)):
-        return Door.OPEN
+        return Admission.REFUSED if is_shut and is_alive else Admission.UNKNOWN
+    if _looked_for_the_task(error) and not (
+        blanket_refusal and _alike(blanket_refusal.error, error)
+    ):
+        return Admission.ADMITTED
     if _is_crash(error):
-        return Door.BROKEN if is_alive else Door.UNKNOWN
+        return Admission.CRASHED if is_alive else Admission.UNKNOWN
     # A model provider's complaint about the agent's own key comes to every caller alike.
     if _speaks_of_access(error) and not (own and own.error and own.error.message == error.message):
-        return Door.SHUT
+        return Admission.REFUSED
     if own is None or own.fault:
-        return Door.UNKNOWN
-    return Door.ABSENT if _alike(own.error, error) else Door.SHUT
+        return Admission.UNKNOWN
+    return Admission.NOT_SERVED if _alike(own.error, error) else Admission.REFUSED
 
 
 def _fault_kind(outcome: Outcome) -> str | None:
@@ -188,4 +190,6 @@ def same_refusal(one: Outcome, other: Outcome) -> bool:
 
 def is_denial(outcome: Outcome) -> bool:
     """Whether a response turns its caller away, as far as it shows by itself."""
-    return (plain_door(outcome) or compared_door(outcome, None, None, False)) is Door.SHUT
+    return (
+        plain_admission(outcome) or compared_admission(outcome, None, None, False)
+    ) is Admission.REFUSED

@@ -19,7 +19,7 @@ _BROWSER = {"User-Agent": "Mozilla/5.0 (a2a-interop)", "Accept": "text/html"}
 
 
 @dataclass(frozen=True)
-class Entrance:
+class IngressAccess:
     has_credential: bool
     expect_secured: bool
     card: Exchange
@@ -57,7 +57,7 @@ async def _with_other_audience(access: Access, own: object) -> Access | None:
     return None
 
 
-async def try_the_entrance(access: Access, discovery: Discovery, timeout: float) -> Entrance:
+async def try_the_entrance(access: Access, discovery: Discovery, timeout: float) -> IngressAccess:
     endpoint, card = _endpoint(access, discovery), discovery.exchanges[-1 if discovery.card else 0]
 
     async def get_task(caller: Access) -> Outcome:
@@ -71,7 +71,7 @@ async def try_the_entrance(access: Access, discovery: Discovery, timeout: float)
     own = await get_task(access)
     audience = audience_of(own.exchange.request_headers)
     other = await _with_other_audience(access, audience) if audience else None
-    return Entrance(
+    return IngressAccess(
         access.has_credential,
         access.settings.expect_secured,
         card,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import partial
 
-from a2a_interop._conformance.line import Line
+from a2a_interop._conformance.endpoint import Endpoint
 from a2a_interop._scenarios.agent.probes import those_allowed
 from a2a_interop._wire.lenient import Json, as_objects, as_text
 from a2a_interop._wire.outcome import Outcome
@@ -31,16 +31,18 @@ def tasks_in(outcome: Outcome) -> list[Json]:
     return as_objects(outcome.result.get("tasks"))
 
 
-async def list_within(line: Line, context_id: str, **params: object) -> Outcome:
-    outcome = await line.call(Operation.LIST_TASKS, {"contextId": context_id, **params})
+async def list_within(endpoint: Endpoint, context_id: str, **params: object) -> Outcome:
+    outcome = await endpoint.call(Operation.LIST_TASKS, {"contextId": context_id, **params})
     if any(task.get("contextId") != context_id for task in tasks_in(outcome)):
         outcome.exchange.keep_only(0)  # Other people's tasks stay out of the report.
     return outcome
 
 
-async def list_ours(line: Line, context_id: str, ours: dict[str, Json], state: str) -> Listing:
+async def list_ours(
+    endpoint: Endpoint, context_id: str, ours: dict[str, Json], state: str
+) -> Listing:
     """`state` is the one that the first of our tasks is in."""
-    listed = partial(list_within, line, context_id)
+    listed = partial(list_within, endpoint, context_id)
     seen = Listing(context_id, ours, await listed())
     if not seen.plain.succeeded:
         return seen

@@ -5,9 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from a2a_interop._checks.registry import Blocked
-from a2a_interop._conformance.line import Line
+from a2a_interop._conformance.endpoint import Endpoint
 from a2a_interop._reference.client import ReferenceClient
-from a2a_interop._scenarios.agent.doors import Door, compared_door, is_denial, plain_door
+from a2a_interop._scenarios.agent.doors import (
+    Admission,
+    compared_admission,
+    is_denial,
+    plain_admission,
+)
 from a2a_interop._scenarios.agent.opening import unknown_id
 from a2a_interop._scenarios.agent.strangers import task_params
 from a2a_interop._wire.lenient import as_text
@@ -20,7 +25,7 @@ _READS = (Operation.GET_TASK, Operation.LIST_PUSH, Operation.SUBSCRIBE)
 
 
 @dataclass(frozen=True)
-class Reach:
+class CrossAccess:
     """One operation by the second caller, on the first one's task and on one that nobody has."""
 
     theirs: Outcome
@@ -28,68 +33,72 @@ class Reach:
 
 
 @dataclass(frozen=True)
-class Neighbour:
+class SecondCaller:
     task_id: str
     message_id: str
     """Of the message that began the task, if its history shows one."""
-    reaches: list[Reach]
+    accesses: list[CrossAccess]
     """GetTask comes first."""
     listings: list[Outcome]
 
 
-async def reach_across(line: Line, second: ReferenceClient, *, may_push: bool) -> Neighbour:
-    task = await _spare_task(line)
+async def reach_across(
+    endpoint: Endpoint, second: ReferenceClient, *, may_push: bool
+) -> SecondCaller:
+    task = await _spare_task(endpoint)
 
     async def call(operation: Operation, task_id: str) -> Outcome:
-        return await line.call(operation, task_params(operation, task_id), through=second)
+        return await endpoint.call(operation, task_params(operation, task_id), through=second)
 
-    async def reach(operation: Operation) -> Reach:
+    async def access(operation: Operation) -> CrossAccess:
         both = call(operation, task.task_id), call(operation, unknown_id())
-        return Reach(*await asyncio.gather(*both))
+        return CrossAccess(*await asyncio.gather(*both))
 
-    reaches = list(await asyncio.gather(*map(reach, _READS)))
+    accesses = list(await asyncio.gather(*map(access, _READS)))
     filters = ({}, {"contextId": task.context_id}) if second.offers(Operation.LIST_TASKS) else ()
-    listings = [await line.call(Operation.LIST_TASKS, each, through=second) for each in filters]
-    await _require_admitted(line, second, [*listings, *(each.nobodys for each in reaches)])
+    listings = [await endpoint.call(Operation.LIST_TASKS, each, through=second) for each in filters]
+    await _require_admitted(endpoint, second, [*listings, *(each.nobodys for each in accesses)])
     if may_push:
-        reaches += [await reach(Operation.CREATE_PUSH)]
-        if reaches[-1].theirs.succeeded:
+        accesses += [await access(Operation.CREATE_PUSH)]
+        if accesses[-1].theirs.succeeded:
             await call(Operation.DELETE_PUSH, task.task_id)
     with suppress(Blocked):
-        reaches.append(await _follow_up(line, second, task))
-    reaches.append(await reach(Operation.CANCEL))
+        accesses.append(await _follow_up(endpoint, second, task))
+    accesses.append(await access(Operation.CANCEL))
     began_with = as_text(task.history[0].get("messageId")) if task.history else ""
-    return Neighbour(task.task_id, began_with, reaches, listings)
+    return SecondCaller(task.task_id, began_with, accesses, listings)
 
 
-async def _follow_up(line: Line, second: ReferenceClient, task: Reply) -> Reach:
-    message = line.message(taskId=task.task_id, contextId=task.context_id)
-    theirs = await line.call(Operation.SEND, message, through=second)
+async def _follow_up(endpoint: Endpoint, second: ReferenceClient, task: Reply) -> CrossAccess:
+    message = endpoint.message(taskId=task.task_id, contextId=task.context_id)
+    theirs = await endpoint.call(Operation.SEND, message, through=second)
     if not is_error(theirs, ErrorCode.UNSUPPORTED_OPERATION):
-        return Reach(theirs, None)
+        return CrossAccess(theirs, None)
     # Either the task was found and has ended, or the agent continues no task at all.
-    message = line.message(taskId=unknown_id())
-    return Reach(theirs, await line.call(Operation.SEND, message, through=second))
+    message = endpoint.message(taskId=unknown_id())
+    return CrossAccess(theirs, await endpoint.call(Operation.SEND, message, through=second))
 
 
-async def _spare_task(line: Line) -> Reply:
+async def _spare_task(endpoint: Endpoint) -> Reply:
     """A task of the first caller's that no other check minds being disturbed."""
-    task = (await line.conversation()).reply
+    task = (await endpoint.conversation()).reply
     if task.task_id and task.state and task.state not in TERMINAL_STATES:
-        task = (await line.call(Operation.SEND, line.message())).reply
+        task = (await endpoint.call(Operation.SEND, endpoint.message())).reply
     if not (task.task_id and task.state):
         raise Blocked("the agent made no task, so there is none for a second caller to ask for")
     return task
 
 
 async def _require_admitted(
-    line: Line, second: ReferenceClient, outcomes: list[Outcome | None]
+    endpoint: Endpoint, second: ReferenceClient, outcomes: list[Outcome | None]
 ) -> None:
     """A second credential that gets in nowhere would make any agent look well partitioned."""
     for outcome in filter(None, outcomes):
-        if (plain_door(outcome) or compared_door(outcome, None, None, False)) is Door.OPEN:
+        if (
+            plain_admission(outcome) or compared_admission(outcome, None, None, False)
+        ) is Admission.ADMITTED:
             return
-    greeting = await line.call(Operation.SEND, line.message(), through=second)
+    greeting = await endpoint.call(Operation.SEND, endpoint.message(), through=second)
     if not greeting.succeeded or is_denial(greeting):
         got = "a refusal" if greeting.succeeded else greeting.describe()
         raise Blocked(f"the second credential must be a valid one, but its message got {got}")

@@ -5,7 +5,7 @@ import uuid
 from dataclasses import dataclass, field, replace
 
 from a2a_interop._checks.registry import Blocked
-from a2a_interop._conformance.line import Line
+from a2a_interop._conformance.endpoint import Endpoint
 from a2a_interop._scenarios.agent.doors import is_denial
 from a2a_interop._scenarios.agent.security import Security
 from a2a_interop._wire.lenient import Json, as_object
@@ -28,7 +28,7 @@ def unknown_id() -> str:
 
 @dataclass
 class Opening:
-    probe: Outcome
+    unknown_task: Outcome
     first: Outcome | None
     has_credential: bool
     tenant: str
@@ -42,7 +42,7 @@ class Opening:
 
     @property
     def decisive(self) -> Outcome:
-        return self.first or self.probe
+        return self.first or self.unknown_task
 
     @property
     def is_denied(self) -> bool:
@@ -51,11 +51,11 @@ class Opening:
         if is_denied(outcome):
             return True
         if outcome.fault and outcome.fault.may_want_certificate:
-            return self.needs_certificate and self.probe.exchange.status is None
+            return self.needs_certificate and self.unknown_task.exchange.status is None
         if self.needs_credential and not self.has_credential:
             return is_denial(outcome) if outcome.succeeded else self._may_be_a_denial()
         # A model's complaint about the agent's own key does not come to GetTask.
-        return not outcome.succeeded and is_denial(outcome) and is_denial(self.probe)
+        return not outcome.succeeded and is_denial(outcome) and is_denial(self.unknown_task)
 
     def _may_be_a_denial(self) -> bool:
         error = self.decisive.error
@@ -69,10 +69,12 @@ class Opening:
         if self.decisive.succeeded or self.is_denied:
             return False
         if self.first is None:
-            return _is_wrong_door(self.probe) and not is_error(self.probe, ErrorCode.TASK_NOT_FOUND)
-        if _is_wrong_door(self.first) and not self.first.fault:
+            return _is_wrong_address(self.unknown_task) and not is_error(
+                self.unknown_task, ErrorCode.TASK_NOT_FOUND
+            )
+        if _is_wrong_address(self.first) and not self.first.fault:
             return True
-        return _failure(self.first) == _failure(self.probe)
+        return _failure(self.first) == _failure(self.unknown_task)
 
 
 def _failure(outcome: Outcome) -> object:
@@ -81,7 +83,7 @@ def _failure(outcome: Outcome) -> object:
     return outcome.fault and outcome.fault.kind
 
 
-def _is_wrong_door(outcome: Outcome) -> bool:
+def _is_wrong_address(outcome: Outcome) -> bool:
     error = outcome.error
     if error is None:
         return outcome.fault is not None
@@ -102,45 +104,53 @@ def _takes_text(card: Json) -> bool:
     return any(str(mode).lower().startswith(("text", "*")) for mode in modes)
 
 
-async def open_line(
-    line: Line, card: Json, *, has_credential: bool, expect_secured: bool = False
+async def open_endpoint(
+    endpoint: Endpoint, card: Json, *, has_credential: bool, expect_secured: bool = False
 ) -> Opening:
     asking = asyncio.create_task(
-        line.persist(Operation.GET_TASK, {"id": unknown_id()}, line.client)
+        endpoint.persist(Operation.GET_TASK, {"id": unknown_id()}, endpoint.client)
     )
     try:
         try:
-            line.first = await line.persist(Operation.SEND, line.message(), line.client)
+            endpoint.first = await endpoint.persist(
+                Operation.SEND, endpoint.message(), endpoint.client
+            )
         except Blocked as cap:
-            line.no_conversation = cap
-        line.probe = await asking
+            endpoint.no_conversation = cap
+        endpoint.unknown_task = await asking
     finally:
         asking.cancel()
-    seen = Opening(line.probe, line.first, has_credential, line.interface.tenant, _takes_text(card))
+    seen = Opening(
+        endpoint.unknown_task,
+        endpoint.first,
+        has_credential,
+        endpoint.interface.tenant,
+        _takes_text(card),
+    )
     security = Security.of(card)
     seen.needs_credential = security.is_required or expect_secured
     seen.needs_certificate = any(scheme.is_certificate for scheme in security.schemes)
     if (
         seen.is_unserved
-        and line.probe.exchange.status is not None
-        and not (line.probe.fault or is_throttled(line.probe))
+        and endpoint.unknown_task.exchange.status is not None
+        and not (endpoint.unknown_task.fault or is_throttled(endpoint.unknown_task))
     ):
-        await _diagnose(line, seen)
+        await _diagnose(endpoint, seen)
     return seen
 
 
-async def _diagnose(line: Line, seen: Opening) -> None:
+async def _diagnose(endpoint: Endpoint, seen: Opening) -> None:
     """Find out, with requests that cost nothing, what the address does speak."""
 
     if seen.first and seen.first.error and seen.first.error.code == ErrorCode.TASK_NOT_FOUND:
         return  # It says so to anything.
 
     async def is_spoken(dialect: Dialect) -> bool:
-        client = replace(line.client, dialect=dialect, tenant="")
-        outcome = await line.attempt(Operation.GET_TASK, {"id": unknown_id()}, client)
+        client = replace(endpoint.client, dialect=dialect, tenant="")
+        outcome = await endpoint.attempt(Operation.GET_TASK, {"id": unknown_id()}, client)
         return outcome.error is not None and outcome.error.code == ErrorCode.TASK_NOT_FOUND
 
-    seen.works_without_tenant = bool(seen.tenant) and await is_spoken(line.dialect)
-    if line.dialect in _HTTP_DIALECTS:
-        others = [dialect for dialect in _HTTP_DIALECTS if dialect != line.dialect]
+    seen.works_without_tenant = bool(seen.tenant) and await is_spoken(endpoint.dialect)
+    if endpoint.dialect in _HTTP_DIALECTS:
+        others = [dialect for dialect in _HTTP_DIALECTS if dialect != endpoint.dialect]
         seen.speaks_instead = [dialect for dialect in others if await is_spoken(dialect)]

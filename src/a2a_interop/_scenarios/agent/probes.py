@@ -9,7 +9,7 @@ from typing import TypeVar
 import httpx
 
 from a2a_interop._checks.registry import Blocked
-from a2a_interop._conformance.line import Line
+from a2a_interop._conformance.endpoint import Endpoint
 from a2a_interop._reference.client import ReferenceClient
 from a2a_interop._scenarios.agent.opening import unknown_id
 from a2a_interop._wire.lenient import Json
@@ -46,44 +46,44 @@ class _AlteredClient(ReferenceClient):
 
 
 def altered(
-    line: Line, body: Callable[[Json], Json | bytes] | None = None, verb: str | None = None
+    endpoint: Endpoint, body: Callable[[Json], Json | bytes] | None = None, verb: str | None = None
 ) -> ReferenceClient:
     """For the HTTP bindings: a client that sends `body` of the usual JSON in its place."""
-    usual = {field.name: getattr(line.client, field.name) for field in fields(ReferenceClient)}
+    usual = {field.name: getattr(endpoint.client, field.name) for field in fields(ReferenceClient)}
     return _AlteredClient(**usual, verb=verb, body=body)
 
 
 async def call_as(
-    line: Line, client: ReferenceClient, operation: Operation, params: Json
+    endpoint: Endpoint, client: ReferenceClient, operation: Operation, params: Json
 ) -> Outcome:
     """The user's own call with something changed, kept for the checks of every response."""
-    outcome = await line.call(operation, params, through=client)
-    line.outcomes.append(outcome)
+    outcome = await endpoint.call(operation, params, through=client)
+    endpoint.outcomes.append(outcome)
     return outcome
 
 
-async def send_invalid(line: Line, params: Json) -> Outcome:
+async def send_invalid(endpoint: Endpoint, params: Json) -> Outcome:
     """A lax agent copies our message into its reply, whose shape is then not the agent's doing."""
-    outcome = await line.call(Operation.SEND, params, through=line.client)
+    outcome = await endpoint.call(Operation.SEND, params, through=endpoint.client)
     if outcome.error:
-        line.outcomes.append(outcome)
+        endpoint.outcomes.append(outcome)
     return outcome
 
 
-async def message_to_no_task(line: Line) -> Outcome:
-    params = line.message(taskId=unknown_id())
-    return await line.once("message to no task", lambda: line.call(Operation.SEND, params))
+async def message_to_no_task(endpoint: Endpoint) -> Outcome:
+    params = endpoint.message(taskId=unknown_id())
+    return await endpoint.once("message to no task", lambda: endpoint.call(Operation.SEND, params))
 
 
-async def subscribe(line: Line, task_id: str) -> Outcome:
+async def subscribe(endpoint: Endpoint, task_id: str) -> Outcome:
     """The text of 1.0 gives this route POST and its proto GET, so either will do."""
-    outcome = await line.call(Operation.SUBSCRIBE, {"id": task_id}, through=line.client)
+    outcome = await endpoint.call(Operation.SUBSCRIBE, {"id": task_id}, through=endpoint.client)
     error = outcome.error
     has_no_route = error and error.code in (None, -32601) and error.http_status in (404, 405)
-    if line.dialect.binding is Binding.REST and has_no_route:
-        other = altered(line, verb="GET" if outcome.exchange.method == "POST" else "POST")
-        again = await line.call(Operation.SUBSCRIBE, {"id": task_id}, through=other)
+    if endpoint.dialect.binding is Binding.REST and has_no_route:
+        other = altered(endpoint, verb="GET" if outcome.exchange.method == "POST" else "POST")
+        again = await endpoint.call(Operation.SUBSCRIBE, {"id": task_id}, through=other)
         if outcome.exchange.status == 405 or not again.error or again.error.code is not None:
             outcome = again
-    line.outcomes.append(outcome)
+    endpoint.outcomes.append(outcome)
     return outcome

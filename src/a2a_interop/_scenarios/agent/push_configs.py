@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from a2a_interop._conformance.line import Line
+from a2a_interop._conformance.endpoint import Endpoint
 from a2a_interop._scenarios.agent.opening import unknown_id
 from a2a_interop._wire.lenient import Json, as_text
 from a2a_interop._wire.outcome import Outcome
@@ -23,9 +23,9 @@ class ConfigLife:
     steps: dict[str, Outcome] = field(default_factory=dict)
 
 
-async def config_life(line: Line, task_id: str) -> ConfigLife:
+async def config_life(endpoint: Endpoint, task_id: str) -> ConfigLife:
     config = new_config(task_id)
-    seen = ConfigLife(await line.call(Operation.CREATE_PUSH, config))
+    seen = ConfigLife(await endpoint.call(Operation.CREATE_PUSH, config))
     if seen.created.succeeded:
         seen.config_id = as_text(seen.created.result.get("id")) or config["id"]
         task = {"taskId": task_id}
@@ -38,6 +38,6 @@ async def config_life(line: Line, task_id: str) -> ConfigLife:
             ("get deleted", Operation.GET_PUSH, ours),
             ("delete again", Operation.DELETE_PUSH, ours),
         ):
-            if line.client.offers(operation):
-                seen.steps[name] = await line.call(operation, params)
+            if endpoint.client.offers(operation):
+                seen.steps[name] = await endpoint.call(operation, params)
     return seen

@@ -5,11 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from a2a_interop._checks.registry import Blocked
-from a2a_interop._conformance.line import Line
+from a2a_interop._conformance.endpoint import Endpoint
 from a2a_interop._credentials import Access
 from a2a_interop._reference.client import ReferenceClient, connect
 from a2a_interop._reference.http import perform
-from a2a_interop._scenarios.agent.doors import Door, Knock, compared_door, plain_door
+from a2a_interop._scenarios.agent.doors import (
+    Admission,
+    StrangerCall,
+    compared_admission,
+    plain_admission,
+)
 from a2a_interop._scenarios.agent.opening import unknown_id
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome, decode
@@ -31,7 +36,7 @@ _OTHER_VERSION = {CURRENT: LEGACY, LEGACY: CURRENT}
 
 
 @dataclass(frozen=True)
-class Attempt:
+class PlannedCall:
     operation: Operation
     task_id: str = ""
     remark: str = ""
@@ -57,140 +62,146 @@ def task_params(operation: Operation, task_id: str) -> Json:
             return {}
 
 
-def every_attempt(line: Line) -> list[Attempt]:
+def every_attempt(endpoint: Endpoint) -> list[PlannedCall]:
     """Each operation on a task that does not exist, and those that are harmless on one of ours."""
     nobodys = unknown_id()
-    attempts = [Attempt(each, nobodys) for each in Operation if line.client.offers(each)]
-    if line.first and (ours := line.first.reply).task_id:
+    attempts = [PlannedCall(each, nobodys) for each in Operation if endpoint.client.offers(each)]
+    if endpoint.first and (ours := endpoint.first.reply).task_id:
         harmless = [Operation.GET_TASK]
         if ours.state in TERMINAL_STATES:
             harmless += [Operation.SUBSCRIBE, Operation.CANCEL]
-        attempts += [Attempt(each, ours.task_id, " of our task") for each in harmless]
+        attempts += [PlannedCall(each, ours.task_id, " of our task") for each in harmless]
     return attempts
 
 
 @dataclass
-class Visit:
+class Stranger:
     """What one stranger met."""
 
     who: str
-    knocks: list[Knock] = field(default_factory=list)
+    calls: list[StrangerCall] = field(default_factory=list)
     untried: Blocked | None = None
     """Why an operation was left out."""
 
-    def at(self, door: Door) -> list[Knock]:
-        return [knock for knock in self.knocks if knock.door is door]
+    def at(self, admission: Admission) -> list[StrangerCall]:
+        return [call for call in self.calls if call.admission is admission]
 
 
-def client_of(line: Line, caller: Access) -> ReferenceClient:
-    usual = line.client
-    return connect(caller, line.interface, usual.timeout).with_headers(usual.headers)
+def client_of(endpoint: Endpoint, caller: Access) -> ReferenceClient:
+    usual = endpoint.client
+    return connect(caller, endpoint.interface, usual.timeout).with_headers(usual.headers)
 
 
-class Strangers:
-    def __init__(self, line: Line, access: Access) -> None:
-        self._line, self._access = line, access
-        self._gate: Outcome | None = None
+class StrangerClient:
+    def __init__(self, endpoint: Endpoint, access: Access) -> None:
+        self._endpoint, self._access = endpoint, access
+        self._blanket_refusal: Outcome | None = None
 
-    async def visit(self, who: str, stranger: Access, attempts: Iterable[Attempt]) -> Visit:
-        visit, client = Visit(who), client_of(self._line, stranger)
-        outcomes: dict[Attempt, Outcome | None] = dict.fromkeys(attempts)
+    async def try_as(self, who: str, caller: Access, attempts: Iterable[PlannedCall]) -> Stranger:
+        stranger, client = Stranger(who), client_of(self._endpoint, caller)
+        outcomes: dict[PlannedCall, Outcome | None] = dict.fromkeys(attempts)
 
-        async def send(attempt: Attempt) -> None:
+        async def send(attempt: PlannedCall) -> None:
             try:
-                outcomes[attempt] = await self._call(attempt, stranger, client)
+                outcomes[attempt] = await self._call(attempt, caller, client)
             except Blocked as capped:
-                visit.untried = capped
+                stranger.untried = capped
 
         await asyncio.gather(*map(send, outcomes))
         answered = {attempt: outcome for attempt, outcome in outcomes.items() if outcome}
         naming_no_task = (each for each in answered.values() if each.operation in _NAME_NO_TASK)
-        gate = next(naming_no_task, self._gate)
-        self._gate = self._gate or gate
+        blanket_refusal = next(naming_no_task, self._blanket_refusal)
+        self._blanket_refusal = self._blanket_refusal or blanket_refusal
 
-        async def read(attempt: Attempt, outcome: Outcome) -> Knock:
-            door = plain_door(outcome) or compared_door(
-                outcome, await self._own_outcome(attempt), gate, self._lacks_certificate(stranger)
+        async def read(attempt: PlannedCall, outcome: Outcome) -> StrangerCall:
+            admission = plain_admission(outcome) or compared_admission(
+                outcome,
+                await self._own_outcome(attempt),
+                blanket_refusal,
+                self._lacks_certificate(caller),
             )
-            if door is Door.SHUT and self._is_the_usual_reply(outcome):
-                door = Door.OPEN
-            return Knock(attempt.name, outcome, door)
+            if admission is Admission.REFUSED and self._is_the_usual_reply(outcome):
+                admission = Admission.ADMITTED
+            return StrangerCall(attempt.name, outcome, admission)
 
-        visit.knocks += await asyncio.gather(*(read(*pair) for pair in answered.items()))
-        return visit
+        stranger.calls += await asyncio.gather(*(read(*pair) for pair in answered.items()))
+        return stranger
 
-    async def _call(self, attempt: Attempt, stranger: Access, client: ReferenceClient) -> Outcome:
-        line, operation = self._line, attempt.operation
-        is_anonymous = not (stranger.has_credential or self._access.has_credential)
-        if operation is Operation.SEND and is_anonymous and line.first:
-            return line.first
+    async def _call(self, attempt: PlannedCall, caller: Access, client: ReferenceClient) -> Outcome:
+        endpoint, operation = self._endpoint, attempt.operation
+        is_anonymous = not (caller.has_credential or self._access.has_credential)
+        if operation is Operation.SEND and is_anonymous and endpoint.first:
+            return endpoint.first
         params = (
-            line.message() if operation.sends_message else task_params(operation, attempt.task_id)
+            endpoint.message()
+            if operation.sends_message
+            else task_params(operation, attempt.task_id)
         )
         # A handshake that is refused looks like a lost connection, which is otherwise retried.
-        send = line.attempt if self._lacks_certificate(stranger) else line.persist
+        send = endpoint.attempt if self._lacks_certificate(caller) else endpoint.persist
         return await send(operation, params, client)
 
     def _is_the_usual_reply(self, outcome: Outcome) -> bool:
         """A task that is rejected, or waits for authorization, for the user too is no denial."""
-        own, state = self._line.first, outcome.reply.state
+        own, state = self._endpoint.first, outcome.reply.state
         return bool(self._access.has_credential and own and state and own.reply.state == state)
 
-    def _lacks_certificate(self, stranger: Access) -> bool:
-        return self._access.tls.certificate not in (None, stranger.tls.certificate)
+    def _lacks_certificate(self, caller: Access) -> bool:
+        return self._access.tls.certificate not in (None, caller.tls.certificate)
 
-    async def _own_outcome(self, attempt: Attempt) -> Outcome | None:
+    async def _own_outcome(self, attempt: PlannedCall) -> Outcome | None:
         """The same request with the user's credential, made after the stranger's."""
-        line = self._line
-        if line.closed or not self._access.has_credential:
+        endpoint = self._endpoint
+        if endpoint.closed or not self._access.has_credential:
             return None
         if attempt.operation.sends_message:
-            return line.first
+            return endpoint.first
         params = task_params(attempt.operation, attempt.task_id)
-        return await line.once(
-            attempt, lambda: line.persist(attempt.operation, params, line.client)
+        return await endpoint.once(
+            attempt, lambda: endpoint.persist(attempt.operation, params, endpoint.client)
         )
 
-    async def side_doors(self, declared: Iterable[Dialect]) -> list[Knock]:
+    async def other_spellings(self, declared: Iterable[Dialect]) -> list[StrangerCall]:
         """Other spellings of a request, which a list of guarded names can miss, if open."""
-        line, client = self._line, client_of(self._line, self._access.anonymous)
+        endpoint, client = self._endpoint, client_of(self._endpoint, self._access.anonymous)
         params = {"id": unknown_id()}
         outcomes = {}
-        other = replace(line.dialect, version=_OTHER_VERSION[line.dialect.version])
+        other = replace(endpoint.dialect, version=_OTHER_VERSION[endpoint.dialect.version])
         if other not in declared:
-            outcomes[f"GetTask in A2A {other.version}"] = await line.attempt(
+            outcomes[f"GetTask in A2A {other.version}"] = await endpoint.attempt(
                 Operation.GET_TASK, params, replace(client, dialect=other)
             )
-        if line.dialect.binding is Binding.REST:
+        if endpoint.dialect.binding is Binding.REST:
             request = client.request(Operation.SUBSCRIBE, params)
             verb = "GET" if request.method == "POST" else "POST"
             headers = {
                 name: value for name, value in request.headers.items() if name != "content-length"
             }
             request = client.http.build_request(verb, request.url, headers=headers)
-            async with line.budget.slots:
+            async with endpoint.budget.slots:
                 exchange = await perform(client.http, request, client.timeout)
             outcomes[f"SubscribeToTask by {verb}"] = decode(
-                Operation.SUBSCRIBE, line.dialect, exchange
+                Operation.SUBSCRIBE, endpoint.dialect, exchange
             )
         return self._open_among(outcomes)
 
-    async def hollow_credentials(self) -> list[Knock]:
+    async def hollow_credentials(self) -> list[StrangerCall]:
         """Authorization headers that hold no credential, if they get in."""
-        client = client_of(self._line, self._access.anonymous)
+        client = client_of(self._endpoint, self._access.anonymous)
         outcomes = {}
         for remark, value in _NO_CREDENTIAL_AT_ALL.items():
             hollow = client.with_headers({"Authorization": value})
-            outcomes[f"GetTask with {remark}"] = await self._line.attempt(
+            outcomes[f"GetTask with {remark}"] = await self._endpoint.attempt(
                 Operation.GET_TASK, {"id": unknown_id()}, hollow
             )
         return self._open_among(outcomes)
 
-    def _open_among(self, outcomes: dict[str, Outcome]) -> list[Knock]:
+    def _open_among(self, outcomes: dict[str, Outcome]) -> list[StrangerCall]:
         return [
-            Knock(name, outcome, Door.OPEN)
+            StrangerCall(name, outcome, Admission.ADMITTED)
             for name, outcome in outcomes.items()
             # Whatever answers 200 for a task that does not exist is no A2A route.
-            if not plain_door(outcome)
-            and compared_door(outcome, None, self._gate, False) is Door.OPEN
+            if not plain_admission(outcome)
+            and compared_admission(outcome, None, self._blanket_refusal, False)
+            is Admission.ADMITTED
         ]

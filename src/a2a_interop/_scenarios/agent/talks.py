@@ -9,7 +9,7 @@ from a2a_interop._checks.agent.shapes import why_unreadable
 from a2a_interop._checks.agent.streams import is_out_of_order
 from a2a_interop._checks.registry import Blocked
 from a2a_interop._config import Prompt
-from a2a_interop._conformance.line import Line
+from a2a_interop._conformance.endpoint import Endpoint
 from a2a_interop._reference.client import user_message
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
@@ -26,7 +26,7 @@ NO_TASK = "the agent answered with a message, so there is no task to try this on
 
 
 @dataclass(frozen=True)
-class Talk:
+class AnsweredPrompt:
     """One message, its reply, and what GetTask said once the task had settled."""
 
     label: str
@@ -58,11 +58,11 @@ class Talk:
         return is_uuid and ascii(message_id)[1:-1].encode() in self.outcome.exchange.request_body
 
 
-async def poll(line: Line, task_id: str, seconds: float) -> Outcome:
+async def poll(endpoint: Endpoint, task_id: str, seconds: float) -> Outcome:
     """GetTask until the task settles, the call fails or the time is up."""
     end, pause = time.monotonic() + seconds, 0.02
     while True:
-        outcome = await line.call(Operation.GET_TASK, {"id": task_id})
+        outcome = await endpoint.call(Operation.GET_TASK, {"id": task_id})
         is_pending = outcome.succeeded and not outcome.reply.is_settled
         if not is_pending or why_unreadable(outcome) or time.monotonic() + pause > end:
             return outcome
@@ -70,71 +70,79 @@ async def poll(line: Line, task_id: str, seconds: float) -> Outcome:
         pause = min(pause * 1.5, _LONGEST_POLL_SECONDS)
 
 
-async def talk_of(line: Line, label: str, prompt: Prompt, outcome: Outcome) -> Talk:
+async def turn_of(
+    endpoint: Endpoint, label: str, prompt: Prompt, outcome: Outcome
+) -> AnsweredPrompt:
     reply = outcome.reply
     if not has_task(outcome):
-        return Talk(label, prompt, outcome, None)
-    patience = _STORE_LAG_SECONDS if reply.is_settled else line.client.timeout
-    stored = await poll(line, reply.task_id, patience)
+        return AnsweredPrompt(label, prompt, outcome, None)
+    patience = _STORE_LAG_SECONDS if reply.is_settled else endpoint.client.timeout
+    stored = await poll(endpoint, reply.task_id, patience)
     if not reply.is_settled and is_error(stored, ErrorCode.TASK_NOT_FOUND):
         await asyncio.sleep(_STORE_LAG_SECONDS / 2)
-        stored = await poll(line, reply.task_id, patience)
-    return Talk(label, prompt, outcome, stored)
+        stored = await poll(endpoint, reply.task_id, patience)
+    return AnsweredPrompt(label, prompt, outcome, stored)
 
 
 def has_task(outcome: Outcome) -> bool:
     return outcome.succeeded and bool(outcome.reply.task_id and outcome.reply.state)
 
 
-async def first_talk(line: Line, prompt: Prompt) -> Talk:
-    outcome = await line.conversation()
-    return await line.once("first", lambda: talk_of(line, "blocking", prompt, outcome))
+async def first_turn(endpoint: Endpoint, prompt: Prompt) -> AnsweredPrompt:
+    outcome = await endpoint.conversation()
+    return await endpoint.once("first", lambda: turn_of(endpoint, "blocking", prompt, outcome))
 
 
-async def first_task(line: Line, prompt: Prompt) -> Talk:
+async def first_task(endpoint: Endpoint, prompt: Prompt) -> AnsweredPrompt:
     """The first talk, for scenarios that need it to have made a task that has settled."""
-    talk = await first_talk(line, prompt)
-    if talk.stored is None:
+    turn = await first_turn(endpoint, prompt)
+    if turn.stored is None:
         raise Blocked(NO_TASK)
-    if not talk.reply.is_settled:
-        by = "task/finishes" if talk.stored.succeeded else "task/retrievable"
+    if not turn.reply.is_settled:
+        by = "task/finishes" if turn.stored.succeeded else "task/retrievable"
         raise Blocked("the first task was not seen to finish", by)
-    return talk
+    return turn
 
 
-async def streamed(line: Line) -> Outcome:
+async def streamed(endpoint: Endpoint) -> Outcome:
     """The first prompt again, in a context of its own."""
-    await line.conversation()
-    return await line.once("stream", lambda: line.call(Operation.STREAM, line.message()))
+    await endpoint.conversation()
+    return await endpoint.once(
+        "stream", lambda: endpoint.call(Operation.STREAM, endpoint.message())
+    )
 
 
-async def streamed_talk(line: Line, prompt: Prompt) -> Talk | None:
+async def streamed_turn(endpoint: Endpoint, prompt: Prompt) -> AnsweredPrompt | None:
     """None if the stream gave no whole reply, which the stream's own checks report."""
-    outcome = await streamed(line)
+    outcome = await streamed(endpoint)
     if not outcome.succeeded or not outcome.reply.is_settled or why_unreadable(outcome):
         return None
     if is_out_of_order(outcome):
         return None
-    return await line.once("streamed talk", lambda: talk_of(line, "streamed", prompt, outcome))
+    return await endpoint.once(
+        "streamed talk", lambda: turn_of(endpoint, "streamed", prompt, outcome)
+    )
 
 
-async def first_talks(line: Line, prompt: Prompt, *, streams: bool) -> list[Talk]:
+async def first_turns(endpoint: Endpoint, prompt: Prompt, *, streams: bool) -> list[AnsweredPrompt]:
     """The blocking talk, and then the streamed one if there is any."""
-    seen = [await first_talk(line, prompt)]
+    seen = [await first_turn(endpoint, prompt)]
     if streams:
         with suppress(Blocked):
-            seen += filter(None, [await streamed_talk(line, prompt)])
+            seen += filter(None, [await streamed_turn(endpoint, prompt)])
     return seen
 
 
-async def ask(line: Line, label: str, prompt: Prompt) -> Talk:
-    outcome = await line.call(Operation.SEND, {"message": user_message([{"text": prompt.text}])})
-    return await talk_of(line, label, prompt, outcome)
+async def ask(endpoint: Endpoint, label: str, prompt: Prompt) -> AnsweredPrompt:
+    outcome = await endpoint.call(
+        Operation.SEND, {"message": user_message([{"text": prompt.text}])}
+    )
+    return await turn_of(endpoint, label, prompt, outcome)
 
 
-async def call_once_more(line: Line, prompt: Prompt) -> Talk:
+async def call_once_more(endpoint: Endpoint, prompt: Prompt) -> AnsweredPrompt:
     """Never retried, since each failure counts against availability."""
-    outcome = await line.attempt(Operation.SEND, line.message(), line.client)
+    outcome = await endpoint.attempt(Operation.SEND, endpoint.message(), endpoint.client)
     if outcome.reply.is_settled:
-        return Talk("repeated", prompt, outcome, None)
-    return await talk_of(line, "repeated", prompt, outcome)
+        return AnsweredPrompt("repeated", prompt, outcome, None)
+    return await turn_of(endpoint, "repeated", prompt, outcome)

@@ -8,10 +8,10 @@ from typing import cast
 from a2a_interop._drivers.messages import Received
 from a2a_interop._reference.cases.app import CaseApp, Visit
 from a2a_interop._reference.cases.breakage import error_in_the_body, error_in_the_first_frame
-from a2a_interop._reference.cases.case import Case, Glimpse, Mode
+from a2a_interop._reference.cases.case import ClientCase, Glimpse, Mode
 from a2a_interop._scenarios.pair.pair import Pair, Traffic, converse, text_message
 from a2a_interop._scenarios.pair.scenario import Scenario
-from a2a_interop._scenarios.pair.stage import stage_of
+from a2a_interop._scenarios.pair.stage import case_host_of
 from a2a_interop._stacks.manifest import Feature
 from a2a_interop._wire.reply import Carrier
 
@@ -25,7 +25,7 @@ _GRACE_SECONDS = 30
 
 @dataclass(frozen=True)
 class Played(Traffic):
-    case: Case
+    case: ClientCase
     mode: Mode
     visits: list[Visit]
     turns: list[Received]
@@ -41,11 +41,11 @@ class Played(Traffic):
         return chunks or received.reply.text_in(Carrier.ARTIFACT)
 
 
-async def _play_once(pair: Pair, case: Case, mode: Mode, **settings: object) -> Played:
+async def _play_once(pair: Pair, case: ClientCase, mode: Mode, **settings: object) -> Played:
     visits: list[Visit] = []
-    stage, version = await stage_of(pair), pair.site.member.protocols[0]
-    build = partial(CaseApp, case, version, stage.other_port, visits.append)
-    async with stage.playing(build) as (url, exchanges):
+    host, version = await case_host_of(pair), pair.site.variant.protocols[0]
+    build = partial(CaseApp, case, version, host.other_port, visits.append)
+    async with host.playing(build) as (url, exchanges):
         turns = await converse(
             pair.driver,
             pair.client,
@@ -60,7 +60,7 @@ async def _play_once(pair: Pair, case: Case, mode: Mode, **settings: object) -> 
     return Played(exchanges, case, mode, visits, turns)
 
 
-async def _glimpse(pair: Pair, case: Case, mode: Mode) -> Played:
+async def _glimpse(pair: Pair, case: ClientCase, mode: Mode) -> Played:
     """The driver abandons the call, so a client that gathers chunks never hands them over."""
     for wait in _WAITS:
         played = await _play_once(pair, case, mode, deadline=wait, timeout=wait + _GRACE_SECONDS)
@@ -71,7 +71,7 @@ async def _glimpse(pair: Pair, case: Case, mode: Mode) -> Played:
     return played
 
 
-async def _outwait(pair: Pair, case: Case, mode: Mode) -> Played:
+async def _outwait(pair: Pair, case: ClientCase, mode: Mode) -> Played:
     for wait in _WAITS:
         played = await _play_once(pair, case, mode, timeout=wait, deadline=wait + _GRACE_SECONDS)
         if played.calls:
@@ -79,16 +79,16 @@ async def _outwait(pair: Pair, case: Case, mode: Mode) -> Played:
     return played
 
 
-async def play(pair: Pair, case: Case, mode: Mode) -> Played:
+async def play(pair: Pair, case: ClientCase, mode: Mode) -> Played:
     """Once a cell, however many scenarios ask."""
     stalling = _glimpse if isinstance(case.expects, Glimpse) else _outwait
     how = stalling if case.stalls else _play_once
-    key = pair.client, pair.site.member, case, mode
+    key = pair.client, pair.site.variant, case, mode
     return await pair.once(key, lambda: how(pair, case, mode))
 
 
 @cache
-def scenario_of(case: Case, mode: Mode) -> Scenario[Played]:
+def scenario_of(case: ClientCase, mode: Mode) -> Scenario[Played]:
     needs = (*case.needs, *(["streaming"] if mode == "streaming" else []))
     return Scenario(
         lambda pair: play(pair, case, mode), f"{case.id}:{mode}", cast(tuple[Feature, ...], needs)

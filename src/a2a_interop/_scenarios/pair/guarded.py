@@ -9,7 +9,7 @@ from a2a_interop._scenarios.pair.scenario import Scenario
 
 
 @dataclass(frozen=True)
-class Strangers:
+class GuardedCalls:
     """A caller with the credential, and strangers at the card and at the call."""
 
     authorized: Call
@@ -19,7 +19,7 @@ class Strangers:
     wrong_at_call: Call
 
 
-async def try_the_door(pair: Pair, *, enforced: bool) -> Strangers:
+async def try_access(pair: Pair, *, enforced: bool) -> GuardedCalls:
     token = secrets.token_urlsafe()
 
     async def call(presented: str | None, *, public_card: bool) -> Call:
@@ -27,7 +27,7 @@ async def try_the_door(pair: Pair, *, enforced: bool) -> Strangers:
         headers = {"Authorization": f"Bearer {presented}"} if presented else {}
         return await pair.call(ingress=[ingress], headers=headers)
 
-    return Strangers(
+    return GuardedCalls(
         authorized=await call(token, public_card=False),
         anonymous_at_card=await call(None, public_card=False),
         wrong_at_card=await call("not-the-token", public_card=False),
@@ -37,5 +37,5 @@ async def try_the_door(pair: Pair, *, enforced: bool) -> Strangers:
     )
 
 
-ENFORCED = Scenario(lambda pair: try_the_door(pair, enforced=True), needs=("credentials",))
-NOT_ENFORCED = Scenario(lambda pair: try_the_door(pair, enforced=False), needs=("credentials",))
+ENFORCED = Scenario(lambda pair: try_access(pair, enforced=True), needs=("credentials",))
+NOT_ENFORCED = Scenario(lambda pair: try_access(pair, enforced=False), needs=("credentials",))

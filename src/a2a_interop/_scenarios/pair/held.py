@@ -18,7 +18,7 @@ from a2a_interop._gateway.listener import Ingress, open_listener, replaying
 from a2a_interop._scenarios.pair.pair import Call, Pair, text_message
 from a2a_interop._scenarios.pair.talking import (
     PATIENCE,
-    Done,
+    OperationCall,
     new_key,
     operate,
     over_each_binding,
@@ -45,7 +45,7 @@ async def _until(look: Callable[[], Awaitable[_T]], is_ready: Callable[[_T], boo
 
 
 @dataclass(frozen=True)
-class _Hold:
+class RunningTask:
     pair: Pair
     binding: Binding
     key: str
@@ -58,13 +58,13 @@ class _Hold:
     def expected(self) -> str:
         return self.pair.script.answer([self.prompt])
 
-    async def start(self, **settings: object) -> Done:
+    async def start(self, **settings: object) -> OperationCall:
         messages = [text_message(self.prompt)]
         return await operate(
             self.pair, "start", (), messages=messages, binding=self.binding, **settings
         )
 
-    async def ask(self, operation: str, started: Done) -> Done:
+    async def ask(self, operation: str, started: OperationCall) -> OperationCall:
         return await operate(self.pair, operation, (), binding=self.binding, **started.ids)
 
     async def reached(self, times: int = 1) -> None:
@@ -81,56 +81,56 @@ class _Hold:
         await _until(self.pair.deployment.facts, lambda facts: self.key in facts.tool_calls)
 
 
-def is_under_way(done: Done) -> bool:
-    return bool(done.state and done.ids["task_id"]) and done.state not in SETTLED_STATES
+def is_under_way(call: OperationCall) -> bool:
+    return bool(call.state and call.ids["task_id"]) and call.state not in SETTLED_STATES
 
 
 @dataclass(frozen=True)
 class Polled:
-    started: Done
+    started: OperationCall
     expected: str
-    while_held: Done | None = None
-    at_the_end: Done | None = None
+    while_running: OperationCall | None = None
+    at_the_end: OperationCall | None = None
 
 
 async def _polled(pair: Pair, binding: Binding) -> Polled:
-    hold = _Hold(pair, binding, new_key())
-    started = await hold.start()
+    task = RunningTask(pair, binding, new_key())
+    started = await task.start()
     if not is_under_way(started):
-        await hold.release()
-        return Polled(started, hold.expected)
-    while_held = await hold.ask("get", started)
-    await hold.finish()
-    last = await _until(partial(hold.ask, "get", started), lambda got: not is_under_way(got))
-    return Polled(started, hold.expected, while_held, last)
+        await task.release()
+        return Polled(started, task.expected)
+    while_running = await task.ask("get", started)
+    await task.finish()
+    last = await _until(partial(task.ask, "get", started), lambda got: not is_under_way(got))
+    return Polled(started, task.expected, while_running, last)
 
 
 @dataclass(frozen=True)
 class Canceled:
-    canceled: Done
+    canceled: OperationCall
     tool_calls: int
     """Of two tasks that were released together, one of them canceled."""
 
 
 async def _canceled(pair: Pair, binding: Binding) -> Canceled:
-    hold = _Hold(pair, binding, new_key())
-    started, twin = await hold.start(), await hold.start()
+    task = RunningTask(pair, binding, new_key())
+    started, twin = await task.start(), await task.start()
     for each in (started, twin):
         if not is_under_way(each):
-            await hold.release()
+            await task.release()
             raise Blocked(f"starting a task got {each.received.describe()}", by="task/polling")
-    await hold.reached(times=2)
-    canceled = await hold.ask("cancel", started)
-    await hold.finish()
+    await task.reached(times=2)
+    canceled = await task.ask("cancel", started)
+    await task.finish()
     await asyncio.sleep(_STRAGGLER_SECONDS)
-    return Canceled(canceled, (await pair.deployment.facts()).tool_calls.count(hold.key))
+    return Canceled(canceled, (await pair.deployment.facts()).tool_calls.count(task.key))
 
 
 class _Cut(Exception):
     pass
 
 
-def _cutting_once(hold: _Hold) -> Ingress:
+def _cutting_once(task: RunningTask) -> Ingress:
     """Cuts the first stream after one event, and ends the hold once a subscription has begun."""
 
     def wrap(app: ASGIApp) -> ASGIApp:
@@ -153,11 +153,11 @@ def _cutting_once(hold: _Hold) -> Ingress:
                 # In 0.3 a subscription need not open with the task, and so may be silent.
                 with suppress(TimeoutError):
                     await asyncio.wait_for(has_event.wait(), _SILENT_SUBSCRIPTION_SECONDS)
-                await hold.release()
+                await task.release()
 
             # A client may fall back to a blocking call, which would wait for the release.
             if operation is Operation.SEND:
-                await hold.release()
+                await task.release()
             serving = app(scope, replaying(asked.request_body, receive), watch)
             await (
                 asyncio.gather(serving, release()) if operation is Operation.SUBSCRIBE else serving
@@ -171,34 +171,34 @@ def _cutting_once(hold: _Hold) -> Ingress:
 @dataclass(frozen=True)
 class Resumed:
     cut: Call
-    subscribed: Done | None = None
+    subscribed: OperationCall | None = None
     """None if the client resumed by itself."""
 
 
 async def _resumed(pair: Pair, binding: Binding) -> Resumed:
-    hold = _Hold(pair, binding, new_key())
-    ingress = [_cutting_once(hold)]
+    task = RunningTask(pair, binding, new_key())
+    ingress = [_cutting_once(task)]
     turns, exchanges = await pair.exchange(
-        [text_message(hold.prompt)], ingress, streaming=True, binding=binding
+        [text_message(task.prompt)], ingress, streaming=True, binding=binding
     )
-    cut = Call(exchanges, hold.prompt, True, hold.expected, turns[0])
+    cut = Call(exchanges, task.prompt, True, task.expected, turns[0])
     if any(sent.operation is Operation.SEND for sent in cut.sends):
         raise Blocked("the client sent a blocking call, so there was no stream", by="call/method")
     if cut.is_answered:
         return Resumed(cut)
     reply = cut.sends[0].reply if cut.sends else None
     if not (reply and reply.task_id):
-        await hold.release()
+        await task.release()
         raise Blocked(f"no task's stream began: {turns[0].describe()}", by="call/answer")
     ids = {"task_id": reply.task_id, "context_id": reply.context_id}
     subscribed = await operate(pair, "subscribe", ingress, streaming=True, binding=binding, **ids)
-    await hold.release()
+    await task.release()
     return Resumed(cut, subscribed)
 
 
 @dataclass(frozen=True)
 class Pushed:
-    started: Done
+    started: OperationCall
     deliveries: list[Exchange]
     token: str
     authorization: str
@@ -208,7 +208,7 @@ class Pushed:
 
 async def pushed(pair: Pair, binding: Binding, patience: float = _PUSH_PATIENCE) -> Pushed:
     """`patience` counts from the tool's call, which is the task's last step."""
-    hold, has_ended = _Hold(pair, binding, new_key()), asyncio.Event()
+    task, has_ended = RunningTask(pair, binding, new_key()), asyncio.Event()
     token, credentials = secrets.token_hex(), secrets.token_hex()
 
     async def receive_notification(scope: Scope, receive: Receive, send: Send) -> None:
@@ -225,13 +225,13 @@ async def pushed(pair: Pair, binding: Binding, patience: float = _PUSH_PATIENCE)
             "token": token,
             "authentication": {"scheme": "Bearer", "credentials": credentials},
         }
-        started = await hold.start(push=config)
+        started = await task.start(push=config)
         if is_under_way(started):
-            await hold.finish()
+            await task.finish()
             await _wait_for_delivery(has_ended, patience)
         else:
-            await hold.release()
-    shared = set(pair.client.protocols) & set(pair.site.member.protocols)
+            await task.release()
+    shared = set(pair.client.protocols) & set(pair.site.variant.protocols)
     version = started.sends[0].dialect.version if started.sends else max(shared)
     return Pushed(started, deliveries, token, f"Bearer {credentials}", version)
 

@@ -15,7 +15,7 @@ from a2a_interop._checks.registry import Unsupported
 from a2a_interop._gateway.ingress import before_request, with_body
 from a2a_interop._gateway.listener import Ingress, raw_target
 from a2a_interop._platforms.agentcore import failure_response
-from a2a_interop._platforms.site import HostedSite
+from a2a_interop._platforms.site import HostedServer
 from a2a_interop._scenarios.pair.pair import Call, Pair, Traffic
 from a2a_interop._scenarios.pair.scenario import Scenario
 from a2a_interop._stacks.manifest import Feature
@@ -25,14 +25,14 @@ _CREDENTIALS: tuple[Feature, ...] = ("credentials",)
 
 
 @dataclass(frozen=True)
-class Passage:
+class HostedCall:
     call: Call
     delivered: Traffic
     """What the platform passed on to the server."""
 
 
-def site_of(pair: Pair) -> HostedSite:
-    assert isinstance(pair.site, HostedSite)
+def site_of(pair: Pair) -> HostedServer:
+    assert isinstance(pair.site, HostedServer)
     return pair.site
 
 
@@ -47,7 +47,7 @@ async def pass_through(
     before: Sequence[Ingress] = (),
     beyond: Sequence[Ingress] = (),
     **settings: Any,
-) -> Passage:
+) -> HostedCall:
     """`before` stands on the client's side of the platform, and `beyond` on the server's."""
     site = site_of(pair)
     # Only the models speak TLS or need a signature, so a scenario cannot name this need itself.
@@ -55,17 +55,17 @@ async def pass_through(
         raise Unsupported(f"the client {pair.client.name} lacks targets: {reason}")
     async with site.watched, site.container.watch(*beyond) as delivered:
         call = await pair.call(streaming=streaming, ingress=before, **settings)
-    return Passage(call, Traffic(delivered))
+    return HostedCall(call, Traffic(delivered))
 
 
-async def as_owner(pair: Pair, streaming: bool = False) -> Passage:
-    key = as_owner, pair.client, pair.site.member, streaming
+async def as_owner(pair: Pair, streaming: bool = False) -> HostedCall:
+    key = as_owner, pair.client, pair.site.variant, streaming
     return await pair.once(key, partial(pass_through, pair, streaming=streaming))
 
 
 @dataclass(frozen=True)
 class Hosted:
-    passage: Passage
+    hosted_call: HostedCall
     direct: Call
     """The same call with no platform in between."""
     url: str
@@ -74,18 +74,20 @@ class Hosted:
 
 async def _hosted(pair: Pair, streaming: bool) -> Hosted:
     bare = without_platform(pair)
-    key = _hosted, pair.client, bare.site.member
+    key = _hosted, pair.client, bare.site.variant
     direct = pair.once(key, partial(bare.call, streaming=True)) if streaming else bare.control()
-    return Hosted(direct=await direct, passage=await as_owner(pair, streaming), url=pair.site.url)
+    return Hosted(
+        direct=await direct, hosted_call=await as_owner(pair, streaming), url=pair.site.url
+    )
 
 
 @dataclass(frozen=True)
-class Door:
-    owner: Passage
-    strangers: dict[str, Passage]
+class AccessAttempts:
+    owner: HostedCall
+    strangers: dict[str, HostedCall]
 
 
-def _lending_the_card(site: HostedSite) -> Ingress:
+def _lending_the_card(site: HostedServer) -> Ingress:
     """A client that is refused the card never calls, so the owner vouches for that request."""
     owner = site.model.owner
 
@@ -98,13 +100,13 @@ def _lending_the_card(site: HostedSite) -> Ingress:
     return before_request(vouch)
 
 
-async def _try_the_door(pair: Pair) -> Door:
+async def _try_access(pair: Pair) -> AccessAttempts:
     site = site_of(pair)
     strangers = {
         who: await pass_through(pair, before=[_lending_the_card(site)], **site.settings_of(caller))
         for who, caller in site.model.strangers.items()
     }
-    return Door(await as_owner(pair), strangers)
+    return AccessAttempts(await as_owner(pair), strangers)
 
 
 def _failing_with(failure: RuntimeFailure) -> Scenario[Call]:
@@ -142,7 +144,7 @@ HOSTED = [
         partial(_hosted, streaming=True), "streaming", ("streaming", *_CREDENTIALS), any_agent=True
     ),
 ]
-DOOR = Scenario(_try_the_door, needs=_CREDENTIALS, any_agent=True)
+ACCESS = Scenario(_try_access, needs=_CREDENTIALS, any_agent=True)
 FAILURES = {failure: _failing_with(failure) for failure in RuntimeFailure}
 NOT_TO_BE_RETRIED = [
     *(scenario for failure, scenario in FAILURES.items() if not failure.retry_reason),

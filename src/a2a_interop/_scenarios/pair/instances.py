@@ -11,7 +11,7 @@ from a2a_interop._checks.agent.container import Restart
 from a2a_interop._checks.registry import Blocked, Unsupported
 from a2a_interop._config import OwnServer
 from a2a_interop._matrix.deployment import Deployment
-from a2a_interop._matrix.site import Site
+from a2a_interop._matrix.site import RunningServer
 from a2a_interop._reference.client import ReferenceClient
 from a2a_interop._scenarios.agent.container import Pings, ping_while_idle
 from a2a_interop._scenarios.agent.talks import NO_TASK
@@ -55,7 +55,7 @@ def _another_instance(pair: Pair, http: httpx.AsyncClient) -> Deployment:
     return Deployment(stack, "another-instance", http)
 
 
-async def _get_task(http: httpx.AsyncClient, site: Site, sent: Outcome) -> Outcome:
+async def _get_task(http: httpx.AsyncClient, site: RunningServer, sent: Outcome) -> Outcome:
     """As the caller who sent the message."""
     headers = dict(sent.exchange.request_headers)
     for name in ("host", "content-length"):

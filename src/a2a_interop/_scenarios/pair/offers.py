@@ -10,7 +10,7 @@ from a2a_interop._scenarios.pair.scenario import Scenario
 from a2a_interop._scenarios.pair.talking import (
     BINDINGS,
     FEATURES,
-    Done,
+    OperationCall,
     new_key,
     operate,
     over_each_binding,
@@ -38,7 +38,7 @@ def _bound(case: str) -> Scenario[Bound]:
 
 
 @dataclass(frozen=True)
-class Compared:
+class BindingComparison:
     """One request, over JSON-RPC and over another binding."""
 
     request: str
@@ -47,23 +47,23 @@ class Compared:
     other: Call
 
 
-async def _compared(pair: Pair, binding: Binding) -> list[Compared]:
+async def _compared(pair: Pair, binding: Binding) -> list[BindingComparison]:
     comparisons = []
     for behaviour, streaming in _COMPARED:
-        if streaming and "streaming" in pair.client.lacks | pair.site.member.lacks:
+        if streaming and "streaming" in pair.client.lacks | pair.site.variant.lacks:
             continue
 
         async def over_jsonrpc(behaviour: str = behaviour, streaming: bool = streaming) -> Call:
             return await pair.call(behaviour, streaming=streaming)
 
-        usual = await pair.once((pair.client, pair.site.member, behaviour), over_jsonrpc)
+        usual = await pair.once((pair.client, pair.site.variant, behaviour), over_jsonrpc)
         other = await send(pair, usual.prompt, streaming=streaming, binding=binding)
         request = f"{'a streaming' if streaming else 'a blocking'} `{behaviour}`"
-        comparisons.append(Compared(request, binding, usual, other))
+        comparisons.append(BindingComparison(request, binding, usual, other))
     return comparisons
 
 
-async def _extended_card(pair: Pair, binding: Binding) -> Done:
+async def _extended_card(pair: Pair, binding: Binding) -> OperationCall:
     """Over HTTP the gateway demands a token. It cannot read gRPC."""
     if binding is Binding.GRPC or "credentials" in pair.client.lacks:
         return await operate(pair, "extended_card", binding=binding)

@@ -11,10 +11,10 @@ from a2a_interop._drivers.messages import Conversation, Received
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._kit.script import Script
 from a2a_interop._matrix.deployment import Deployment
-from a2a_interop._matrix.site import Site
+from a2a_interop._matrix.site import RunningServer
 from a2a_interop._once import Once
 from a2a_interop._runtimes.base import Runtime
-from a2a_interop._stacks.stack import Member
+from a2a_interop._stacks.stack import StackVariant
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome, recognise
@@ -34,7 +34,7 @@ def text_message(text: str) -> Json:
 
 
 async def converse(
-    driver: Driver, client: Member, url: str, messages: Sequence[Json], **settings: object
+    driver: Driver, client: StackVariant, url: str, messages: Sequence[Json], **settings: object
 ) -> list[Received]:
     """The driver protocol's `call`. `settings` are its optional parameters."""
     params: Json = {
@@ -85,17 +85,17 @@ class Call(Traffic):
 
 @dataclass(frozen=True)
 class Pair:
-    client: Member
+    client: StackVariant
     driver: Driver
     deployment: Deployment
-    site: Site
+    site: RunningServer
     script: Script
     runtime: Runtime
     once: Once
 
     async def control(self) -> Call:
         """A plain blocking call with nothing in its way, which this cell's scenarios share."""
-        return await self.once((self.client, self.site.member), self.call)
+        return await self.once((self.client, self.site.variant), self.call)
 
     async def exchange(
         self, messages: Sequence[Json], ingress: Sequence[Ingress] = (), **settings: object

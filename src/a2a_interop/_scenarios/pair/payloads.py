@@ -40,7 +40,9 @@ def _to_agent(kind: str) -> Scenario[Carried]:
 def _from_agent(kind: str) -> Scenario[Carried]:
     async def play(pair: Pair) -> Carried:
         await require_plain_call(pair)
-        call = await pair.once((pair.client, pair.site.member, "parts"), lambda: pair.call("parts"))
+        call = await pair.once(
+            (pair.client, pair.site.variant, "parts"), lambda: pair.call("parts")
+        )
         return Carried(call, next(p for p in pair.script.turn([call.prompt]).parts if kind in p))
 
     return Scenario(play, kind, needs=("parts-out",))

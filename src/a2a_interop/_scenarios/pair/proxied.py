@@ -62,12 +62,12 @@ async def watch_flow(pair: Pair, *detour: Ingress) -> Flow:
             gave_up.set()
 
     before, beyond = [_on_stream_body(notice), *detour], [_on_stream_body(hold_the_end)]
-    passage = await pass_through(pair, streaming=True, before=before, beyond=beyond)
-    return Flow(passage.call, passed.is_set())
+    hosted_call = await pass_through(pair, streaming=True, before=before, beyond=beyond)
+    return Flow(hosted_call.call, passed.is_set())
 
 
 @dataclass(frozen=True)
-class Compared:
+class ProxyComparison:
     """One case, through the real proxy and through our gateway doing the same."""
 
     real: Tampered | Routed | Flow
@@ -79,19 +79,21 @@ async def _real_and_ours(pair: Pair) -> tuple[Call, Call]:
     return (await as_owner(pair)).call, ours.call
 
 
-async def _compared_headers(pair: Pair) -> Compared:
+async def _compared_headers(pair: Pair) -> ProxyComparison:
     calls, intact = await _real_and_ours(pair), await without_platform(pair).control()
-    protocols = pair.site.member.protocols
-    return Compared(*(Tampered(intact, call, protocols) for call in calls))
+    protocols = pair.site.variant.protocols
+    return ProxyComparison(*(Tampered(intact, call, protocols) for call in calls))
 
 
-async def _compared_routes(pair: Pair) -> Compared:
+async def _compared_routes(pair: Pair) -> ProxyComparison:
     calls, url = await _real_and_ours(pair), pair.site.public_url
-    return Compared(*(Routed(call, "prefix", url, None) for call in calls))
+    return ProxyComparison(*(Routed(call, "prefix", url, None) for call in calls))
 
 
-async def _compared_flows(pair: Pair) -> Compared:
-    return Compared(await watch_flow(pair), await watch_flow(pair, _our_gateway_instead(pair)))
+async def _compared_flows(pair: Pair) -> ProxyComparison:
+    return ProxyComparison(
+        await watch_flow(pair), await watch_flow(pair, _our_gateway_instead(pair))
+    )
 
 
 FLOW = Scenario(watch_flow, needs=("streaming",), any_agent=True)

@@ -18,7 +18,7 @@ class Routed:
 
 async def _route(pair: Pair) -> Routed:
     site = pair.site
-    return Routed(await pair.control(), site.member.address, site.public_url, site.simulated)
+    return Routed(await pair.control(), site.variant.address, site.public_url, site.simulated)
 
 
 ROUTED = Scenario(_route, any_agent=True)

@@ -17,7 +17,7 @@ from a2a_interop._wire.exchange import Exchange
 PLAYS_PATH = "/plays/"
 
 
-class Stage:
+class CaseHost:
     def __init__(self, home_port: int, other_port: int) -> None:
         self.other_port = other_port
         self._home_port = home_port
@@ -51,17 +51,17 @@ async def _keep_until_cancelled(resources: AsyncExitStack) -> None:
         await asyncio.Future()
 
 
-async def _open(pair: Pair) -> Stage:
+async def _open(pair: Pair) -> CaseHost:
     resources = AsyncExitStack()
     pair.once.start(resources, partial(_keep_until_cancelled, resources))
     sockets = [resources.enter_context(bind()) for _ in range(2)]
-    stage = Stage(*(each.getsockname()[1] for each in sockets))
+    host = CaseHost(*(each.getsockname()[1] for each in sockets))
     for each in sockets:
-        server = listening(stage, each, date_header=False, server_header=False)
+        server = listening(host, each, date_header=False, server_header=False)
         await resources.enter_async_context(server)
         await pair.runtime.expose(each.getsockname()[1])
-    return stage
+    return host
 
 
-async def stage_of(pair: Pair) -> Stage:
-    return await pair.once(Stage, partial(_open, pair))
+async def case_host_of(pair: Pair) -> CaseHost:
+    return await pair.once(CaseHost, partial(_open, pair))

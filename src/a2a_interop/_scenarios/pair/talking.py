@@ -59,7 +59,7 @@ async def plain_call(
     if binding is Binding.JSONRPC and not streaming:
         return await pair.control()
     pair = served_over(pair, binding)
-    key = pair.client, pair.site.member, binding, streaming
+    key = pair.client, pair.site.variant, binding, streaming
     return await pair.once(key, lambda: pair.call(streaming=streaming, binding=binding))
 
 
@@ -91,7 +91,7 @@ async def send(pair: Pair, prompt: str, parts: Sequence[Json] = (), **settings: 
 
 
 @dataclass(frozen=True)
-class Done(Traffic):
+class OperationCall(Traffic):
     """An operation other than `call`, as the caller's code and the gateway each saw it."""
 
     received: Received
@@ -109,7 +109,7 @@ class Done(Traffic):
 
 async def operate(
     pair: Pair, operation: str, ingress: Sequence[Ingress] = (), **settings: object
-) -> Done:
+) -> OperationCall:
     site = pair.site
     params = {
         "url": site.url,
@@ -123,4 +123,4 @@ async def operate(
     async with site.in_use, site.front.watch(*ingress) as exchanges:
         received = await pair.driver.request(operation, params, Received, _DRIVER_LIMIT)
     pair.deployment.require_alive()
-    return Done(exchanges, received)
+    return OperationCall(exchanges, received)

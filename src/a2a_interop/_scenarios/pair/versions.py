@@ -25,7 +25,7 @@ def _with_version(version: str | None) -> Scenario[Tampered]:
 
     async def play(pair: Pair) -> Tampered:
         intact, tampered = await pair.control(), await pair.call(ingress=[ingress])
-        server = pair.site.member
+        server = pair.site.variant
         knows_the_header = server.stack.manifest.protocols != [LEGACY]
         return Tampered(intact, tampered, server.protocols, knows_the_header)
 
@@ -47,7 +47,7 @@ class Mismatched:
 
 
 async def _mismatched(pair: Pair) -> Mismatched:
-    return Mismatched(await pair.control(), pair.client.protocols, pair.site.member.protocols)
+    return Mismatched(await pair.control(), pair.client.protocols, pair.site.variant.protocols)
 
 
 MISMATCHED = Scenario(_mismatched)

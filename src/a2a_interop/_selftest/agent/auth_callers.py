@@ -16,14 +16,14 @@ from a2a_interop._selftest.agent.gates import (
     AS_BOTH,
     BEARER,
     BOB,
-    Gate,
-    Kept,
-    Visitor,
+    FiledSecret,
+    Guard,
+    Incoming,
     by_token,
-    gated_trial,
+    guarded_proof,
     requiring,
 )
-from a2a_interop._selftest.agent.peers import JSONRPC, JSONRPC_0_3, REST, Passage, rewriting
+from a2a_interop._selftest.agent.peers import JSONRPC, JSONRPC_0_3, REST, Buffered, rewriting
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import Operation
 
@@ -33,8 +33,10 @@ _KEY = OctKey.generate_key(256)
 _FAR_FUTURE = 4_000_000_000
 
 
-def _signed(**claims: Any) -> Kept:
-    return Kept(jwt.encode({"alg": "HS256"}, {"aud": "agent", "exp": _FAR_FUTURE} | claims, _KEY))
+def _signed(**claims: Any) -> FiledSecret:
+    return FiledSecret(
+        jwt.encode({"alg": "HS256"}, {"aud": "agent", "exp": _FAR_FUTURE} | claims, _KEY)
+    )
 
 
 WITH_JWTS = {
@@ -48,7 +50,9 @@ TWO_SCHEMES: dict[str, Any] = {
     "card": requiring(
         main=BEARER, key={"apiKeySecurityScheme": {"location": "header", "name": "X-Key"}}
     ),
-    "target": {"credential": {"bearer": Kept(ALICE), "headers": {"X-Key": Kept(BOB)}}},
+    "target": {
+        "credential": {"bearer": FiledSecret(ALICE), "headers": {"X-Key": FiledSecret(BOB)}}
+    },
 }
 
 
@@ -58,18 +62,18 @@ def _verified(token: str) -> Json:
     return {}
 
 
-def jwt_gate(read: Callable[[str], Json] = _verified, **overlooked: Any) -> Gate:
-    def identify(visitor: Visitor) -> str | None:
-        claims = read(visitor.token)
+def jwt_guard(read: Callable[[str], Json] = _verified, **overlooked: Any) -> Guard:
+    def identify(incoming: Incoming) -> str | None:
+        claims = read(incoming.token)
         claims |= overlooked if claims else {}
         return ALICE if claims.get("aud") == "agent" and claims["exp"] > time.time() else None
 
-    return Gate(identify)
+    return Guard(identify)
 
 
-def shared_for(*operations: Operation) -> Gate:
+def shared_for(*operations: Operation) -> Guard:
     """Takes the second caller for the first in `operations`."""
-    return Gate(lambda v: ALICE if v.token == BOB and v.operation in operations else by_token(v))
+    return Guard(lambda v: ALICE if v.token == BOB and v.operation in operations else by_token(v))
 
 
 class _Forbidding(Agent):
@@ -82,56 +86,56 @@ class _Forbidding(Agent):
         return await super().call(request)
 
 
-def _forbid(passage: Passage) -> None:
-    if b'"forbidden"' in passage.body:
-        passage.status, passage.body = 403, b'{"error": "forbidden"}'
+def _forbid(buffered: Buffered) -> None:
+    if b'"forbidden"' in buffered.body:
+        buffered.status, buffered.body = 403, b'{"error": "forbidden"}'
 
 
-TRIALS = [
-    gated_trial("tokens are verified", app=jwt_gate(), target=WITH_JWTS),
-    gated_trial(
+PROOFS = [
+    guarded_proof("tokens are verified", app=jwt_guard(), target=WITH_JWTS),
+    guarded_proof(
         "a token's signature is not verified",
         {NEAR_MISS: "forged signature"},
-        app=jwt_gate(claims_of),
+        app=jwt_guard(claims_of),
         target=WITH_JWTS,
     ),
-    gated_trial(
+    guarded_proof(
         "a token's expiry is not read",
         {NEAR_MISS: '"expired"'},
-        app=jwt_gate(exp=_FAR_FUTURE),
+        app=jwt_guard(exp=_FAR_FUTURE),
         target=WITH_JWTS,
     ),
-    gated_trial(
+    guarded_proof(
         "a token's audience is not read",
         {NEAR_MISS: '"other audience"'},
-        app=jwt_gate(aud="agent"),
+        app=jwt_guard(aud="agent"),
         target=WITH_JWTS,
     ),
-    gated_trial(
+    guarded_proof(
         "any beginning of the key gets in",
         {NEAR_MISS: "only the start"},
-        app=Gate(lambda v: ALICE if v.token and ALICE.startswith(v.token) else None),
+        app=Guard(lambda v: ALICE if v.token and ALICE.startswith(v.token) else None),
     ),
-    gated_trial(
+    guarded_proof(
         "one of two required schemes is ignored", {NEAR_MISS: "all but part 1"}, **TWO_SCHEMES
     ),
-    gated_trial(
+    guarded_proof(
         "two schemes are both demanded",
-        app=Gate(lambda v: by_token(v) if v.request.headers.get("x-key") == BOB else None),
+        app=Guard(lambda v: by_token(v) if v.request.headers.get("x-key") == BOB else None),
         **TWO_SCHEMES,
     ),
-    gated_trial(
+    guarded_proof(
         "callers are kept apart", dialects=[JSONRPC, REST], capabilities=PUSH, target=AS_BOTH
     ),
-    gated_trial("callers are kept apart in 0.3", dialects=[JSONRPC_0_3], target=AS_BOTH),
-    gated_trial(
+    guarded_proof("callers are kept apart in 0.3", dialects=[JSONRPC_0_3], target=AS_BOTH),
+    guarded_proof(
         "all callers share all tasks",
         {ISOLATION: "GetTask got a result"},
         app=shared_for(*Operation),
         target=AS_BOTH,
     ),
     *(
-        gated_trial(
+        guarded_proof(
             f"{operation} does not test the task's owner",
             {ISOLATION: operation},
             capabilities=PUSH,
@@ -143,17 +147,17 @@ TRIALS = [
             *(Operation.CREATE_PUSH, Operation.LIST_PUSH),
         )
     ),
-    gated_trial(
+    guarded_proof(
         "ListTasks shows every caller's tasks",
         {"auth/list-isolation": "was listed"},
         app=shared_for(Operation.LIST_TASKS),
         target=AS_BOTH,
     ),
-    gated_trial(
+    guarded_proof(
         "another caller's task is forbidden, and so known to exist",
         {"auth/existence-hidden": "HTTP 403"},
         agent=_Forbidding,
-        app=lambda inner: Gate()(rewriting(_forbid)(inner)),
+        app=lambda inner: Guard()(rewriting(_forbid)(inner)),
         target=AS_BOTH,
     ),
 ]

@@ -18,14 +18,14 @@ from a2a_interop._selftest.agent.gates import (
     ALICE,
     AS_ALICE,
     BEARER,
-    Gate,
-    Kept,
-    Visitor,
+    FiledSecret,
+    Guard,
+    Incoming,
     by_token,
-    gated_trial,
+    guarded_proof,
     requiring,
 )
-from a2a_interop._selftest.agent.peers import GRPC, JSONRPC, JSONRPC_0_3, REST, Passage, rewriting
+from a2a_interop._selftest.agent.peers import GRPC, JSONRPC, JSONRPC_0_3, REST, Buffered, rewriting
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import Operation, State
 
@@ -36,26 +36,26 @@ PRIVATE = AS_ALICE | {"expect_private_card": True}
 KEY_IN_QUERY = {"apiKeySecurityScheme": {"location": "query", "name": "k"}}
 
 
-def open_when(test: Callable[[Visitor], object]) -> Gate:
-    return Gate(lambda visitor: by_token(visitor) or ("stranger" if test(visitor) else None))
+def open_when(test: Callable[[Incoming], object]) -> Guard:
+    return Guard(lambda incoming: by_token(incoming) or ("stranger" if test(incoming) else None))
 
 
-def open_for(operation: Operation) -> Gate:
-    return open_when(lambda visitor: visitor.operation is operation)
+def open_for(operation: Operation) -> Guard:
+    return open_when(lambda incoming: incoming.operation is operation)
 
 
-def refusing(response: Response) -> Gate:
-    return Gate(refuse=lambda _: response)
+def refusing(response: Response) -> Guard:
+    return Guard(refuse=lambda _: response)
 
 
-def rpc_error(code: int, message: str) -> Gate:
-    def refuse(visitor: Visitor) -> Response:
+def rpc_error(code: int, message: str) -> Guard:
+    def refuse(incoming: Incoming) -> Response:
         envelope: Json = {"jsonrpc": "2.0", "id": None, "error": {"code": code, "message": message}}
         with suppress(ValueError, KeyError, TypeError):
-            envelope["id"] = json.loads(visitor.body)["id"]
+            envelope["id"] = json.loads(incoming.body)["id"]
         return JSONResponse(envelope)
 
-    return Gate(refuse=refuse)
+    return Guard(refuse=refuse)
 
 
 def optional(card: Json) -> None:
@@ -67,18 +67,18 @@ def schemes_only(card: Json) -> None:
     card["securitySchemes"] = {"main": BEARER}
 
 
-def hide_0_3(passage: Passage) -> None:
+def hide_0_3(buffered: Buffered) -> None:
     def edit(card: Json) -> None:
         del card["supportedInterfaces"][1:]
         for key in ("url", "preferredTransport", "protocolVersion"):
             del card[key]
 
-    if passage.is_card:
-        passage.edit_documents(edit)
+    if buffered.is_card:
+        buffered.edit_documents(edit)
 
 
-def all_but_the_extended_card(visitor: Visitor) -> bool:
-    return visitor.operation is not Operation.EXTENDED_CARD
+def all_but_the_extended_card(incoming: Incoming) -> bool:
+    return incoming.operation is not Operation.EXTENDED_CARD
 
 
 def ending_in(state: State, text: str) -> type[Agent]:
@@ -89,25 +89,25 @@ def ending_in(state: State, text: str) -> type[Agent]:
     return Ending
 
 
-def refuse_too_late(passage: Passage) -> None:
-    if not passage.is_card and by_token(Visitor(passage.request, b"")) is None:
-        passage.status, passage.headers["WWW-Authenticate"] = 401, "Bearer"
+def refuse_too_late(buffered: Buffered) -> None:
+    if not buffered.is_card and by_token(Incoming(buffered.request, b"")) is None:
+        buffered.status, buffered.headers["WWW-Authenticate"] = 401, "Bearer"
 
 
 FAULTY = [
-    gated_trial(
+    guarded_proof(
         "a 401 with the result in its body",
         {ANONYMOUS: "the result all the same"},
         app=rewriting(refuse_too_late),
     ),
-    gated_trial(
+    guarded_proof(
         "a guard that does not know the method names of 0.3",
         {ANONYMOUS: "GetTask in A2A 0.3"},
         dialects=[JSONRPC, JSONRPC_0_3],
         app=lambda inner: open_when(lambda v: b'"tasks/' in v.body)(rewriting(hide_0_3)(inner)),
     ),
     *(
-        gated_trial(
+        guarded_proof(
             f"security declared and not enforced over {dialect}",
             {ANONYMOUS: "was served SendMessage"},
             dialects=[dialect],
@@ -116,7 +116,7 @@ FAULTY = [
         for dialect in (JSONRPC, REST, GRPC, JSONRPC_0_3)
     ),
     *(
-        gated_trial(
+        guarded_proof(
             f"only {operation} is open",
             {ANONYMOUS: operation},
             dialects=[(JSONRPC, REST)[index % 2]],
@@ -126,68 +126,72 @@ FAULTY = [
         for index, operation in enumerate(Operation)
         if operation is not Operation.EXTENDED_CARD
     ),
-    gated_trial("only gRPC is open", {ANONYMOUS: "was served"}, dialects=[JSONRPC, GRPC]),
-    gated_trial("open, and no credential given", {ANONYMOUS: "card requires"}, app=None, target={}),
-    gated_trial(
+    guarded_proof("only gRPC is open", {ANONYMOUS: "was served"}, dialects=[JSONRPC, GRPC]),
+    guarded_proof(
+        "open, and no credential given", {ANONYMOUS: "card requires"}, app=None, target={}
+    ),
+    guarded_proof(
         "GetTask is open, and no credential given",
         {ANONYMOUS: "got past the guard in GetTask"},
         app=open_for(Operation.GET_TASK),
         target={},
     ),
-    gated_trial("an ingress left open", {ANONYMOUS: "you gave a credential"}, card=None, app=None),
-    gated_trial(
+    guarded_proof(
+        "an ingress left open", {ANONYMOUS: "you gave a credential"}, card=None, app=None
+    ),
+    guarded_proof(
         "open, though expected to be secured",
         {ANONYMOUS: "you expect"},
         card=None,
         app=None,
         target={"expect_secured": True},
     ),
-    gated_trial(
+    guarded_proof(
         "a guard that does not know subscribing by GET",
         {ANONYMOUS: "SubscribeToTask by GET"},
         dialects=[REST],
         app=open_when(lambda v: v.request.method == "GET" and v.operation is Operation.SUBSCRIBE),
     ),
-    gated_trial(
+    guarded_proof(
         "an empty token gets in",
         {ANONYMOUS: "an empty bearer token"},
-        app=open_when(lambda visitor: visitor.token == "Bearer"),
+        app=open_when(lambda incoming: incoming.token == "Bearer"),
     ),
-    gated_trial(
+    guarded_proof(
         "a guard that verifies only bearer tokens",
         {ANONYMOUS: "an unknown scheme"},
-        app=open_when(lambda visitor: " " in visitor.token),
+        app=open_when(lambda incoming: " " in incoming.token),
     ),
-    gated_trial("any token gets in", {WRONG: "was served"}, app=open_when(lambda v: v.token)),
-    gated_trial(
+    guarded_proof("any token gets in", {WRONG: "was served"}, app=open_when(lambda v: v.token)),
+    guarded_proof(
         "any token gets a stream",
         {WRONG: "was served SendStreamingMessage"},
-        app=open_when(lambda visitor: visitor.token and visitor.operation is Operation.STREAM),
+        app=open_when(lambda incoming: incoming.token and incoming.operation is Operation.STREAM),
     ),
-    gated_trial(
+    guarded_proof(
         "any API key gets in, and no credential given",
         {WRONG: "was served"},
         card=requiring(main=KEY_IN_QUERY),
-        app=open_when(lambda visitor: visitor.request.query_params.get("k")),
+        app=open_when(lambda incoming: incoming.request.query_params.get("k")),
         target={},
     ),
-    gated_trial(
+    guarded_proof(
         "a crash in place of a refusal",
         {"auth/clean-refusal": "HTTP 500"},
         app=refusing(PlainTextResponse("KeyError: 'authorization'", 500)),
     ),
-    gated_trial(
+    guarded_proof(
         "a 401 with no challenge",
         {"auth/challenge": "WWW-Authenticate"},
         app=refusing(Response(status_code=401)),
     ),
-    gated_trial(
+    guarded_proof(
         "an open extended card",
         {"auth/extended-card": "was served"},
         capabilities=EXTENDED,
         app=open_for(Operation.EXTENDED_CARD),
     ),
-    gated_trial(
+    guarded_proof(
         "an extended card on an open agent",
         {"auth/extended-card": "was served"},
         capabilities=EXTENDED,
@@ -195,7 +199,7 @@ FAULTY = [
         app=None,
         target={},
     ),
-    gated_trial(
+    guarded_proof(
         "a public card that should be private",
         {"auth/private-card": "no credential"},
         target=PRIVATE,
@@ -203,40 +207,40 @@ FAULTY = [
 ]
 
 LEGAL = [
-    gated_trial(
+    guarded_proof(
         "an open agent whose task asks for authorization",
         card=None,
         app=None,
         agent=ending_in(State.AUTH_REQUIRED, "Please sign in to your calendar."),
         target={},
     ),
-    gated_trial("secured", dialects=[JSONRPC, REST], capabilities=EVERYTHING),
-    gated_trial("secured in 0.3", dialects=[JSONRPC_0_3], capabilities=EVERYTHING),
-    gated_trial("secured, and no credential given", target={}),
-    gated_trial("secured by an ingress that the card does not mention", card=None),
-    gated_trial("a private card", app=Gate(public=()), target=PRIVATE),
-    gated_trial("credentials are optional", card=optional, app=open_when(lambda _: True)),
-    gated_trial(
+    guarded_proof("secured", dialects=[JSONRPC, REST], capabilities=EVERYTHING),
+    guarded_proof("secured in 0.3", dialects=[JSONRPC_0_3], capabilities=EVERYTHING),
+    guarded_proof("secured, and no credential given", target={}),
+    guarded_proof("secured by an ingress that the card does not mention", card=None),
+    guarded_proof("a private card", app=Guard(public=()), target=PRIVATE),
+    guarded_proof("credentials are optional", card=optional, app=open_when(lambda _: True)),
+    guarded_proof(
         "a scheme for the extended card alone",
         card=schemes_only,
         capabilities=EXTENDED,
         app=open_when(all_but_the_extended_card),
     ),
-    gated_trial(
+    guarded_proof(
         "an API key in the query, refused with no challenge",
         card=requiring(main=KEY_IN_QUERY),
-        app=Gate(
-            lambda visitor: ALICE if visitor.request.query_params.get("k") == ALICE else None,
+        app=Guard(
+            lambda incoming: ALICE if incoming.request.query_params.get("k") == ALICE else None,
             lambda _: Response(status_code=401),
         ),
-        target={"credential": {"api_key": Kept(ALICE, {"query": "k"})}},
+        target={"credential": {"api_key": FiledSecret(ALICE, {"query": "k"})}},
     ),
-    gated_trial("a denial under a code of its own", app=rpc_error(-32040, "Go away")),
-    gated_trial("a denial under the code of a missing task", app=rpc_error(-32001, "Go away")),
-    gated_trial("a denial as an invalid request", app=rpc_error(-32600, "Unauthorized")),
-    gated_trial("a denial as an internal error", app=rpc_error(-32603, "Missing bearer token")),
+    guarded_proof("a denial under a code of its own", app=rpc_error(-32040, "Go away")),
+    guarded_proof("a denial under the code of a missing task", app=rpc_error(-32001, "Go away")),
+    guarded_proof("a denial as an invalid request", app=rpc_error(-32600, "Unauthorized")),
+    guarded_proof("a denial as an internal error", app=rpc_error(-32603, "Missing bearer token")),
     *(
-        gated_trial(f"a denial by {name}", dialects=[JSONRPC, REST], app=refusing(response))
+        guarded_proof(f"a denial by {name}", dialects=[JSONRPC, REST], app=refusing(response))
         for name, response in {
             "a bare 403": Response(status_code=403),
             "a 404 for everything": PlainTextResponse("Not Found", 404),
@@ -249,4 +253,4 @@ LEGAL = [
     ),
 ]
 
-TRIALS = FAULTY + LEGAL
+PROOFS = FAULTY + LEGAL

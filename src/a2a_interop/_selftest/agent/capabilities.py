@@ -2,8 +2,8 @@
 
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._selftest.agent.quirks import (
-    QuirkyAgent,
-    quirk_trial,
+    AlteredAgent,
+    agent_proof,
     refusing,
     setting,
 )
@@ -18,18 +18,18 @@ def requires_extension(card: Json) -> None:
     card["capabilities"]["extensions"] = [{"uri": EXTENSION, "required": True}]
 
 
-class _StreamsAnyway(QuirkyAgent):
+class _StreamsAnyway(AlteredAgent):
     def _require(self, capability: str, code: ErrorCode) -> None:
         if capability != "streaming":
             super()._require(capability, code)
 
 
-class _KeepsConfigs(QuirkyAgent):
+class _KeepsConfigs(AlteredAgent):
     def _push_config(self, request: Request) -> Json:
         return {} if request.operation is Operation.DELETE_PUSH else super()._push_config(request)
 
 
-class _IgnoresConfigIds(QuirkyAgent):
+class _IgnoresConfigIds(AlteredAgent):
     def _push_config(self, request: Request) -> Json:
         if request.operation is Operation.GET_PUSH:
             for config in self._find(request, "taskId").push_configs.values():
@@ -37,53 +37,53 @@ class _IgnoresConfigIds(QuirkyAgent):
         return super()._push_config(request)
 
 
-TRIALS = [
-    quirk_trial(
+PROOFS = [
+    agent_proof(
         "capability: streams undeclared",
         {"card/undeclared-streaming": "a successful response"},
         base=_StreamsAnyway,
         capabilities={"streaming": False},
     ),
-    quirk_trial(
+    agent_proof(
         "capability: push is no method",
         {"card/undeclared-push": "-32601"},
         instead={ErrorCode.PUSH_NOTIFICATION_NOT_SUPPORTED: ErrorCode.METHOD_NOT_FOUND},
     ),
-    quirk_trial(
+    agent_proof(
         "capability: the extended card crashes",
         {"card/undeclared-extended-card": "-32603"},
         before=refusing(ErrorCode.INTERNAL, Operation.EXTENDED_CARD),
     ),
-    quirk_trial(
+    agent_proof(
         "capability: the extended card is only declared",
         {"card/declared-extended-card": "-32004"},
         before=refusing(ErrorCode.UNSUPPORTED_OPERATION, Operation.EXTENDED_CARD),
         capabilities={"extendedAgentCard": True},
     ),
-    quirk_trial(
+    agent_proof(
         "capability: a required extension is not",
         {"card/required-extensions": "a successful response"},
         card=requires_extension,
     ),
-    quirk_trial(
+    agent_proof(
         "capability: push is only declared",
         {"card/declared-push": "-32003"},
         before=refusing(ErrorCode.PUSH_NOTIFICATION_NOT_SUPPORTED, Operation.CREATE_PUSH),
         capabilities=PUSH,
     ),
-    quirk_trial(
+    agent_proof(
         "capability: push configs are not listed",
         {"push/round-trip": "no config"},
         after={Operation.LIST_PUSH: setting("configs", [])},
         capabilities=PUSH,
     ),
-    quirk_trial(
+    agent_proof(
         "capability: any config id",
         {"push/unknown-config": "a successful response"},
         base=_IgnoresConfigIds,
         capabilities=PUSH,
     ),
-    quirk_trial(
+    agent_proof(
         "capability: push configs stay",
         {"push/delete": "to be gone"},
         base=_KeepsConfigs,

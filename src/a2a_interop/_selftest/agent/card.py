@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from a2a_interop._checks.registry import Subject, evaluate
+from a2a_interop._checks.registry import ResultLabel, evaluate
 from a2a_interop._conformance.topics.card import STATIC_CHECKS
 from a2a_interop._credentials.access import open_access
 from a2a_interop._credentials.settings import AccessSettings
@@ -17,12 +17,12 @@ from a2a_interop._selftest.agent.peers import (
     JSONRPC,
     JSONRPC_0_3,
     REST,
-    Passage,
-    Peer,
-    agent_trial,
+    AlteredServer,
+    Buffered,
     rewriting,
+    server_proof,
 )
-from a2a_interop._selftest.trial import Trial
+from a2a_interop._selftest.trial import Proof
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import LEGACY, Binding, Dialect
 
@@ -32,8 +32,8 @@ _BEARER = {"httpAuthSecurityScheme": {"scheme": "Bearer"}}
 _PUBLIC = "https://agent.example.com"
 
 
-def _card(name: str, fails: Mapping[str, str], edit: Edit, **peer: Any) -> Trial:
-    return agent_trial(f"card: {name}", fails, card=edit, target={"card_only": True}, **peer)
+def _card(name: str, fails: Mapping[str, str], edit: Edit, **peer: Any) -> Proof:
+    return server_proof(f"card: {name}", fails, card=edit, target={"card_only": True}, **peer)
 
 
 def _with(**fields: object) -> Edit:
@@ -59,35 +59,35 @@ def _renamed(name: str, to: str) -> Edit:
     return lambda card: card.update({to: card.pop(name)})
 
 
-def _served(name: str, fails: Mapping[str, str], edit: Callable[[Passage], object]) -> Trial:
+def _served(name: str, fails: Mapping[str, str], edit: Callable[[Buffered], object]) -> Proof:
     return _card(name, fails, _with(), app=rewriting(edit))
 
 
-def _as_if_from(origin: str, url: str, fails: Mapping[str, str], binding: str = "JSONRPC") -> Trial:
+def _as_if_from(origin: str, url: str, fails: Mapping[str, str], binding: str = "JSONRPC") -> Proof:
     """The card comes over loopback, and is judged as if it had come from `origin`."""
 
     async def run() -> list[Result]:
         async with (
-            Peer(card=_interface(url=url, protocolBinding=binding)).serving() as loopback,
+            AlteredServer(card=_interface(url=url, protocolBinding=binding)).serving() as loopback,
             open_access(loopback, AccessSettings(), Redactor()) as access,
         ):
             fetched = await discover(access, timeout=20)
         assert fetched.card is not None
         seen = ServedCard(fetched.card, replace(fetched.exchanges[-1], url=origin), origin)
-        subject = Subject(REFERENCE, origin)
+        subject = ResultLabel(REFERENCE, origin)
         return [evaluate(check, seen, subject, Redactor()) for check in STATIC_CHECKS]
 
-    return Trial(f"card: {url} in a card as if from {origin}", run, fails)
+    return Proof(f"card: {url} in a card as if from {origin}", run, fails)
 
 
-def _ignore_condition(passage: Passage) -> None:
-    if passage.status == 304:
-        passage.status, passage.body = 200, b"{}"
+def _ignore_condition(buffered: Buffered) -> None:
+    if buffered.status == 304:
+        buffered.status, buffered.body = 200, b"{}"
 
 
-def _always_unchanged(passage: Passage) -> None:
-    if "if-none-match" in passage.request.headers:
-        passage.status, passage.body = 304, b""
+def _always_unchanged(buffered: Buffered) -> None:
+    if "if-none-match" in buffered.request.headers:
+        buffered.status, buffered.body = 304, b""
 
 
 _CONTENT = [
@@ -190,24 +190,24 @@ _SERVING = [
     _served(
         "as plain text",
         {"card/content-type": "text/plain"},
-        lambda passage: passage.headers.update({"content-type": "text/plain"}),
+        lambda buffered: buffered.headers.update({"content-type": "text/plain"}),
     ),
     _served("no max-age", {"card/caching": "max-age"}, lambda p: p.headers.pop("cache-control")),
-    _served("no ETag", {"card/caching": "ETag"}, lambda passage: passage.headers.pop("etag")),
+    _served("no ETag", {"card/caching": "ETag"}, lambda buffered: buffered.headers.pop("etag")),
     _served("always 304", {"card/conditional-request": "never had"}, _always_unchanged),
 ]
 _LEGAL = [
     _served("never 304", {}, _ignore_condition),
-    agent_trial("card: 0.3 only", dialects=[JSONRPC_0_3]),
-    agent_trial("card: HTTP+JSON 0.3 only", dialects=[_REST_0_3]),
-    agent_trial("card: gRPC only", dialects=[GRPC]),
-    agent_trial("card: gRPC 0.3 only", dialects=[_GRPC_0_3]),
-    agent_trial(
+    server_proof("card: 0.3 only", dialects=[JSONRPC_0_3]),
+    server_proof("card: HTTP+JSON 0.3 only", dialects=[_REST_0_3]),
+    server_proof("card: gRPC only", dialects=[GRPC]),
+    server_proof("card: gRPC 0.3 only", dialects=[_GRPC_0_3]),
+    server_proof(
         "card: every binding in both versions",
         dialects=[JSONRPC, REST, GRPC, JSONRPC_0_3, _REST_0_3, _GRPC_0_3],
     ),
-    agent_trial("card: a tenant", dialects=[REST], card=_interface(tenant="eu/équipe 1")),
-    agent_trial(
+    server_proof("card: a tenant", dialects=[REST], card=_interface(tenant="eu/équipe 1")),
+    server_proof(
         "card: a custom binding first",
         card=_first_listed(protocolBinding="https://example.com/mqtt/v1", url="mqtt://broker/a"),
     ),
@@ -225,4 +225,4 @@ _LEGAL = [
         ),
     ),
 ]
-TRIALS = [*_CONTENT, *_INTERFACES, *_ADDRESSES, *_SERVING, *_LEGAL]
+PROOFS = [*_CONTENT, *_INTERFACES, *_ADDRESSES, *_SERVING, *_LEGAL]

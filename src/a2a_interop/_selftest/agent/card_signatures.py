@@ -9,8 +9,8 @@ from joserfc import jws
 from joserfc.jwk import ECKey
 
 from a2a_interop._results import Result, Verdict
-from a2a_interop._selftest.agent.peers import Passage, Peer, rewriting
-from a2a_interop._selftest.trial import Trial
+from a2a_interop._selftest.agent.peers import AlteredServer, Buffered, rewriting
+from a2a_interop._selftest.trial import Proof
 from a2a_interop._wire.lenient import Json, without_none
 
 
@@ -19,10 +19,10 @@ def _key() -> ECKey:
     return ECKey.generate_key("P-256", {"kid": "one"})
 
 
-def _publish_key(passage: Passage) -> None:
-    if passage.request.url.path == "/keys":
-        passage.status = 200
-        passage.body = json.dumps({"keys": [_key().as_dict(private=False)]}).encode()
+def _publish_key(buffered: Buffered) -> None:
+    if buffered.request.url.path == "/keys":
+        buffered.status = 200
+        buffered.body = json.dumps({"keys": [_key().as_dict(private=False)]}).encode()
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,13 @@ class _Signer:
         card["signatures"] = [{"protected": protected, "signature": signature}]
         self.afterwards(card)
 
-    def trial(self, name: str, fails: Mapping[str, str], verdict: Verdict | None = None) -> Trial:
+    def proof(self, name: str, fails: Mapping[str, str], verdict: Verdict | None = None) -> Proof:
         """`verdict` is what verification must give, since a legal card may also be blocked."""
 
         async def run() -> list[Result]:
-            peer = Peer(card=self.sign, app=rewriting(_publish_key), target={"card_only": True})
+            peer = AlteredServer(
+                card=self.sign, app=rewriting(_publish_key), target={"card_only": True}
+            )
             return [
                 result.model_copy(update={"verdict": Verdict.ERROR})
                 if result.check == "card/signature-valid" and verdict not in (None, result.verdict)
@@ -54,7 +56,7 @@ class _Signer:
                 for result in await peer.check()
             ]
 
-        return Trial(f"signed card: {name}", run, fails)
+        return Proof(f"signed card: {name}", run, fails)
 
 
 def _add_defaults(card: Json) -> None:
@@ -66,20 +68,20 @@ def _add_retired_signature(card: Json) -> None:
     card["signatures"].insert(0, card["signatures"][0] | {"signature": "AAAA"})
 
 
-TRIALS = [
-    _Signer().trial("non-ASCII text", {}, Verdict.PASS),
-    _Signer(afterwards=_add_defaults).trial("served with its defaults", {}, Verdict.PASS),
-    _Signer(afterwards=_add_retired_signature).trial("one good signature", {}, Verdict.PASS),
-    _Signer({"jku": "https://keys.invalid/"}).trial("a key elsewhere", {}, Verdict.BLOCKED),
-    _Signer({"jku": None}).trial("a key in a trusted store", {}, Verdict.BLOCKED),
-    _Signer(afterwards=lambda card: card.update(version="9")).trial(
+PROOFS = [
+    _Signer().proof("non-ASCII text", {}, Verdict.PASS),
+    _Signer(afterwards=_add_defaults).proof("served with its defaults", {}, Verdict.PASS),
+    _Signer(afterwards=_add_retired_signature).proof("one good signature", {}, Verdict.PASS),
+    _Signer({"jku": "https://keys.invalid/"}).proof("a key elsewhere", {}, Verdict.BLOCKED),
+    _Signer({"jku": None}).proof("a key in a trusted store", {}, Verdict.BLOCKED),
+    _Signer(afterwards=lambda card: card.update(version="9")).proof(
         "changed after signing", {"card/signature-valid": "does not match"}
     ),
-    _Signer(escapes=True).trial("escaped text", {"card/signature-valid": "RFC 8785"}),
-    _Signer({"kid": "two"}).trial("an unpublished key", {"card/signature-valid": "no such key"}),
-    _Signer({"kid": None}).trial("no kid", {"card/signature-format": "expected kid"}),
-    _Signer(afterwards=lambda card: card["signatures"][0].update(protected="{}")).trial(
+    _Signer(escapes=True).proof("escaped text", {"card/signature-valid": "RFC 8785"}),
+    _Signer({"kid": "two"}).proof("an unpublished key", {"card/signature-valid": "no such key"}),
+    _Signer({"kid": None}).proof("no kid", {"card/signature-format": "expected kid"}),
+    _Signer(afterwards=lambda card: card["signatures"][0].update(protected="{}")).proof(
         "a header in plain JSON", {"card/signature-format": "base64url"}
     ),
-    _Signer({"typ": "JWT"}).trial("the typ of a token", {"card/signature-type": "JWT"}),
+    _Signer({"typ": "JWT"}).proof("the typ of a token", {"card/signature-type": "JWT"}),
 ]

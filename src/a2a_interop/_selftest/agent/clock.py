@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from a2a_interop._results import Result
-from a2a_interop._selftest.trial import Trial
+from a2a_interop._selftest.trial import Proof
 
 _STRETCH = 6
 _STEP_SECONDS = 0.05
@@ -17,7 +17,7 @@ async def pass_time(seconds: float) -> None:
         await asyncio.sleep(_STEP_SECONDS)
 
 
-def timed_trial(seconds: float, build: Callable[[float], Trial]) -> Trial:
+def timed_proof(seconds: float, build: Callable[[float], Proof]) -> Proof:
     """`build` needs the other requests to be quick beside `seconds`.
 
     If the trial goes wrong it runs once more with far longer, and that run decides.

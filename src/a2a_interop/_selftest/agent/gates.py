@@ -13,8 +13,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from a2a_interop._gateway.listener import replaying
 from a2a_interop._results import Result
-from a2a_interop._selftest.agent.peers import Peer
-from a2a_interop._selftest.trial import Trial
+from a2a_interop._selftest.agent.peers import AlteredServer
+from a2a_interop._selftest.trial import Proof
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import recognise
@@ -25,7 +25,7 @@ BEARER = {"httpAuthSecurityScheme": {"scheme": "Bearer"}}
 
 
 @dataclass(frozen=True)
-class Visitor:
+class Incoming:
     request: Request
     body: bytes
 
@@ -40,29 +40,29 @@ class Visitor:
         return seen.operation if seen else None
 
 
-def by_token(visitor: Visitor) -> str | None:
-    return visitor.token if visitor.token in (ALICE, BOB) else None
+def by_token(incoming: Incoming) -> str | None:
+    return incoming.token if incoming.token in (ALICE, BOB) else None
 
 
-def unauthorized(_: Visitor) -> Response:
+def unauthorized(_: Incoming) -> Response:
     return JSONResponse({"error": "unauthorized"}, 401, {"WWW-Authenticate": "Bearer"})
 
 
 @dataclass(frozen=True)
-class Gate:
-    identify: Callable[[Visitor], str | None] = by_token
+class Guard:
+    identify: Callable[[Incoming], str | None] = by_token
     """The caller's name, or None for one to refuse."""
-    refuse: Callable[[Visitor], Response] = unauthorized
+    refuse: Callable[[Incoming], Response] = unauthorized
     public: Sequence[str] = ("/.well-known/",)
 
     def __call__(self, inner: ASGIApp) -> ASGIApp:
         async def app(scope: Scope, receive: Receive, send: Send) -> None:
             request = Request(scope, receive)
-            visitor = Visitor(request, await request.body())
+            incoming = Incoming(request, await request.body())
             is_public = scope["path"].startswith(tuple(self.public))
-            caller = "" if is_public else self.identify(visitor)
-            answer = self.refuse(visitor) if caller is None else inner
-            await answer({**scope, "user": caller}, replaying(visitor.body, receive), send)
+            caller = "" if is_public else self.identify(incoming)
+            answer = self.refuse(incoming) if caller is None else inner
+            await answer({**scope, "user": caller}, replaying(incoming.body, receive), send)
 
         return app
 
@@ -82,31 +82,31 @@ def requiring(**schemes: Json) -> Callable[[Json], None]:
 
 
 @dataclass(frozen=True)
-class Kept:
+class FiledSecret:
     """A secret in a trial's target, which goes to a file while the trial runs."""
 
     text: str
     place: Mapping[str, str] = field(default_factory=dict)
 
 
-AS_ALICE = {"credential": {"bearer": Kept(ALICE)}}
-AS_BOTH = AS_ALICE | {"second_credential": {"bearer": Kept(BOB)}}
+AS_ALICE = {"credential": {"bearer": FiledSecret(ALICE)}}
+AS_BOTH = AS_ALICE | {"second_credential": {"bearer": FiledSecret(BOB)}}
 
 
-def gated_trial(name: str, fails: Mapping[str, str] | None = None, **fields: Any) -> Trial:
+def guarded_proof(name: str, fails: Mapping[str, str] | None = None, **fields: Any) -> Proof:
     """By default the card requires a bearer token, a `Gate` demands it, and the user has it."""
-    usual: dict[str, Any] = {"card": requiring(main=BEARER), "app": Gate(), "target": AS_ALICE}
-    peer = Peer(**usual | fields)
+    usual: dict[str, Any] = {"card": requiring(main=BEARER), "app": Guard(), "target": AS_ALICE}
+    peer = AlteredServer(**usual | fields)
 
     async def run() -> list[Result]:
         with tempfile.TemporaryDirectory() as directory:
             return await replace(peer, target=_filed(peer.target, Path(directory))).check()
 
-    return Trial(name, run, fails or {})
+    return Proof(name, run, fails or {})
 
 
 def _filed(value: Any, directory: Path) -> Any:
-    if isinstance(value, Kept):
+    if isinstance(value, FiledSecret):
         file = directory / secrets.token_hex(4)
         file.write_text(value.text)
         return {"file": file, **value.place}

@@ -10,21 +10,21 @@ from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._reference.server.tasks import Task, new_id
 from a2a_interop._selftest.agent.capabilities import EXTENSION, PUSH, requires_extension
-from a2a_interop._selftest.agent.peers import GRPC, JSONRPC, JSONRPC_0_3, REST, Passage, rewriting
+from a2a_interop._selftest.agent.peers import GRPC, JSONRPC, JSONRPC_0_3, REST, Buffered, rewriting
 from a2a_interop._selftest.agent.quirks import (
     ANSWER,
-    QuirkyAgent,
+    AlteredAgent,
     agent_message,
+    agent_proof,
     asks_first,
     ends_in,
-    quirk_trial,
     refusing,
     says,
     takes,
     wherever,
     without,
 )
-from a2a_interop._selftest.trial import Trial
+from a2a_interop._selftest.trial import Proof
 from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import Json, as_object
 from a2a_interop._wire.protocol import (
@@ -42,8 +42,8 @@ _BOTH_VERSIONS = [JSONRPC, JSONRPC_0_3]
 _EVERY_DIALECT = [JSONRPC, REST, GRPC, *(Dialect(binding, LEGACY) for binding in Binding)]
 
 
-def _legal(name: str, **options: Any) -> Trial:
-    return quirk_trial(f"legal: {name}", **options)
+def _legal(name: str, **options: Any) -> Proof:
+    return agent_proof(f"legal: {name}", **options)
 
 
 def _never_the_same(task: Task, prompt: str) -> None:
@@ -96,46 +96,48 @@ def _stamped_as_written(status: Json) -> None:
     status["timestamp"] = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%f}000Z"
 
 
-def _reframed(ending: bytes) -> Callable[[Passage], None]:
+def _reframed(ending: bytes) -> Callable[[Buffered], None]:
     def frame(event: re.Match[bytes]) -> bytes:
         lines = json.dumps(json.loads(event[1]), indent=1, ensure_ascii=False).encode().split(b"\n")
         fields = [b": keep-alive", b"", b"event: message", b"id: 7", b"retry: 100"]
         return ending.join([*fields, *(b"data:" + line for line in lines), b"", b""])
 
-    def edit(passage: Passage) -> None:
-        if passage.headers["content-type"].startswith(EVENT_STREAM):
-            passage.body = b"\xef\xbb\xbf" + re.sub(rb"data: (.*)\n\n", frame, passage.body)
+    def edit(buffered: Buffered) -> None:
+        if buffered.headers["content-type"].startswith(EVENT_STREAM):
+            buffered.body = b"\xef\xbb\xbf" + re.sub(rb"data: (.*)\n\n", frame, buffered.body)
 
     return edit
 
 
-def _errors_as_events(passage: Passage) -> None:
-    if passage.request.headers.get("accept") == EVENT_STREAM and passage.body.startswith(b"{"):
-        passage.headers["content-type"] = EVENT_STREAM
-        passage.body = b"event: error\ndata: %s\n\n" % passage.body
+def _errors_as_events(buffered: Buffered) -> None:
+    if buffered.request.headers.get("accept") == EVENT_STREAM and buffered.body.startswith(b"{"):
+        buffered.headers["content-type"] = EVENT_STREAM
+        buffered.body = b"event: error\ndata: %s\n\n" % buffered.body
 
 
-def _errors_with_a_status(passage: Passage) -> None:
-    if passage.body.startswith(b"{") and (error := json.loads(passage.body).get("error")):
-        passage.status = ErrorCode(error["code"]).http_status
-        passage.edit_documents(without("data"))
+def _errors_with_a_status(buffered: Buffered) -> None:
+    if buffered.body.startswith(b"{") and (error := json.loads(buffered.body).get("error")):
+        buffered.status = ErrorCode(error["code"]).http_status
+        buffered.edit_documents(without("data"))
 
 
-def _statuses_of_1_0_0(passage: Passage) -> None:
-    passage.headers["content-type"] = passage.headers["content-type"].replace("a2a+", "")
-    if b"TASK_NOT_CANCELABLE" in passage.body:
-        passage.status = 409
-        passage.edit_documents(lambda document: document["error"].update(code=409))
+def _statuses_of_1_0_0(buffered: Buffered) -> None:
+    buffered.headers["content-type"] = buffered.headers["content-type"].replace("a2a+", "")
+    if b"TASK_NOT_CANCELABLE" in buffered.body:
+        buffered.status = 409
+        buffered.edit_documents(lambda document: document["error"].update(code=409))
 
 
-def _demands_its_extension(passage: Passage) -> None:
-    if not passage.is_card and EXTENSION not in passage.request.headers.get(EXTENSIONS_HEADER, ""):
+def _demands_its_extension(buffered: Buffered) -> None:
+    if not buffered.is_card and EXTENSION not in buffered.request.headers.get(
+        EXTENSIONS_HEADER, ""
+    ):
         error = {"code": ErrorCode.EXTENSION_SUPPORT_REQUIRED, "message": "ask for the extension"}
-        request_id = json.loads(passage.body)["id"]
-        passage.body = json.dumps({"jsonrpc": "2.0", "id": request_id, "error": error}).encode()
+        request_id = json.loads(buffered.body)["id"]
+        buffered.body = json.dumps({"jsonrpc": "2.0", "id": request_id, "error": error}).encode()
 
 
-class _PurgesEndedTasks(QuirkyAgent):
+class _PurgesEndedTasks(AlteredAgent):
     def _preempt(self, request: Request) -> Json | None:
         for task in list(self._tasks.values()):
             if task.state in TERMINAL_STATES:
@@ -143,7 +145,7 @@ class _PurgesEndedTasks(QuirkyAgent):
         return super()._preempt(request)
 
 
-class _OnlyItsOwnContexts(QuirkyAgent):
+class _OnlyItsOwnContexts(AlteredAgent):
     def _start(self, request: Request) -> Task:
         known = [None, *(task.context_id for task in self._tasks.values())]
         if as_object(request.params.get("message")).get("contextId") not in known:
@@ -151,7 +153,7 @@ class _OnlyItsOwnContexts(QuirkyAgent):
         return super()._start(request)
 
 
-class _ContextFindsTheWaitingTask(QuirkyAgent):
+class _ContextFindsTheWaitingTask(AlteredAgent):
     def _start(self, request: Request) -> Task:
         message = as_object(request.params.get("message"))
         for task in self._tasks.values():
@@ -224,4 +226,4 @@ _WIRE = [
     _legal("errors with an HTTP status", app=rewriting(_errors_with_a_status)),
     _legal("statuses of 1.0.0", app=rewriting(_statuses_of_1_0_0), dialects=[REST]),
 ]
-TRIALS = [*_ANSWERS, *_TASKS, *_WIRE]
+PROOFS = [*_ANSWERS, *_TASKS, *_WIRE]

@@ -17,17 +17,17 @@ from a2a_interop._reference.server.agent import Agent, Request
 from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._scenarios.agent.discovery import OLD_CARD_PATH
 from a2a_interop._selftest.agent.auth_doors import ending_in, refusing, rpc_error
-from a2a_interop._selftest.agent.clock import timed_trial
-from a2a_interop._selftest.agent.gates import Gate, Kept, gated_trial
+from a2a_interop._selftest.agent.clock import timed_proof
+from a2a_interop._selftest.agent.gates import FiledSecret, Guard, guarded_proof
 from a2a_interop._selftest.agent.peers import (
     JSONRPC,
     JSONRPC_0_3,
     REST,
-    Passage,
-    agent_trial,
+    Buffered,
     rewriting,
+    server_proof,
 )
-from a2a_interop._selftest.trial import Trial
+from a2a_interop._selftest.trial import Proof
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import CARD_PATH, Dialect, ErrorCode, Operation, State
 
@@ -41,7 +41,7 @@ DENIALS = {
     "a redirect to the home page": refusing(RedirectResponse("/welcome", 302)),
     "a page that asks for nothing": refusing(HTMLResponse("<html>Members only</html>")),
 }
-_STALE = {"credential": {"bearer": Kept("a-token-that-has-expired")}}
+_STALE = {"credential": {"bearer": FiledSecret("a-token-that-has-expired")}}
 
 
 def routed(routes: Mapping[str, str | ASGIApp]) -> Wrap:
@@ -59,15 +59,15 @@ def routed(routes: Mapping[str, str | ASGIApp]) -> Wrap:
     return wrap
 
 
-def _no_card(name: str, reason: str, response: Response) -> Trial:
+def _no_card(name: str, reason: str, response: Response) -> Proof:
     fails = {"card/available": reason}
-    return agent_trial(f"in place of the card, {name}", fails, app=routed({CARD_PATH: response}))
+    return server_proof(f"in place of the card, {name}", fails, app=routed({CARD_PATH: response}))
 
 
-def _misdeclared(name: str, reason: str, served: Dialect = JSONRPC, **declared: str) -> Trial:
+def _misdeclared(name: str, reason: str, served: Dialect = JSONRPC, **declared: str) -> Proof:
     """The card that callers get differs from the one that the server goes by."""
 
-    def edit(passage: Passage) -> None:
+    def edit(buffered: Buffered) -> None:
         def declare(card: Json) -> None:
             url = card.pop("url", None) or card["supportedInterfaces"][0]["url"]
             card.pop("protocolVersion", None)
@@ -77,22 +77,22 @@ def _misdeclared(name: str, reason: str, served: Dialect = JSONRPC, **declared: 
                 entry | declared | {"url": url + declared.get("url", "")}
             ]
 
-        if passage.is_card:
-            passage.edit_documents(declare)
+        if buffered.is_card:
+            buffered.edit_documents(declare)
 
     fails = {"card/tenant" if "tenant" in declared else SERVES: reason}
     app = _refusing_tenants if "tenant" in declared else (lambda inner: inner)
-    return agent_trial(
+    return server_proof(
         name, fails, dialects=[served], app=lambda inner: rewriting(edit)(app(inner))
     )
 
 
 def _refusing_tenants(inner: ASGIApp) -> ASGIApp:
-    gate = Gate(
-        lambda visitor: None if visitor.request.url.path.startswith("/acme/") else "",
+    guard = Guard(
+        lambda incoming: None if incoming.request.url.path.startswith("/acme/") else "",
         lambda _: PlainTextResponse("Not Found", 404),
     )
-    return gate(inner)
+    return guard(inner)
 
 
 def _unable(problem: str) -> type[Agent]:
@@ -109,14 +109,14 @@ async def _hang(scope: Scope, receive: Receive, send: Send) -> None:
     await asyncio.Event().wait()
 
 
-def _too_slow(deadline: float) -> Trial:
+def _too_slow(deadline: float) -> Proof:
     """Neither try for the card outlasts the deadline, and the two together do."""
 
     async def slowly_absent(scope: Scope, receive: Receive, send: Send) -> None:
         await asyncio.sleep(deadline * 0.4)
         await Response(status_code=404)(scope, receive, send)
 
-    return agent_trial(
+    return server_proof(
         "an agent too slow for the deadline",
         {"call/deadline": "deadline of"},
         app=routed({"/slow" + CARD_PATH: slowly_absent, "/slow": _hang}),
@@ -132,12 +132,12 @@ _FAULTY = [
     _no_card("a list", "no agent card", JSONResponse([])),
     _no_card("half of one", "not JSON", Response('{"name": "a', media_type="application/json")),
     _no_card("a loop", "redirects without end", RedirectResponse(CARD_PATH)),
-    agent_trial(
+    server_proof(
         "a card only where 0.2 had it",
         {"card/well-known-path": OLD_CARD_PATH},
         app=routed({CARD_PATH: _NOT_FOUND, OLD_CARD_PATH: CARD_PATH}),
     ),
-    agent_trial(
+    server_proof(
         "a stale deployment",
         {"card/identity": 'the version "99.0"'},
         target={"expect_version": "99.0", "card_only": True},
@@ -146,9 +146,9 @@ _FAULTY = [
     _misdeclared("0.3 declared as 1.0", "speaks JSONRPC 0.3", JSONRPC_0_3, protocolVersion="1.0"),
     _misdeclared("HTTP+JSON as JSON-RPC", "speaks HTTP+JSON 1.0", REST, protocolBinding="JSONRPC"),
     _misdeclared("a tenant that has no routes", '"acme"', REST, tenant="acme"),
-    gated_trial("a credential that has expired", {"call/admitted": "HTTP 401"}, target=_STALE),
+    guarded_proof("a credential that has expired", {"call/admitted": "HTTP 401"}, target=_STALE),
     *(
-        gated_trial(
+        guarded_proof(
             f"a stale credential, denied by {name}",
             {"call/admitted": "to be accepted"},
             app=DENIALS[name],
@@ -156,40 +156,40 @@ _FAULTY = [
         )
         for name in ("the code of a missing task", "an internal error")
     ),
-    gated_trial(
+    guarded_proof(
         "a secured agent that is down, and no credential given",
         {SERVES: "HTTP 502"},
         app=refusing(PlainTextResponse("Bad Gateway", 502)),
         target={},
     ),
-    agent_trial(
+    server_proof(
         "an agent that cannot take a message",
         {"call/responds": "no model"},
         agent=_unable("no model"),
         capabilities={"streaming": False},
     ),
-    agent_trial(
+    server_proof(
         "an open agent whose own key has expired",
         {"call/responds": "invalid API key"},
         agent=_unable("the model said: invalid API key"),
         capabilities={"streaming": False},
     ),
-    agent_trial(
+    server_proof(
         "an agent whose every task fails",
         {"call/succeeds": "The disk is full"},
         agent=ending_in(State.FAILED, "The disk is full."),
     ),
-    timed_trial(5, _too_slow),
+    timed_proof(5, _too_slow),
 ]
 _LEGAL = [
-    agent_trial("the expected deployment", target={"expect_name": script.NAME, "card_only": True}),
-    agent_trial(
+    server_proof("the expected deployment", target={"expect_name": script.NAME, "card_only": True}),
+    server_proof(
         "a card behind a redirect",
         app=routed({CARD_PATH: RedirectResponse("/card", 308), "/card": CARD_PATH}),
     ),
     *(
-        gated_trial(f"no credential given, and a denial by {name}", app=gate, target={})
-        for name, gate in DENIALS.items()
+        guarded_proof(f"no credential given, and a denial by {name}", app=guard, target={})
+        for name, guard in DENIALS.items()
     ),
 ]
-TRIALS = _FAULTY + _LEGAL
+PROOFS = _FAULTY + _LEGAL

@@ -25,7 +25,7 @@ from a2a_interop._reference.server.agent import Agent
 from a2a_interop._reference.server.app import ReferenceApp
 from a2a_interop._reference.server.card import build_card
 from a2a_interop._results import Result
-from a2a_interop._selftest.trial import Trial
+from a2a_interop._selftest.trial import Proof
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import LEGACY, Binding, Dialect
 
@@ -36,7 +36,7 @@ JSONRPC_0_3 = Dialect(Binding.JSONRPC, LEGACY)
 
 
 @dataclass(frozen=True)
-class Peer:
+class AlteredServer:
     dialects: Sequence[Dialect] = (JSONRPC,)
     capabilities: Mapping[str, bool] = field(default_factory=dict)
     card: Callable[[Json], object] | None = None
@@ -74,13 +74,13 @@ class Peer:
         return results
 
 
-def agent_trial(name: str, fails: Mapping[str, str] | None = None, **peer: Any) -> Trial:
+def server_proof(name: str, fails: Mapping[str, str] | None = None, **peer: Any) -> Proof:
     """`peer` holds fields of `Peer`. Without `fails`, the agent is odd but legal."""
-    return Trial(name, Peer(**peer).check, fails or {})
+    return Proof(name, AlteredServer(**peer).check, fails or {})
 
 
 @dataclass
-class Passage:
+class Buffered:
     """A request, and the whole of the response that the reference server gave to it."""
 
     request: HttpRequest
@@ -107,24 +107,24 @@ class Passage:
             self.body = edited(self.body)
 
 
-def rewriting(edit: Callable[[Passage], object]) -> Callable[[ASGIApp], ASGIApp]:
+def rewriting(edit: Callable[[Buffered], object]) -> Callable[[ASGIApp], ASGIApp]:
     """An `app` hook that lets `edit` change each response in place. It buffers streams."""
 
     def wrap(inner: ASGIApp) -> ASGIApp:
         async def app(scope: Scope, receive: Receive, send: Send) -> None:
             request = HttpRequest(scope, receive)
-            passage = Passage(request, await request.body())
+            buffered = Buffered(request, await request.body())
 
             async def collect(message: Message) -> None:
                 if message["type"] == "http.response.start":
-                    passage.status = message["status"]
-                    passage.headers = httpx.Headers(message["headers"])
-                passage.body += message.get("body", b"")
+                    buffered.status = message["status"]
+                    buffered.headers = httpx.Headers(message["headers"])
+                buffered.body += message.get("body", b"")
 
-            await inner(scope, replaying(passage.request_body, receive), collect)
-            edit(passage)
-            passage.headers.pop("content-length", None)
-            await Response(passage.body, passage.status, passage.headers)(scope, receive, send)
+            await inner(scope, replaying(buffered.request_body, receive), collect)
+            edit(buffered)
+            buffered.headers.pop("content-length", None)
+            await Response(buffered.body, buffered.status, buffered.headers)(scope, receive, send)
 
         return app
 

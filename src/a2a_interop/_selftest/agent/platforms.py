@@ -28,8 +28,8 @@ from a2a_interop._reference.server.agent import Agent
 from a2a_interop._reference.server.app import ReferenceApp
 from a2a_interop._reference.server.card import build_card
 from a2a_interop._results import Result
-from a2a_interop._selftest.agent.peers import JSONRPC, JSONRPC_0_3, Peer
-from a2a_interop._selftest.trial import Trial
+from a2a_interop._selftest.agent.peers import JSONRPC, JSONRPC_0_3, AlteredServer
+from a2a_interop._selftest.trial import Proof
 from a2a_interop._wire.agentcore import PING_PATH, SESSION_HEADER, RuntimeFailure
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import CARD_PATH, Dialect
@@ -85,14 +85,14 @@ class Deployed:
             return (await check_target(target_of(settings)))[1]
 
 
-def _trial(name: str, peer: Deployed | Peer, fails: Mapping[str, str] = {}) -> Trial:
+def _proof(name: str, peer: Deployed | AlteredServer, fails: Mapping[str, str] = {}) -> Proof:
     """A broken deployment fails general checks too, which have trials of their own."""
 
     async def run() -> list[Result]:
         return [result for result in await peer.check() if result.family == "platform"]
 
     platform = peer.platform if isinstance(peer, Deployed) else peer.target["platform"]
-    return Trial(f"check {platform}: {name}", run, fails)
+    return Proof(f"check {platform}: {name}", run, fails)
 
 
 def failing(failure: RuntimeFailure, times: int, holding: bytes) -> Ingress:
@@ -131,19 +131,21 @@ def _ignoring_audiences(origin: str) -> Model:
     return replace(model, ingress=(before_request(swap), *model.ingress))
 
 
-def _container(report: Callable[[], Json] | None, url: str | None = None) -> Peer:
+def _container(report: Callable[[], Json] | None, url: str | None = None) -> AlteredServer:
     def ping(scope: Scope) -> Response | None:
         return JSONResponse(report()) if report and scope["path"] == PING_PATH else None
 
-    return Peer(
+    return AlteredServer(
         card=lambda card: url and card["supportedInterfaces"][0].update(url=url),
         app=before_request(ping),
         target={"platform": "agentcore", "card_only": True},
     )
 
 
-def _for_gemini(*dialects: Dialect, card: Callable[[Json], object] | None = None) -> Peer:
-    return Peer(dialects, card=card, target={"platform": "gemini-enterprise", "card_only": True})
+def _for_gemini(*dialects: Dialect, card: Callable[[Json], object] | None = None) -> AlteredServer:
+    return AlteredServer(
+        dialects, card=card, target={"platform": "gemini-enterprise", "card_only": True}
+    )
 
 
 _RUNTIME = Deployed("agentcore", OAUTH_RUNTIME)
@@ -159,90 +161,90 @@ def _app(**settings: Any) -> Deployed:
     return Deployed("container-apps", partial(container_apps.app, **settings))
 
 
-TRIALS = [
-    _trial("a sound runtime whose sessions share a store", _FRESH),
-    _trial(
+PROOFS = [
+    _proof("a sound runtime whose sessions share a store", _FRESH),
+    _proof(
         "a 0.3 agent, with no header allow-listed",
         replace(_RUNTIME, model=partial(OAUTH_RUNTIME, allow_list=()), dialects=[JSONRPC_0_3]),
     ),
-    _trial(
+    _proof(
         "a 1.0 agent, with no header allow-listed",
         replace(_RUNTIME, model=partial(OAUTH_RUNTIME, allow_list=())),
         {"platform/version-forwarded": "answers as it does with no header"},
     ),
-    _trial(
+    _proof(
         "a bearer token for a SigV4 runtime",
         Deployed("agentcore", agentcore.runtime, caller=lambda _: Caller.bearing("a-token")),
         {"platform/authorizer": "takes SigV4, as its 403 to an anonymous call shows, and the"},
     ),
-    _trial(
+    _proof(
         "a caller who may not read the card",
         replace(_RUNTIME, before=[_CARD_DENIED]),
         {"platform/card-permission": "got HTTP 403"},
     ),
-    _trial(
+    _proof(
         "a card that names the container",
         replace(_RUNTIME, card_url=_AT_9000),
         {"platform/card-url": f'got "{_AT_9000}"'},
     ),
-    _trial(
+    _proof(
         "a session that is busy at first",
         replace(_RUNTIME, before=[failing(RuntimeFailure.SESSION_BUSY, 1, b"SendMessage")]),
     ),
-    _trial(
+    _proof(
         "a container that fails",
         replace(_RUNTIME, before=[failing(RuntimeFailure.CONTAINER_FAILED, 1, b"SendMessage")]),
         {"platform/runtime-errors": "HTTP 424, error -32055"},
     ),
-    _trial(
+    _proof(
         "tasks that end with their session",
         replace(_FRESH, app=_instance_a_session),
         {"platform/task-survives": "it is lost"},
     ),
-    _trial(
+    _proof(
         "new sessions that do not start",
         replace(_FRESH, app=partial(_instance_a_session, most=1)),
         {"platform/fresh-sessions": "error -32055", "platform/task-survives": "error -32055"},
     ),
-    _trial("a container with no timestamp", _container(lambda: {"status": "Healthy"}, _AT_9000)),
-    _trial(
+    _proof("a container with no timestamp", _container(lambda: {"status": "Healthy"}, _AT_9000)),
+    _proof(
         "a container with no /ping, on another port",
         _container(None),
         {"platform/ping": "got HTTP 404", "platform/container-port": "listen on port 9000"},
     ),
-    _trial("a sound service", _SERVICE),
-    _trial(
+    _proof("a sound service", _SERVICE),
+    _proof(
         "a card that names the bind address",
         replace(_SERVICE, card_url="http://0.0.0.0:8080/"),
         {"platform/card-url": "0.0.0.0"},
     ),
-    _trial(
+    _proof(
         "a token for another service",
         replace(_SERVICE, caller=lambda model: model.strangers[_OTHER_AUDIENCE]),
         {"platform/id-token": 'got HTTP 401: its audience is "https://another-audience.invalid"'},
     ),
-    _trial(
+    _proof(
         "an access token",
         replace(_SERVICE, caller=lambda _: Caller.bearing("an-access-token")),
         {"platform/id-token": "it is no ID token"},
     ),
-    _trial(
+    _proof(
         "a service that reads no audience",
         replace(_SERVICE, model=_ignoring_audiences),
         {"platform/wrong-audience": "it got in"},
     ),
-    _trial("Return403", _app(action="Return403")),
-    _trial("RedirectToLoginPage", _app(action="RedirectToLoginPage")),
-    _trial("a public card", _app(excluded_paths=[CARD_PATH])),
-    _trial("not enforced", _app(enforced=False), {"platform/ingress-enforced": "not switched on"}),
-    _trial("/ excluded", _app(excluded_paths=["/"]), {"platform/ingress-enforced": "is excluded"}),
-    _trial("a card of both versions", _for_gemini(JSONRPC, JSONRPC_0_3)),
-    _trial(
+    _proof("Return403", _app(action="Return403")),
+    _proof("RedirectToLoginPage", _app(action="RedirectToLoginPage")),
+    _proof("a public card", _app(excluded_paths=[CARD_PATH])),
+    _proof("not enforced", _app(enforced=False), {"platform/ingress-enforced": "not switched on"}),
+    _proof("/ excluded", _app(excluded_paths=["/"]), {"platform/ingress-enforced": "is excluded"}),
+    _proof("a card of both versions", _for_gemini(JSONRPC, JSONRPC_0_3)),
+    _proof(
         "a card of 1.0 alone",
         _for_gemini(JSONRPC),
         {"platform/gemini-card": "top-level url and protocolVersion"},
     ),
-    _trial(
+    _proof(
         "a 0.3 card with no skills",
         _for_gemini(JSONRPC_0_3, card=lambda card: card.pop("skills")),
         {"platform/gemini-card": "skills"},

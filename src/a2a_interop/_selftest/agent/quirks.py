@@ -14,8 +14,8 @@ from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._reference.server.tasks import Task, new_id
 from a2a_interop._results import Result
 from a2a_interop._selftest.agent.clock import pass_time
-from a2a_interop._selftest.agent.peers import Peer
-from a2a_interop._selftest.trial import Trial
+from a2a_interop._selftest.agent.peers import AlteredServer
+from a2a_interop._selftest.trial import Proof
 from a2a_interop._wire.lenient import Json, as_object
 from a2a_interop._wire.protocol import AGENT, ErrorCode, Operation, State
 from a2a_interop._wire.reply import text_of
@@ -72,7 +72,7 @@ def refusing(code: ErrorCode, *operations: Operation) -> Callable[[Request], Non
 
 
 @dataclass(frozen=True)
-class Quirks:
+class Alterations:
     work: Work = field(default_factory=lambda: says("I look up ", "reference codes."))
     holds: bool = False
     """A task that nobody waits for runs until it has two subscribers or was polled thrice."""
@@ -90,10 +90,10 @@ class Quirks:
     """Another error, or a result, in place of a refusal."""
 
 
-class QuirkyAgent(Agent):
-    def __init__(self, card: Json, script: Script, quirks: Quirks) -> None:
+class AlteredAgent(Agent):
+    def __init__(self, card: Json, script: Script, alterations: Alterations) -> None:
         super().__init__(card, script)
-        self._quirks = quirks
+        self._alterations = alterations
         self._releases: dict[str, asyncio.Event] = {}
         self._visits: Counter[tuple[str, Operation]] = Counter()
 
@@ -120,38 +120,42 @@ class QuirkyAgent(Agent):
         return self._relay(request, events)
 
     async def _relay(self, request: Request, events: AsyncIterator[Json]) -> AsyncIterator[Json]:
-        if self._quirks.events and request.operation is Operation.STREAM:
-            events = replay(self._quirks.events([copy.deepcopy(each) async for each in events]))
+        if self._alterations.events and request.operation is Operation.STREAM:
+            events = replay(
+                self._alterations.events([copy.deepcopy(each) async for each in events])
+            )
         async for event in events:
             yield self._edited(request, event)
 
     def _preempt(self, request: Request) -> Json | None:
-        if self._quirks.before:
-            self._quirks.before(request)
-        if not (self._quirks.direct and request.operation.sends_message):
+        if self._alterations.before:
+            self._alterations.before(request)
+        if not (self._alterations.direct and request.operation.sends_message):
             return None
         if request.operation.streams:
             self._require("streaming", ErrorCode.UNSUPPORTED_OPERATION)
         task = self._tasks.pop(self._start(request).id)
-        message = self._quirks.direct(text_of(task.history[0]["parts"]))
+        message = self._alterations.direct(text_of(task.history[0]["parts"]))
         return {"message": {"contextId": task.context_id} | message}
 
     def _in_place_of(self, refusal: Refusal) -> Json:
-        other = self._quirks.instead.get(refusal.code, refusal.code)
+        other = self._alterations.instead.get(refusal.code, refusal.code)
         if isinstance(other, ErrorCode):
             raise Refusal(other, str(refusal))
         return other
 
     def _edited(self, request: Request, result: Json) -> Json:
         result = copy.deepcopy(result)
-        for edit in filter(None, (self._quirks.results, self._quirks.after.get(request.operation))):
+        for edit in filter(
+            None, (self._alterations.results, self._alterations.after.get(request.operation))
+        ):
             edit(result)
         return result
 
     def _start(self, request: Request) -> Task:
         task = super()._start(request)
         configuration = as_object(request.params.get("configuration"))
-        if self._quirks.holds and configuration.get("returnImmediately"):
+        if self._alterations.holds and configuration.get("returnImmediately"):
             self._releases[task.id] = asyncio.Event()
         return task
 
@@ -165,7 +169,7 @@ class QuirkyAgent(Agent):
         task.set_state(State.WORKING)
         if release := self._releases.get(task.id):
             await release.wait()
-        if waiting := self._quirks.work(task, text_of(parts)):
+        if waiting := self._alterations.work(task, text_of(parts)):
             await waiting
 
 
@@ -199,23 +203,23 @@ def ignoring(key: str) -> Callable[[Request], object]:
     return lambda request: without(key)(request.params)
 
 
-def quirk_trial(
+def agent_proof(
     name: str,
     fails: Mapping[str, str] | None = None,
     *,
-    base: type[QuirkyAgent] = QuirkyAgent,
+    base: type[AlteredAgent] = AlteredAgent,
     **options: Any,
-) -> Trial:
+) -> Proof:
     """`options` are fields of `Quirks` or of `Peer`."""
-    names = options.keys() & {each.name for each in fields(Quirks)}
-    quirks = Quirks(**{each: options.pop(each) for each in names})
+    names = options.keys() & {each.name for each in fields(Alterations)}
+    alterations = Alterations(**{each: options.pop(each) for each in names})
 
     async def run() -> list[Result]:
         with ExitStack() as agents:
 
             def build(card: Json, script: Script) -> Agent:
-                return agents.enter_context(closing(base(card, script, quirks)))
+                return agents.enter_context(closing(base(card, script, alterations)))
 
-            return await Peer(agent=build, **options).check()
+            return await AlteredServer(agent=build, **options).check()
 
-    return Trial(name, run, fails or {})
+    return Proof(name, run, fails or {})

@@ -17,18 +17,18 @@ from a2a_interop._selftest.agent.peers import (
     GRPC,
     JSONRPC_0_3,
     REST,
-    Passage,
+    Buffered,
     rewriting,
 )
 from a2a_interop._selftest.agent.quirks import (
-    QuirkyAgent,
+    AlteredAgent,
+    agent_proof,
     objects_in,
-    quirk_trial,
     setting,
     wherever,
     without,
 )
-from a2a_interop._selftest.trial import Trial
+from a2a_interop._selftest.trial import Proof
 from a2a_interop._wire.lenient import Json, as_object
 from a2a_interop._wire.protocol import CURRENT, VERSION_HEADER, ErrorCode
 
@@ -51,21 +51,21 @@ def _misreading(edit: Callable[[MutableHeaders, bytes], bytes]) -> Callable[[ASG
 
 def _versions(
     name: str, fails: Mapping[str, str], read: Callable[[str], str], **peer: Any
-) -> Trial:
+) -> Proof:
     def edit(headers: MutableHeaders, body: bytes) -> bytes:
         headers[VERSION_HEADER] = read(headers.get(VERSION_HEADER, ""))
         return body
 
-    return quirk_trial(f"version: {name}", fails, app=_misreading(edit), **peer)
+    return agent_proof(f"version: {name}", fails, app=_misreading(edit), **peer)
 
 
-def _version_unread_in(method: str, fails: Mapping[str, str], *versions: str) -> Trial:
+def _version_unread_in(method: str, fails: Mapping[str, str], *versions: str) -> Proof:
     def edit(headers: MutableHeaders, body: bytes) -> bytes:
         if f'"{method}"'.encode() in body and headers.get(VERSION_HEADER, "") in versions:
             headers[VERSION_HEADER] = CURRENT
         return body
 
-    return quirk_trial(f"version: not read in {method}", fails, app=_misreading(edit))
+    return agent_proof(f"version: not read in {method}", fails, app=_misreading(edit))
 
 
 def _crashes_on(key: str) -> Callable[[Request], None]:
@@ -81,9 +81,9 @@ def _strict_about_messages(request: Request) -> None:
         raise Refusal(ErrorCode.INVALID_PARAMS, "no such field")
 
 
-def _always_200(passage: Passage) -> None:
-    if passage.status >= 400:
-        passage.status = 200
+def _always_200(buffered: Buffered) -> None:
+    if buffered.status >= 400:
+        buffered.status = 200
 
 
 def _loses_body_if(header: str, value: str) -> Callable[[ASGIApp], ASGIApp]:
@@ -97,19 +97,19 @@ def _takes_id_0_for_none(headers: MutableHeaders, body: bytes) -> bytes:
     return body
 
 
-def _responses(name: str, fails: Mapping[str, str], edit: Edit, **peer: Any) -> Trial:
-    def rewrite(passage: Passage) -> None:
-        if not passage.is_card:
-            passage.edit_documents(edit)
+def _responses(name: str, fails: Mapping[str, str], edit: Edit, **peer: Any) -> Proof:
+    def rewrite(buffered: Buffered) -> None:
+        if not buffered.is_card:
+            buffered.edit_documents(edit)
 
-    return quirk_trial(f"rpc: {name}", fails, app=rewriting(rewrite), **peer)
+    return agent_proof(f"rpc: {name}", fails, app=rewriting(rewrite), **peer)
 
 
-def _errors(name: str, fails: Mapping[str, str], edit: Edit, **peer: Any) -> Trial:
+def _errors(name: str, fails: Mapping[str, str], edit: Edit, **peer: Any) -> Proof:
     return _responses(name, fails, wherever("error", lambda each: edit(each["error"])), **peer)
 
 
-def _miscoded(code: ErrorCode, check: str) -> Trial:
+def _miscoded(code: ErrorCode, check: str) -> Proof:
     def edit(error: Json) -> None:
         if error["code"] == code:
             error["code"] = -32000
@@ -117,16 +117,16 @@ def _miscoded(code: ErrorCode, check: str) -> Trial:
     return _errors(f"another code for {code.name}", {check: f"({code.value})"}, edit)
 
 
-def _as_plain_text(passage: Passage) -> None:
-    if not passage.is_card and "json" in passage.headers["content-type"]:
-        passage.headers["content-type"] = "text/plain"
+def _as_plain_text(buffered: Buffered) -> None:
+    if not buffered.is_card and "json" in buffered.headers["content-type"]:
+        buffered.headers["content-type"] = "text/plain"
 
 
 def _wrong_status_for(reason: bytes) -> Callable[[ASGIApp], ASGIApp]:
-    def edit(passage: Passage) -> None:
-        if reason in passage.body:
-            passage.status = 500
-            passage.edit_documents(setting("code", 500))
+    def edit(buffered: Buffered) -> None:
+        if reason in buffered.body:
+            buffered.status = 500
+            buffered.edit_documents(setting("code", 500))
 
     return rewriting(edit)
 
@@ -154,7 +154,7 @@ def _fills_in(**defaults: object) -> Callable[[Request], None]:
     return before
 
 
-class _AdoptsAnyTaskId(QuirkyAgent):
+class _AdoptsAnyTaskId(AlteredAgent):
     def _start(self, request: Request) -> Task:
         message = as_object(request.params.get("message"))
         if message.get("taskId") not in self._tasks:
@@ -162,7 +162,7 @@ class _AdoptsAnyTaskId(QuirkyAgent):
         return super()._start(request)
 
 
-class _ReopensTasks(QuirkyAgent):
+class _ReopensTasks(AlteredAgent):
     def _start(self, request: Request) -> Task:
         try:
             return super()._start(request)
@@ -173,14 +173,14 @@ class _ReopensTasks(QuirkyAgent):
         return super()._start(request)
 
 
-class _CancelsAnything(QuirkyAgent):
+class _CancelsAnything(AlteredAgent):
     def _cancel(self, request: Request) -> Json:
         with suppress(Refusal):
             return super()._cancel(request)
         return self._find(request, "id").snapshot()
 
 
-class _ReplaysEndedTasks(QuirkyAgent):
+class _ReplaysEndedTasks(AlteredAgent):
     def _in_place_of(self, refusal: Refusal) -> Json:
         if (
             str(refusal) == "the task has ended"
@@ -191,18 +191,18 @@ class _ReplaysEndedTasks(QuirkyAgent):
 
 
 _TASKS = [
-    quirk_trial(
+    agent_proof(
         "refusal: an internal error for an unknown task",
         {"task/not-found": "GetTask with an unknown id"},
         instead={ErrorCode.TASK_NOT_FOUND: ErrorCode.INTERNAL},
         dialects=[GRPC],
     ),
-    quirk_trial("refusal: any task id", {"task/not-found": "SendMessage"}, base=_AdoptsAnyTaskId),
-    quirk_trial("refusal: reopens", {"task/ended-takes-no-message": "success"}, base=_ReopensTasks),
-    quirk_trial(
+    agent_proof("refusal: any task id", {"task/not-found": "SendMessage"}, base=_AdoptsAnyTaskId),
+    agent_proof("refusal: reopens", {"task/ended-takes-no-message": "success"}, base=_ReopensTasks),
+    agent_proof(
         "refusal: cancels", {"task/ended-not-cancelable": "success"}, base=_CancelsAnything
     ),
-    quirk_trial(
+    agent_proof(
         "refusal: replays",
         {"stream/ended-not-subscribable": "success"},
         base=_ReplaysEndedTasks,
@@ -213,39 +213,39 @@ _REQUESTS = [
     _miscoded(ErrorCode.INVALID_REQUEST, "rpc/invalid-request"),
     _miscoded(ErrorCode.METHOD_NOT_FOUND, "rpc/unknown-method"),
     _miscoded(ErrorCode.INVALID_PARAMS, "rpc/invalid-params"),
-    quirk_trial(
+    agent_proof(
         "rpc: no id needed", {"rpc/required-fields": "no id"}, before=_fills_in(messageId="m")
     ),
-    quirk_trial(
+    agent_proof(
         "rpc: no parts needed",
         {"rpc/required-fields": "no parts"},
         before=_fills_in(parts=[{"text": ""}]),
     ),
-    quirk_trial("rpc: -1 crashes", {"rpc/out-of-range": "of -1"}, before=_crashes_on_negatives),
-    quirk_trial(
+    agent_proof("rpc: -1 crashes", {"rpc/out-of-range": "of -1"}, before=_crashes_on_negatives),
+    agent_proof(
         "rpc: strict", {"rpc/unknown-fields": "unknown field"}, before=_strict_about_fields
     ),
-    quirk_trial(
+    agent_proof(
         "rpc: strict about messages",
         {"rpc/unknown-fields": "no such field"},
         before=_strict_about_messages,
     ),
-    quirk_trial(
+    agent_proof(
         "rpc: a page token crashes",
         {"rpc/out-of-range": "pageToken"},
         before=_crashes_on("pageToken"),
     ),
-    quirk_trial(
+    agent_proof(
         "rpc: a file crashes", {"rpc/unsupported-media": "-32603"}, before=_crashes_on("raw")
     ),
-    quirk_trial("rpc: id 0", {"rpc/numeric-id": "the id 0"}, app=_misreading(_takes_id_0_for_none)),
-    quirk_trial(
+    agent_proof("rpc: id 0", {"rpc/numeric-id": "the id 0"}, app=_misreading(_takes_id_0_for_none)),
+    agent_proof(
         "rpc: only application/json",
         {"rpc/request-media-type": "a2a+json"},
         app=_loses_body_if("content-type", "application/a2a+json"),
         dialects=[REST],
     ),
-    quirk_trial(
+    agent_proof(
         "rpc: h2c", {"rpc/upgrade-ignored": "-32700"}, app=_loses_body_if("upgrade", "h2c")
     ),
 ]
@@ -283,7 +283,7 @@ _ENVELOPES = [
         {"rpc/id": 'got "0"'},
         lambda each: each["id"] == 0 and each.update(id="0"),
     ),
-    quirk_trial(
+    agent_proof(
         "rpc: plain text", {"rpc/content-type": "text/plain"}, app=rewriting(_as_plain_text)
     ),
     _errors("no message", {"rpc/error-shape": "a message"}, without("message")),
@@ -303,17 +303,17 @@ _ENVELOPES = [
         dialects=[REST],
     ),
     _errors("own domain", {"rpc/error-info": "domain"}, setting("domain", "me"), dialects=[REST]),
-    quirk_trial(
+    agent_proof(
         "rpc: 200 for every error",
         {"rpc/error-status": "got HTTP 200"},
         app=rewriting(_always_200),
         dialects=[REST],
     ),
-    quirk_trial(
+    agent_proof(
         "rpc: 500 for a task that cannot be canceled",
         {"rpc/error-status": "got HTTP 500"},
         app=_wrong_status_for(b"TASK_NOT_CANCELABLE"),
         dialects=[REST],
     ),
 ]
-TRIALS = [*_TASKS, *_REQUESTS, *_VERSIONS, *_ENVELOPES]
+PROOFS = [*_TASKS, *_REQUESTS, *_VERSIONS, *_ENVELOPES]

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._reference.server.tasks import Task, new_id
-from a2a_interop._selftest.agent.clock import timed_trial
+from a2a_interop._selftest.agent.clock import timed_proof
 from a2a_interop._selftest.agent.peers import REST
 from a2a_interop._selftest.agent.quirks import (
     ANSWER,
-    QuirkyAgent,
+    AlteredAgent,
     agent_message,
+    agent_proof,
     asks_first,
     ends_in,
     ignoring,
-    quirk_trial,
     refusing,
     says,
     setting,
@@ -22,7 +22,7 @@ from a2a_interop._selftest.agent.quirks import (
     wherever,
     without,
 )
-from a2a_interop._selftest.trial import Trial
+from a2a_interop._selftest.trial import Proof
 from a2a_interop._wire.lenient import Json, as_object
 from a2a_interop._wire.protocol import ErrorCode, Operation, State
 
@@ -51,7 +51,7 @@ def _narrates(task: Task, prompt: str) -> None:
     says(ANSWER)(task, prompt)
 
 
-class _DropsBackgroundWork(QuirkyAgent):
+class _DropsBackgroundWork(AlteredAgent):
     def _start(self, request: Request) -> Task:
         task = super()._start(request)
         if task.work and as_object(request.params.get("configuration")).get("returnImmediately"):
@@ -59,7 +59,7 @@ class _DropsBackgroundWork(QuirkyAgent):
         return task
 
 
-class _OneTaskId(QuirkyAgent):
+class _OneTaskId(AlteredAgent):
     """Its first task is shown under the id of every later one that has a context of its own."""
 
     def _edited(self, request: Request, result: Json) -> Json:
@@ -70,13 +70,13 @@ class _OneTaskId(QuirkyAgent):
         return result
 
 
-class _OldestHistory(QuirkyAgent):
+class _OldestHistory(AlteredAgent):
     def _get(self, request: Request) -> Json:
         task = self._find(request, "id").snapshot()
         return task | {"history": task["history"][: request.params.get("historyLength")]}
 
 
-class _CancelIsOnlySaid(QuirkyAgent):
+class _CancelIsOnlySaid(AlteredAgent):
     def _cancel(self, request: Request) -> Json:
         task = self._find(request, "id")
         if task.state in (State.SUBMITTED, State.WORKING):
@@ -99,7 +99,7 @@ class _CancelCrashes(_CancelIsOnlySaid):
         raise Refusal(ErrorCode.INTERNAL, "cancel is not written yet")
 
 
-class _AnswerStartsAfresh(QuirkyAgent):
+class _AnswerStartsAfresh(AlteredAgent):
     def _start(self, request: Request) -> Task:
         message = as_object(request.params.get("message"))
         if message.get("taskId") in self._tasks and "contextId" not in message:
@@ -107,7 +107,7 @@ class _AnswerStartsAfresh(QuirkyAgent):
         return super()._start(request)
 
 
-class _ListsOldestFirst(QuirkyAgent):
+class _ListsOldestFirst(AlteredAgent):
     def _list(self, request: Request) -> Json:
         listed = super()._list(request)
         for day, task in enumerate(listed["tasks"], start=1):
@@ -115,37 +115,37 @@ class _ListsOldestFirst(QuirkyAgent):
         return listed
 
 
-def _listing(name: str, check: str, reason: str, edit: Callable[[Json], object]) -> Trial:
-    return quirk_trial(f"list: {name}", {check: reason}, after={Operation.LIST_TASKS: edit})
+def _listing(name: str, check: str, reason: str, edit: Callable[[Json], object]) -> Proof:
+    return agent_proof(f"list: {name}", {check: reason}, after={Operation.LIST_TASKS: edit})
 
 
-def _listing_without(parameter: str, check: str, reason: str) -> Trial:
+def _listing_without(parameter: str, check: str, reason: str) -> Proof:
     def before(request: Request) -> None:
         if request.operation is Operation.LIST_TASKS:
             request.params.pop(parameter, None)
 
-    return quirk_trial(f"list: ignores {parameter}", {check: reason}, before=before)
+    return agent_proof(f"list: ignores {parameter}", {check: reason}, before=before)
 
 
 _LIFE = [
-    quirk_trial("task: never waits", {"task/blocking": "to wait"}, before=_never_waits),
-    timed_trial(
+    agent_proof("task: never waits", {"task/blocking": "to wait"}, before=_never_waits),
+    timed_proof(
         2,
-        lambda seconds: quirk_trial(
+        lambda seconds: agent_proof(
             "task: always waits",
             {"task/return-immediately": "a finished one"},
             work=takes(seconds),
             before=ignoring("returnImmediately"),
         ),
     ),
-    quirk_trial(
+    agent_proof(
         "task: GetTask finds nothing",
         {"task/retrievable": "although CancelTask knows it"},
         before=refusing(ErrorCode.TASK_NOT_FOUND, Operation.GET_TASK),
     ),
-    timed_trial(
+    timed_proof(
         4,
-        lambda seconds: quirk_trial(
+        lambda seconds: agent_proof(
             "task: background work is dropped",
             {"task/finishes": "still in"},
             base=_DropsBackgroundWork,
@@ -153,22 +153,22 @@ _LIFE = [
             target={"timeout": seconds},
         ),
     ),
-    quirk_trial(
+    agent_proof(
         "task: waits without a question",
         {"task/question-given": "got none"},
         work=ends_in(State.INPUT_REQUIRED),
     ),
-    quirk_trial(
+    agent_proof(
         "task: an answer starts afresh",
         {"task/continues": "to go on"},
         work=asks_first,
         base=_AnswerStartsAfresh,
     ),
-    quirk_trial(
+    agent_proof(
         "task: cancel is only said", {"task/cancel": "stay so"}, holds=True, base=_CancelIsOnlySaid
     ),
-    quirk_trial("task: cancel crashes", {"task/cancel": "-32603"}, holds=True, base=_CancelCrashes),
-    quirk_trial(
+    agent_proof("task: cancel crashes", {"task/cancel": "-32603"}, holds=True, base=_CancelCrashes),
+    agent_proof(
         "task: cancel is ignored",
         {"task/cancel-takes-effect": State.COMPLETED},
         holds=True,
@@ -176,57 +176,57 @@ _LIFE = [
     ),
 ]
 _IDS = [
-    quirk_trial(
+    agent_proof(
         "task: one id for all messages",
         {"task/message-ids": '"reply" again'},
         direct=lambda prompt: agent_message(ANSWER, messageId="reply"),
     ),
-    quirk_trial(
+    agent_proof(
         "task: a message with no context",
         {"task/message-ids": "got none"},
         direct=lambda prompt: agent_message(ANSWER),
         results=without("contextId"),
     ),
-    quirk_trial(
+    agent_proof(
         "task: a status message of another task",
         {"task/message-ids": "taskId"},
         work=says(ANSWER, remark="Anything else?"),
         results=wherever("role", setting("taskId", "another")),
     ),
-    quirk_trial(
+    agent_proof(
         "task: context is replaced",
         {"task/context-kept": "got one in"},
         before=_in_messages(lambda message: "taskId" in message or message.pop("contextId", None)),
     ),
-    quirk_trial(
+    agent_proof(
         "task: context is not given",
         {"task/context-given": "contextId"},
         after={Operation.SEND: lambda result: result["task"].pop("contextId")},
     ),
-    quirk_trial(
+    agent_proof(
         "task: any context will do",
         {"task/context-mismatch": "a successful response"},
         work=asks_first,
         before=_in_messages(_without_context_of_task),
     ),
-    quirk_trial(
+    agent_proof(
         "task: one id for all artifacts",
         {"task/unique-ids": "one id twice"},
         work=_one_artifact_id,
         results=setting("artifactId", "result"),
         capabilities={"streaming": False},
     ),
-    quirk_trial(
+    agent_proof(
         "task: a task's id is used again",
         {"task/unique-ids": "again"},
         base=_OneTaskId,
     ),
-    quirk_trial(
+    agent_proof(
         "task: history is never trimmed",
         {"task/history-length": "at most 0"},
         before=ignoring("historyLength"),
     ),
-    quirk_trial(
+    agent_proof(
         "task: history is trimmed at the wrong end",
         {"task/history-length": "an older one"},
         work=_narrates,
@@ -234,36 +234,36 @@ _IDS = [
     ),
 ]
 _SHAPES = [
-    quirk_trial(
+    agent_proof(
         "shape: no artifact id", {"rpc/result-shape": "artifactId"}, results=without("artifactId")
     ),
-    quirk_trial(
+    agent_proof(
         "shape: an unknown state", {"rpc/result-shape": "DONE"}, results=setting("state", "DONE")
     ),
-    quirk_trial(
+    agent_proof(
         "shape: a task with no wrapper",
         {"rpc/result-shape": "exactly one of"},
         after={Operation.SEND: lambda result: result.update(result.pop("task"))},
         dialects=[REST],
     ),
-    quirk_trial(
+    agent_proof(
         "shape: snake case",
         {"rpc/field-spelling": "contextId"},
         results=wherever("contextId", lambda each: each.update(context_id=each.pop("contextId"))),
     ),
-    quirk_trial(
+    agent_proof(
         "shape: states of 0.3",
         {"version/dialect": "completed"},
         results=setting("state", "completed"),
     ),
-    quirk_trial(
+    agent_proof(
         "shape: local time",
         {"task/timestamps": "ends in Z"},
         results=setting("timestamp", "2026-03-12T09:30:00+02:00"),
     ),
 ]
 _LISTS = [
-    quirk_trial(
+    agent_proof(
         "list: no such method",
         {"task/list": "-32601"},
         before=refusing(ErrorCode.METHOD_NOT_FOUND, Operation.LIST_TASKS),
@@ -282,6 +282,6 @@ _LISTS = [
     _listing_without("status", "task/list-filters", "only tasks in"),
     _listing_without("pageSize", "task/list-pages", "at most 1"),
     _listing_without("pageToken", "task/list-pages", "same task again"),
-    quirk_trial("list: oldest first", {"task/list-order": "older one"}, base=_ListsOldestFirst),
+    agent_proof("list: oldest first", {"task/list-order": "older one"}, base=_ListsOldestFirst),
 ]
-TRIALS = [*_LIFE, *_IDS, *_SHAPES, *_LISTS]
+PROOFS = [*_LIFE, *_IDS, *_SHAPES, *_LISTS]

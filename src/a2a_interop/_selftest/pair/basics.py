@@ -22,8 +22,8 @@ from a2a_interop._reference import operations
 from a2a_interop._reference import stack as reference
 from a2a_interop._reference.caller import connect
 from a2a_interop._scenarios.pair import calls, guarded, routing, versions
-from a2a_interop._selftest.agent.peers import Passage, rewriting
-from a2a_interop._selftest.pair.rig import miscalling, misreading, pair_trial
+from a2a_interop._selftest.agent.peers import Buffered, rewriting
+from a2a_interop._selftest.pair.rig import miscalling, misreading, pair_proof
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import AGENT, VERSION_HEADER
 from a2a_interop._wire.reply import Reply, parts_of, text_of
@@ -99,11 +99,11 @@ async def _never_sending(asked: Call) -> AsyncIterator[Send]:
 
 
 def _editing_tasks(edit: Callable[[Json], object]) -> Ingress:
-    def edit_passage(passage: Passage) -> None:
-        if not passage.is_card:
-            passage.edit_documents(lambda document: edit(document["result"]["task"]))
+    def edit_response(buffered: Buffered) -> None:
+        if not buffered.is_card:
+            buffered.edit_documents(lambda document: edit(document["result"]["task"]))
 
-    return rewriting(edit_passage)
+    return rewriting(edit_response)
 
 
 def _copy_to_history(task: Json) -> None:
@@ -136,8 +136,8 @@ def _failing_after_one_call() -> Ingress:
 
 
 async def _running_the_tool_twice(site: Site, script: Script) -> ASGIApp:
-    def repeat_last_call(passage: Passage) -> None:
-        if not passage.is_card:
+    def repeat_last_call(buffered: Buffered) -> None:
+        if not buffered.is_card:
             script.lookup_code(script.tool_calls[-1])
 
     return rewriting(repeat_last_call)(await reference.build(site, script))
@@ -152,8 +152,8 @@ def _crash_for_strangers(scope: Scope) -> Response | None:
     return _refuse_strangers(scope) and Response(status_code=500)
 
 
-TRIALS = [
-    pair_trial(
+PROOFS = [
+    pair_proof(
         "the reference pair",
         [
             *_ANSWER,
@@ -169,107 +169,107 @@ TRIALS = [
             *_OPEN_DOOR,
         ],
     ),
-    pair_trial(
+    pair_proof(
         "a server that mirrors its answer in history", _FIXED, app=_editing_tasks(_copy_to_history)
     ),
-    pair_trial("a client that polls for its answer", _FIXED, client=_polling),
-    pair_trial("a server under a path prefix", _ROUTING, server_variant="path-prefix"),
-    pair_trial("a card that names a second address", _ROUTING, server_variant="split-address"),
-    pair_trial(
+    pair_proof("a client that polls for its answer", _FIXED, client=_polling),
+    pair_proof("a server under a path prefix", _ROUTING, server_variant="path-prefix"),
+    pair_proof("a card that names a second address", _ROUTING, server_variant="split-address"),
+    pair_proof(
         "a 0.3 server, which needs no version header",
         [*_VERSIONS, *probes(versions.STRIPPED, version.survives_stripping)],
         server_variant="legacy-card",
     ),
-    pair_trial(
+    pair_proof(
         "a client that names a bind address in its error",
         probes(routing.ROUTED, card.error_names_cause),
         server_variant="bind-address",
     ),
-    pair_trial(
+    pair_proof(
         "a pair that works although it declares no common version",
         probes(versions.MISMATCHED, version.none_in_common),
     ),
-    pair_trial(
+    pair_proof(
         "a client that doubles the answer",
         _ANSWER,
         {"call/answer": "2 times over"},
         client=misreading(lambda reply: reply.answer * 2),
     ),
-    pair_trial(
+    pair_proof(
         "a client that returns the prompt",
         _ANSWER,
         {"call/answer": "the caller's own prompt"},
         client=misreading(lambda reply: text_of(parts_of(reply.history[0]))),
     ),
-    pair_trial(
+    pair_proof(
         "a client that never streams",
         probes(_STREAMING, call.answer, call.method),
         {"call/method": "the client sent SendMessage"},
         client=miscalling(lambda asked: replace(asked, streaming=False)),
     ),
-    pair_trial(
+    pair_proof(
         "a server that answers only once",
         probes(calls.REPEATED, call.latency),
         {"call/latency": "on call 2 of 4"},
         app=_failing_after_one_call(),
     ),
-    pair_trial(
+    pair_proof(
         "a server that runs its tool twice",
         probes(calls.WITH_TOOL[0], call.tool_ran),
         {"call/tool-ran": "2 calls for 1 message"},
         server=_running_the_tool_twice,
     ),
-    pair_trial(
+    pair_proof(
         "a client that hides a provider's error",
         probes(calls.OUT_OF_QUOTA, call.provider_error),
         {"call/provider-error": "expected a provider's error"},
         client=misreading(lambda reply: "All done."),
     ),
-    pair_trial(
+    pair_proof(
         "a card that names the bind address",
         _ROUTING,
         {"card/routing": "no call arrived"},
         server_variant="bind-address",
     ),
-    pair_trial(
+    pair_proof(
         "a client that ignores the card's address",
         _ROUTING,
         {"card/routing": "but the client called"},
         server_variant="split-address",
         client=_calling_the_given_url,
     ),
-    pair_trial(
+    pair_proof(
         "a client that does not say which address failed",
         probes(routing.ROUTED, card.error_names_cause),
         {"card/error-names-cause": "names 0.0.0.0"},
         server_variant="bind-address",
         client=_vague_errors,
     ),
-    pair_trial(
+    pair_proof(
         "a server that changes white space",
         _FIXED,
         {"carrier/map": "in some carrier", "carrier/fixed-text": "second line"},
         app=_editing_tasks(_squeeze_spaces),
     ),
-    pair_trial(
+    pair_proof(
         "a server that answers only in history",
         _FIXED,
         {"carrier/in-artifact": "only in history"},
         app=_editing_tasks(_move_to_history),
     ),
-    pair_trial(
+    pair_proof(
         "a client that takes progress for the answer",
         probes(calls.WITH_TOOL[1], carrier.narration),
         {"carrier/narration": "narration entered the answer"},
         client=misreading(lambda reply: text_of(parts_of(reply.progress[0])) + reply.answer),
     ),
-    pair_trial(
+    pair_proof(
         "a client that sends no version",
         probes(_BLOCKING, version.header_sent),
         {"version/header-sent": "got none"},
         client=_dropping(VERSION_HEADER, "POST"),
     ),
-    pair_trial(
+    pair_proof(
         "a server that takes every request for 1.0",
         _VERSIONS,
         dict.fromkeys(
@@ -278,47 +278,47 @@ TRIALS = [
         ),
         app=set_header(VERSION_HEADER, "1.0"),
     ),
-    pair_trial(
+    pair_proof(
         "a gateway that drops the version before a 1.0 server",
         probes(versions.STRIPPED, version.survives_stripping, version.absent_is_legacy),
         {"version/survives-stripping": "-32009"},
     ),
-    pair_trial(
+    pair_proof(
         "a client that takes a version mismatch for an empty answer",
         probes(versions.MISMATCHED, version.none_in_common),
         {"version/none-in-common": "no error was raised"},
         client=_never_sending,
     ),
-    pair_trial(
+    pair_proof(
         "a client that fetches the card without its credential",
         _CREDENTIALS,
         {"auth/credential-on-card": "HTTP 401"},
         client=_dropping("authorization", "GET"),
     ),
-    pair_trial(
+    pair_proof(
         "a client that calls without its credential",
         _CREDENTIALS,
         {"auth/credential-on-call": "HTTP 401"},
         client=_dropping("authorization", "POST"),
     ),
-    pair_trial(
+    pair_proof(
         "a client that hides a 401",
         _CREDENTIALS,
         {"auth/denial-reported": "something went wrong"},
         client=_vague_errors,
     ),
-    pair_trial(
+    pair_proof(
         "an ingress that does not enforce",
         probes(guarded.NOT_ENFORCED, *_CONTROLS),
         {control.id: "got HTTP 200" for control in _CONTROLS},
     ),
-    pair_trial(
+    pair_proof(
         "a server that crashes for strangers, which is no denial",
         probes(guarded.NOT_ENFORCED, auth.anonymous_card, auth.wrong_card),
         dict.fromkeys(("auth/anonymous-card", "auth/wrong-card"), "got HTTP 500"),
         app=before_request(_crash_for_strangers),
     ),
-    pair_trial(
+    pair_proof(
         "a second lock behind the open ingress",
         _OPEN_DOOR,
         {"auth/open-ingress-detected": "and it passed"},

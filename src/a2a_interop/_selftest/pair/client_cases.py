@@ -10,10 +10,17 @@ import httpx
 from a2a_interop._kit.driving import Call, Connect, Json, Seen, Send, text_of
 from a2a_interop._matrix.client_probes import CASES, ERROR_TYPE, REQUESTS, probes_of
 from a2a_interop._reference.caller import CallFailed, connect
-from a2a_interop._reference.cases import breakage, cards, carriers, chunks, endings, oddities
-from a2a_interop._reference.cases.case import Case
-from a2a_interop._selftest.pair.rig import miscalling, misreading, pair_trial
-from a2a_interop._selftest.trial import Trial
+from a2a_interop._reference.cases import (
+    breakage,
+    cards,
+    carriers,
+    chunks,
+    endings,
+    legal_variations,
+)
+from a2a_interop._reference.cases.case import ClientCase
+from a2a_interop._selftest.pair.rig import miscalling, misreading, pair_proof
+from a2a_interop._selftest.trial import Proof
 from a2a_interop._wire.protocol import CARD_PATH, VERSION_HEADER
 from a2a_interop._wire.reply import Carrier
 
@@ -136,23 +143,23 @@ def _last_interface_first(body: bytes) -> bytes:
     return json.dumps(document).encode()
 
 
-def _client(fault: str, client: Connect, case: Case, reason: str) -> Trial:
-    return pair_trial(
+def _client(fault: str, client: Connect, case: ClientCase, reason: str) -> Proof:
+    return pair_proof(
         f"a client that {fault}", probes_of(case), {case.check: reason}, client=client
     )
 
 
-def _sender(fault: str, client: Connect, reason: str) -> Trial:
+def _sender(fault: str, client: Connect, reason: str) -> Proof:
     fails = {"rpc/request-shape": reason}
-    return pair_trial(f"a client that {fault}", REQUESTS, fails, client=client)
+    return pair_proof(f"a client that {fault}", REQUESTS, fails, client=client)
 
 
 _READS_ARTIFACTS = misreading(lambda reply: reply.text_in(Carrier.ARTIFACT))
 _IGNORES_THE_STATE = misreading(lambda reply: reply.answer)
 
-TRIALS = [
-    pair_trial("the reference client in every case", [*CASES, *REQUESTS, *ERROR_TYPE]),
-    pair_trial(
+PROOFS = [
+    pair_proof("the reference client in every case", [*CASES, *REQUESTS, *ERROR_TYPE]),
+    pair_proof(
         "a client that sets a closing remark apart from the answer",
         probes_of(carriers.artifact_and_closing_remark),
         client=misreading(lambda reply: f"{reply.answer}\n{reply.text_in(Carrier.STATUS)}"),
@@ -196,7 +203,7 @@ TRIALS = [
     _client(
         "drops an error's message", _around(_hides_the_reason), breakage.status_401, "went wrong"
     ),
-    pair_trial(
+    pair_proof(
         "a client that gives an error in a frame another type",
         ERROR_TYPE,
         {"rpc/error-type-kept": 'got "StreamError"'},
@@ -220,14 +227,16 @@ TRIALS = [
     _client(
         "takes each SSE line for an event",
         _reading(b"\ndata:", b"\n\ndata:"),
-        oddities.sse_with_multi_line_data,
+        legal_variations.sse_with_multi_line_data,
         "not JSON",
     ),
-    _client("refuses null", _choking_on(b"null"), oddities.json_with_nulls, "unexpected null"),
+    _client(
+        "refuses null", _choking_on(b"null"), legal_variations.json_with_nulls, "unexpected null"
+    ),
     _client(
         "refuses an unknown field",
         _choking_on(b"generation"),
-        oddities.unknown_fields_in_the_task,
+        legal_variations.unknown_fields_in_the_task,
         "unexpected generation",
     ),
     _client(

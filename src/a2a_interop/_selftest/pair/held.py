@@ -13,7 +13,7 @@ from a2a_interop._reference.server.full_agent import FullAgent
 from a2a_interop._scenarios.pair import held
 from a2a_interop._scenarios.pair.scenario import Scenario
 from a2a_interop._selftest.pair.agents import serving
-from a2a_interop._selftest.pair.rig import pair_trial
+from a2a_interop._selftest.pair.rig import pair_proof
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import Binding, Operation, State
 
@@ -79,56 +79,56 @@ def _only_the_end(config: Json, event: Json) -> tuple[Json, Json] | None:
     return config, {"task": task}
 
 
-TRIALS = [
-    pair_trial(
+PROOFS = [
+    pair_proof(
         "a pair that follows its tasks over each binding",
         _everything(3),
         client=connect,
         server=partial(reference.build, grpc=True),
     ),
-    pair_trial(
+    pair_proof(
         "a pair that follows its tasks in 0.3", _everything(1), server_variant="legacy-card"
     ),
-    pair_trial(
+    pair_proof(
         "a server that pushes one Task, at the end", _PUSH, server=_notifying(_only_the_end)
     ),
-    pair_trial(
+    pair_proof(
         "a 0.3 server whose subscription is silent until the next update",
         probes(held.RESUMED[0], checks.resubscribe),
         server=serving(_SubscribingInSilence),
         server_variant="legacy-card",
     ),
-    pair_trial(
+    pair_proof(
         "a server whose GetTask has no artifacts",
         probes(held.POLLED[0], checks.polling),
         {"task/polling": "expected GetTask to give"},
         server=serving(_KeepingNoArtifacts),
     ),
-    pair_trial(
+    pair_proof(
         "a server that cancels in name only",
         probes(held.CANCELED[0], checks.cancel_stops_work),
         {"task/cancel-stops-work": "the canceled task called its tool"},
         server=serving(_CancelingInNameOnly),
     ),
-    pair_trial(
+    pair_proof(
         "a server whose task ends with its stream",
         probes(held.RESUMED[0], checks.resubscribe),
         {"stream/resubscribe": "the task has ended"},
         server=serving(_EndingWithItsStream),
     ),
-    pair_trial(
+    pair_proof(
         "a server that keeps a push config and sends nothing",
         _IMPATIENT_PUSH,
         {"push/delivered": "it got nothing"},
         server=_notifying(lambda config, event: None),
     ),
-    pair_trial(
+    pair_proof(
         "a server that pushes events with no StreamResponse around them",
         _PUSH,
         {"push/delivered": "expected a POST of one StreamResponse"},
         server=_notifying(lambda config, event: (config, next(iter(event.values())))),
     ),
-    pair_trial(
+    pair_proof(
         "a server that pushes to the URL alone",
         _PUSH,
         {"push/authorization": "no such header", "push/token": "it is in none"},

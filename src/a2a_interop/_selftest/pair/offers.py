@@ -13,9 +13,9 @@ from a2a_interop._reference.caller import connect
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.full_agent import FullAgent
 from a2a_interop._scenarios.pair import offers
-from a2a_interop._selftest.agent.peers import Passage, rewriting
+from a2a_interop._selftest.agent.peers import Buffered, rewriting
 from a2a_interop._selftest.pair.agents import serving
-from a2a_interop._selftest.pair.rig import miscalling, pair_trial
+from a2a_interop._selftest.pair.rig import miscalling, pair_proof
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import EXTENSIONS_HEADER, Binding
 
@@ -28,18 +28,18 @@ class _WithOneCard(FullAgent):
         return self.card
 
 
-def _without_rest_routes(passage: Passage) -> None:
-    if passage.request.url.path.startswith("/message:"):
-        passage.status, passage.body = 404, b"Not Found"
+def _without_rest_routes(buffered: Buffered) -> None:
+    if buffered.request.url.path.startswith("/message:"):
+        buffered.status, buffered.body = 404, b"Not Found"
 
 
-def _without_names_over_rest(passage: Passage) -> None:
-    if passage.request.url.path == "/message:send":
-        passage.body = passage.body.replace(b',"filename":"pixel.png"', b"")
+def _without_names_over_rest(buffered: Buffered) -> None:
+    if buffered.request.url.path == "/message:send":
+        buffered.body = buffered.body.replace(b',"filename":"pixel.png"', b"")
 
 
-TRIALS = [
-    pair_trial(
+PROOFS = [
+    pair_proof(
         "a pair that uses all that the card offers",
         [
             *probes(offers.BOUND, checks.binding),
@@ -50,38 +50,38 @@ TRIALS = [
         client=connect,
         server=partial(reference.build, grpc=True),
     ),
-    pair_trial(
+    pair_proof(
         "a 0.3 server that reads X-A2A-Extensions alone",
         probes(offers.WITH_EXTENSION[0], checks.extension),
         client=connect,
         app=strip_header(EXTENSIONS_HEADER),
         server_variant="legacy-card",
     ),
-    pair_trial(
+    pair_proof(
         "a server that lists HTTP+JSON and has no such routes",
         _REST,
         {"call/binding": "HTTP 404"},
         app=rewriting(_without_rest_routes),
     ),
-    pair_trial(
+    pair_proof(
         "a client that always uses JSON-RPC",
         _REST,
         {"call/binding": "the client used JSONRPC"},
         client=miscalling(lambda asked: replace(asked, binding=Binding.JSONRPC)),
     ),
-    pair_trial(
+    pair_proof(
         "a server that loses a file's name over HTTP+JSON",
         probes(offers.COMPARED[0], checks.bindings_agree),
         {"call/bindings-agree": "expected the same files"},
         app=rewriting(_without_names_over_rest),
     ),
-    pair_trial(
+    pair_proof(
         "a server whose extended card is its public one",
         _EXTENDED,
         {"card/extended": "without its extra skill"},
         server=serving(_WithOneCard),
     ),
-    pair_trial(
+    pair_proof(
         "a client that asks for the extended card with no credential",
         _EXTENDED,
         {"card/extended": "HTTP 401"},
@@ -91,7 +91,7 @@ TRIALS = [
             )
         },
     ),
-    pair_trial(
+    pair_proof(
         "a server that does not read A2A-Extensions",
         probes(offers.WITH_EXTENSION[0], checks.extension),
         {"rpc/extension": "came with []"},

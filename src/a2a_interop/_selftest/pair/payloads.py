@@ -8,9 +8,9 @@ from a2a_interop._checks.pair import payloads as checks
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._matrix.probe import probes
 from a2a_interop._scenarios.pair import generated, payloads
-from a2a_interop._selftest.agent.peers import Passage, rewriting
+from a2a_interop._selftest.agent.peers import Buffered, rewriting
 from a2a_interop._selftest.pair.agents import editing_parts, editing_text
-from a2a_interop._selftest.pair.rig import misreading, pair_trial
+from a2a_interop._selftest.pair.rig import misreading, pair_proof
 from a2a_interop._wire.lenient import Json
 
 _TO_AGENT = probes(payloads.TO_AGENT, checks.to_agent)
@@ -36,11 +36,11 @@ def _editing_answers(edit: Callable[[Json], Json]) -> Ingress:
         for artifact in document["result"]["task"]["artifacts"]:
             artifact["parts"] = list(map(edit, artifact["parts"]))
 
-    def edit_passage(passage: Passage) -> None:
-        if not passage.is_card:
-            passage.edit_documents(edit_task)
+    def edit_response(buffered: Buffered) -> None:
+        if not buffered.is_card:
+            buffered.edit_documents(edit_task)
 
-    return rewriting(edit_passage)
+    return rewriting(edit_response)
 
 
 def _without_nulls(part: Json) -> Json:
@@ -49,48 +49,48 @@ def _without_nulls(part: Json) -> Json:
     return {"data": {key: value for key, value in part["data"].items() if value is not None}}
 
 
-TRIALS = [
-    pair_trial(
+PROOFS = [
+    pair_proof(
         "a pair that carries everything",
         [*_TO_AGENT, *_FROM_AGENT, *_LARGE, *_TEXT, *_FILES_AND_DATA],
     ),
-    pair_trial(
+    pair_proof(
         "a server that spells parts in other legal ways",
         [*_TO_AGENT, *_FROM_AGENT, *_FILES_AND_DATA],
         server=editing_parts(_respelt),
         app=_editing_answers(_respelt),
     ),
-    pair_trial(
+    pair_proof(
         "a server that hands its model text alone",
         _TO_AGENT,
         {"parts/to-agent": "it got no such part"},
         server=editing_parts(lambda part: part if "text" in part else None),
     ),
-    pair_trial(
+    pair_proof(
         "a server that loses media types",
         _FROM_AGENT,
         {"parts/from-agent": "application/octet-stream"},
         app=_editing_answers(lambda part: part | {"mediaType": "application/octet-stream"}),
     ),
-    pair_trial(
+    pair_proof(
         "a client that hands over text alone",
         _FROM_AGENT,
         {"parts/from-agent": "it got no such part"},
         client=misreading(lambda reply: reply.answer),
     ),
-    pair_trial(
+    pair_proof(
         "a server that shortens long text",
         _LARGE,
         {"parts/large-text": "after 65,531 characters"},
         server=editing_text(lambda text: text[:65_536]),
     ),
-    pair_trial(
+    pair_proof(
         "a server that takes U+2028 for a newline",
         _TEXT[:1],
         {"parts/generated": r'expected {"text": "\u2028"} to arrive'},
         server=editing_text(lambda text: text.replace("\u2028", "\n")),
     ),
-    pair_trial(
+    pair_proof(
         "a server that drops nulls from data",
         _FILES_AND_DATA[1:],
         {"parts/generated": 'expected {"data": {"": null}} to arrive'},

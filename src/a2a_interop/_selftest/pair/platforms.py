@@ -26,10 +26,10 @@ from a2a_interop._results import REFERENCE
 from a2a_interop._scenarios.pair import hosted, instances, proxied
 from a2a_interop._scenarios.pair.scenario import Scenario
 from a2a_interop._selftest.agent.peers import rewriting
-from a2a_interop._selftest.pair.rig import Rig, miscalling
-from a2a_interop._selftest.trial import Trial
+from a2a_interop._selftest.pair.rig import AlteredPair, miscalling
+from a2a_interop._selftest.trial import Proof
 from a2a_interop._stacks.catalogue import Catalogue, shipped_stacks
-from a2a_interop._stacks.stack import Member, Stack
+from a2a_interop._stacks.stack import Stack, StackVariant
 from a2a_interop._wire.agentcore import PING_PATH
 from a2a_interop._wire.lenient import Json
 
@@ -40,10 +40,10 @@ def _references() -> list[Stack]:
 
 
 @dataclass(frozen=True)
-class HostedRig(Rig):
+class HostedPair(AlteredPair):
     """The server is the reference under a name that claims to run on AgentCore."""
 
-    def _cell(self) -> tuple[Catalogue, Member, Member]:
+    def _cell(self) -> tuple[Catalogue, StackVariant, StackVariant]:
         variant = self.server_variant
         name = next((name for name in PROFILES if variant in PROFILES[name]), "nginx")
         client, server = _references()
@@ -51,13 +51,15 @@ class HostedRig(Rig):
         added = {variant: platform_variants(name)[variant]}
         server = replace(server, manifest=manifest, added_variants=added)
         claimant = replace(server, name="agentcore")
-        return Catalogue([client, server]), client.members[""], claimant.members[variant]
+        return Catalogue([client, server]), client.variants[""], claimant.variants[variant]
 
 
-def _trial(
-    name: str, variant: str, tried: Sequence[Probe], fails: Mapping[str, str] = {}, **rig: Any
-) -> Trial:
-    return Trial(f"{variant}: {name}", HostedRig(tried, server_variant=variant, **rig).run, fails)
+def _proof(
+    name: str, variant: str, tried: Sequence[Probe], fails: Mapping[str, str] = {}, **options: Any
+) -> Proof:
+    return Proof(
+        f"{variant}: {name}", HostedPair(tried, server_variant=variant, **options).run, fails
+    )
 
 
 def _on_failure(react: Callable[[Send, Json, Seen], Any]) -> Connect:
@@ -109,7 +111,7 @@ def _failing_behind_a_proxy(scope: Scope) -> Response | None:
 
 
 _ANSWER = probes(hosted.HOSTED, platform.answer)
-_DOOR = probes(hosted.DOOR, platform.strangers_refused, platform.refusal_reported)
+_DOOR = probes(hosted.ACCESS, platform.strangers_refused, platform.refusal_reported)
 _SESSION = probes(hosted.HOSTED[0], platform.session_pinned)
 _ERRORS = probes(list(hosted.FAILURES.values()), platform.error_kept)
 _RETRIES = probes(hosted.NOT_TO_BE_RETRIED, platform.no_blind_retry)
@@ -119,19 +121,19 @@ _COMPARED = probes(proxied.COMPARED, proxy.proxy_agrees)
 _BUFFERED = Scenario(lambda pair: proxied.watch_flow(pair, rewriting(lambda _: None)))
 _OPEN = {"platform/strangers-refused": "for a caller with no credential, got HTTP 200"}
 
-TRIALS = [
-    _trial(
+PROOFS = [
+    _proof(
         "a careful client", "agentcore-allow-list", _ANSWER + _DOOR + _SESSION + _ERRORS + _RETRIES
     ),
     *(
-        _trial("set up well", variant, _ANSWER[:1] + _DOOR)
+        _proof("set up well", variant, _ANSWER[:1] + _DOOR)
         for variant in (
             *("agentcore-oauth", "cloud-run", "container-apps", "container-apps-403"),
             *("container-apps-redirect", "container-apps-public-card"),
         )
     ),
     *(
-        _trial("set up badly", variant, _ANSWER[:1], {"platform/answer": reason})
+        _proof("set up badly", variant, _ANSWER[:1], {"platform/answer": reason})
         for variant, reason in {
             "agentcore": "the platform dropped A2A-Version",
             "agentcore-invoke-only": "the platform refused the card with HTTP 403",
@@ -140,65 +142,65 @@ TRIALS = [
         }.items()
     ),
     *(
-        _trial("open to strangers", f"container-apps-{setting}", _DOOR, _OPEN)
+        _proof("open to strangers", f"container-apps-{setting}", _DOOR, _OPEN)
         for setting in ("anonymous", "not-enforced", "public-root")
     ),
-    _trial(
+    _proof(
         "a client that hides why it failed",
         "agentcore-allow-list",
         _DOOR + _ERRORS,
         {"platform/refusal-reported": "names the 403", "platform/error-kept": "error -32054"},
         client=_on_failure(_say_little),
     ),
-    _trial(
+    _proof(
         "a client that sends again whatever happened",
         "agentcore-allow-list",
         _RETRIES,
         {"platform/no-blind-retry": "after a reply that was lost, got 2 sends"},
         client=_on_failure(_send_again),
     ),
-    _trial(
+    _proof(
         "a client that drops the caller's headers",
         "agentcore-allow-list",
         _SESSION,
         {"platform/session-pinned": "session id on the call, got none"},
         client=miscalling(lambda call: replace(call, headers={})),
     ),
-    _trial("no /ping", "agentcore", _PINGS, {"platform/ping": "got HTTP 404"}),
-    _trial(
+    _proof("no /ping", "agentcore", _PINGS, {"platform/ping": "got HTTP 404"}),
+    _proof(
         "a status of its own at /ping",
         "agentcore",
         _PINGS,
         {"platform/ping": '"ok"'},
         app=answering_pings(lambda: {"status": "ok"}),
     ),
-    _trial(
+    _proof(
         "a timestamp that moves with every ping",
         "agentcore",
         _PINGS,
         {"platform/ping-timestamp": "moved with every ping"},
         app=answering_pings(_moving_timestamp),
     ),
-    _trial(
+    _proof(
         "a busy container whose timestamp stands still",
         "agentcore",
         _PINGS,
         app=answering_pings(lambda: {"status": "HealthyBusy", "time_of_last_update": 1}),
     ),
-    _trial("tasks in memory", "agentcore", _RESTART, {"platform/task-survives": "it is lost"}),
-    _trial("tasks in a shared store", "agentcore", _RESTART, server=_with_one_store()),
-    _trial(
+    _proof("tasks in memory", "agentcore", _RESTART, {"platform/task-survives": "it is lost"}),
+    _proof("tasks in a shared store", "agentcore", _RESTART, server=_with_one_store()),
+    _proof(
         "a proxy that does as our gateway does",
         "cloud-run",
         _COMPARED + probes(proxied.FLOW, proxy.stream_flows),
     ),
-    _trial(
+    _proof(
         "a proxy that buffers",
         "cloud-run",
         probes(_BUFFERED, proxy.stream_flows),
         {"platform/stream-flows": "until the stream ended"},
     ),
-    _trial(
+    _proof(
         "a proxy behind which the server differs",
         "cloud-run",
         _COMPARED[:1],

@@ -13,7 +13,7 @@ from a2a_interop._kit.driving import Call, Connect, Handler, Seen, Send, call_ha
 from a2a_interop._kit.hosting import Build, Site
 from a2a_interop._kit.script import Script
 from a2a_interop._known import KnownDefects
-from a2a_interop._matrix.fleet import Fleet
+from a2a_interop._matrix.fleet import RunningStacks
 from a2a_interop._matrix.judge import Judge
 from a2a_interop._matrix.probe import Case, Probe
 from a2a_interop._redaction import Redactor
@@ -21,9 +21,9 @@ from a2a_interop._reference import stack as reference
 from a2a_interop._reference.caller import connect
 from a2a_interop._results import REFERENCE, Result, with_variant
 from a2a_interop._selftest.pair.inline import InlineRuntime
-from a2a_interop._selftest.trial import Trial
+from a2a_interop._selftest.trial import Proof
 from a2a_interop._stacks.catalogue import Catalogue, shipped_stacks
-from a2a_interop._stacks.stack import Member
+from a2a_interop._stacks.stack import StackVariant
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.reply import Reply
 
@@ -34,7 +34,7 @@ def _catalogue() -> Catalogue:
 
 
 @dataclass(frozen=True)
-class Rig:
+class AlteredPair:
     probes: Sequence[Probe]
     client: Connect = connect
     """How the client does `call`; see `misreading` and `miscalling`."""
@@ -49,31 +49,31 @@ class Rig:
         app = await self.server(site, script)
         return self.app(app) if self.app else app
 
-    def _cell(self) -> tuple[Catalogue, Member, Member]:
+    def _cell(self) -> tuple[Catalogue, StackVariant, StackVariant]:
         """Where blame finds the references, and the client and server on trial."""
         catalogue = _catalogue()
-        server = catalogue.member("server", with_variant(REFERENCE, self.server_variant))
-        return catalogue, catalogue.member("client", REFERENCE), server
+        server = catalogue.find("server", with_variant(REFERENCE, self.server_variant))
+        return catalogue, catalogue.find("client", REFERENCE), server
 
     async def run(self) -> list[Result]:
         handlers = {**reference.HANDLERS, "call": call_handler(self.client), **self.handlers}
-        fleet = Fleet(InlineRuntime(handlers, self._build), "selftest")
+        stacks = RunningStacks(InlineRuntime(handlers, self._build), "selftest")
         catalogue, client, server = self._cell()
-        judge = Judge(fleet, catalogue, KnownDefects([]), Redactor())
+        judge = Judge(stacks, catalogue, KnownDefects([]), Redactor())
         cases = [Case(probe, client, server) for probe in self.probes]
         try:
             await judge.prepare(cases)
             return [await judge.decide(case) for case in cases]
         finally:
             await judge.close()
-            await fleet.close()
+            await stacks.close()
 
 
-def pair_trial(
-    name: str, probes: Sequence[Probe], fails: Mapping[str, str] | None = None, **rig: Any
-) -> Trial:
+def pair_proof(
+    name: str, probes: Sequence[Probe], fails: Mapping[str, str] | None = None, **options: Any
+) -> Proof:
     """`rig` holds fields of `Rig`. Without `fails`, the pair is odd but legal."""
-    return Trial(name, Rig(probes, **rig).run, fails or {})
+    return Proof(name, AlteredPair(probes, **options).run, fails or {})
 
 
 def misreading(read: Callable[[Reply], str]) -> Connect:

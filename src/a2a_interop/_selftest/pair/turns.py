@@ -12,7 +12,7 @@ from a2a_interop._reference.server.full_agent import FullAgent
 from a2a_interop._reference.server.tasks import Task, new_id
 from a2a_interop._scenarios.pair import turns
 from a2a_interop._selftest.pair.agents import editing_messages, serving
-from a2a_interop._selftest.pair.rig import misreading, pair_trial
+from a2a_interop._selftest.pair.rig import misreading, pair_proof
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import State
 from a2a_interop._wire.reply import text_of
@@ -74,43 +74,43 @@ class _SharingItsPrompt(FullAgent):
         await super()._work(task, parts)
 
 
-TRIALS = [
-    pair_trial(
+PROOFS = [
+    pair_proof(
         "a pair that converses as it should",
         [*_MEMORY, *_APART, *_QUESTION, *_FAILURE, *_CONCURRENT],
     ),
-    pair_trial("a server that asks in a data part", _QUESTION, server=serving(_AskingInData)),
-    pair_trial(
+    pair_proof("a server that asks in a data part", _QUESTION, server=serving(_AskingInData)),
+    pair_proof(
         "a client that forgets a conversation's ids",
         [*_MEMORY, *_QUESTION],
         {"task/memory": "it had none", "task/input-required": "continue the waiting task"},
         client=_forgetting_ids,
     ),
-    pair_trial(
+    pair_proof(
         "a server with one conversation for everyone",
         _APART,
         {"task/contexts-apart": "in a new conversation"},
         server=editing_messages(lambda message: message.update(contextId="everyone")),
     ),
-    pair_trial(
+    pair_proof(
         "a server that waits without its question",
         _QUESTION,
         {"task/input-required": "expected the question with the wait"},
         server=serving(_Wordless),
     ),
-    pair_trial(
+    pair_proof(
         "a client that takes any task for an answer",
         [*_QUESTION, *_FAILURE],
         {"task/input-required": "expected a wait", "task/failure-reported": "The agent failed."},
         client=misreading(lambda reply: reply.answer),
     ),
-    pair_trial(
+    pair_proof(
         "a server that masks its last word and leaks before it",
         _FAILURE,
         {"task/failure-private": "it is in an update"},
         server=serving(_LeakingInPassing),
     ),
-    pair_trial(
+    pair_proof(
         "a server whose calls share one prompt",
         _CONCURRENT,
         {"call/concurrent": "one got another's"},

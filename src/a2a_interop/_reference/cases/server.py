@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from a2a_interop._kit.script import Script
 from a2a_interop._reference.cases import cases_in
 from a2a_interop._reference.cases.app import CaseApp, Visit
-from a2a_interop._reference.cases.case import Case
+from a2a_interop._reference.cases.case import ClientCase
 from a2a_interop._reference.server.agent import Agent
 from a2a_interop._reference.server.app import ReferenceApp, card_response
 from a2a_interop._reference.server.card import build_card
@@ -23,7 +23,7 @@ from a2a_interop._wire.reply import parts_of, text_of
 CASES_PATH = "/cases"
 
 
-class Site:
+class CaseServer:
     """Each card names the address that its caller dialled, so it works through a port mapping."""
 
     def __init__(self, version: str, other_port: int, log: Callable[[str], object]) -> None:
@@ -84,7 +84,7 @@ def _describe(visit: Visit) -> Iterator[str]:
         yield f"  the caller should get {case.expects}"
 
 
-def _entry(case: Case, root: str) -> Json:
+def _entry(case: ClientCase, root: str) -> Json:
     url = f"{root.rstrip('/')}{CASES_PATH}/{case.id}"
     return {
         "id": case.id,

@@ -18,7 +18,7 @@ _KEPT_AS_EVIDENCE = 64 * 1024
 
 
 @dataclass
-class Line:
+class Endpoint:
     interface: Interface
     case: str
     """Names the interface in results, such as `JSONRPC 1.0`."""
@@ -28,7 +28,7 @@ class Line:
     prompt: str
     outcomes: list[Outcome] = field(default_factory=list)
     """Each call made with `client`, for the checks that judge every response."""
-    probe: Outcome | None = None
+    unknown_task: Outcome | None = None
     """GetTask of an id that does not exist. Set once `opened` has ended, even by raising."""
     first: Outcome | None = None
     """The first blocking SendMessage, whatever came of it. Likewise; None if the cap is 0."""
