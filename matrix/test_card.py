@@ -1,9 +1,9 @@
 """Card-URL routing: a public URL, a bind address, a path prefix and a second address."""
 
-from a2a_interop._checks.pair import card
-from a2a_interop._matrix.probe import probes
+from a2a_interop._core.case import probes
 from a2a_interop._results import Result
-from a2a_interop._scenarios.pair import routing
+from a2a_interop._subjects.card import routing_checks as card
+from a2a_interop._subjects.card import routing_scenarios as routing
 from fixtures.outcome import assert_acceptable
 from fixtures.stacks import in_every_cell
 

@@ -1,9 +1,9 @@
 """Where each server puts its reply, and what each client makes of that."""
 
-from a2a_interop._checks.pair import carrier
-from a2a_interop._matrix.probe import probes
+from a2a_interop._core.case import probes
 from a2a_interop._results import Result
-from a2a_interop._scenarios.pair import calls
+from a2a_interop._subjects.answers import carrier_map_checks as carrier
+from a2a_interop._subjects.calls import scenarios as calls
 from fixtures.outcome import assert_acceptable
 from fixtures.stacks import in_every_cell
 

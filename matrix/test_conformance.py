@@ -1,6 +1,6 @@
 """What `a2a-interop check` runs, against each of the user's own agents among the servers."""
 
-from a2a_interop._matrix.run import MatrixRun
+from a2a_interop._runner.run import MatrixRun
 from a2a_interop._stacks.stack import StackVariant
 from fixtures.outcome import assert_acceptable
 

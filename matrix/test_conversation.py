@@ -1,10 +1,10 @@
 """Conversations: memory, questions, failures, and calls that overlap."""
 
-from a2a_interop._checks.pair import turns as checks
-from a2a_interop._matrix.narrowing import against_reference, for_each_sdk, in_real_pairs, of_servers
-from a2a_interop._matrix.probe import probes
+from a2a_interop._core.case import probes
+from a2a_interop._core.cells import against_reference, for_each_sdk, in_real_pairs, of_servers
 from a2a_interop._results import Result
-from a2a_interop._scenarios.pair import turns
+from a2a_interop._subjects.conversations import checks
+from a2a_interop._subjects.conversations import scenarios as turns
 from fixtures.outcome import assert_acceptable
 from fixtures.stacks import in_every_cell
 

@@ -1,10 +1,10 @@
 """What a card offers beyond JSON-RPC: other bindings, an extended card and an extension."""
 
-from a2a_interop._checks.pair import offers as checks
-from a2a_interop._matrix.narrowing import for_each_sdk, in_real_pairs, of_servers
-from a2a_interop._matrix.probe import probes
+from a2a_interop._core.case import probes
+from a2a_interop._core.cells import for_each_sdk, in_real_pairs, of_servers
 from a2a_interop._results import Result
-from a2a_interop._scenarios.pair import offers
+from a2a_interop._subjects.capabilities import offer_checks as checks
+from a2a_interop._subjects.capabilities import offer_scenarios as offers
 from fixtures.outcome import assert_acceptable
 from fixtures.stacks import in_every_cell
 

@@ -1,10 +1,11 @@
 """Files, data, large text and generated messages, in both directions."""
 
-from a2a_interop._checks.pair import payloads as checks
-from a2a_interop._matrix.narrowing import against_reference, in_real_pairs
-from a2a_interop._matrix.probe import probes
+from a2a_interop._core.case import probes
+from a2a_interop._core.cells import against_reference, in_real_pairs
 from a2a_interop._results import Result
-from a2a_interop._scenarios.pair import generated, payloads
+from a2a_interop._subjects.parts import checks
+from a2a_interop._subjects.parts import generated_scenarios as generated
+from a2a_interop._subjects.parts import scenarios as payloads
 from fixtures.outcome import assert_acceptable
 from fixtures.stacks import in_every_cell
 

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from a2a_interop._checks.agent import container
-from a2a_interop._checks.pair import platform, proxy
-from a2a_interop._matrix.probe import Probe, probes
+from a2a_interop._core.case import Probe, probes
+from a2a_interop._platforms.agentcore import container_checks as container
+from a2a_interop._platforms.agentcore import instance_scenarios as instances
+from a2a_interop._platforms.nginx import checks as proxy
+from a2a_interop._platforms.nginx import scenarios as proxied
 from a2a_interop._results import REFERENCE, Result
-from a2a_interop._scenarios.pair import hosted, instances, proxied
 from a2a_interop._stacks.stack import StackVariant
+from a2a_interop._subjects.hosting import checks as platform
+from a2a_interop._subjects.hosting import scenarios as hosted
 from fixtures.outcome import assert_acceptable
 from fixtures.stacks import in_every_cell
 

@@ -1,10 +1,10 @@
 """Tasks at work: polling, cancel, resubscribe and push notifications."""
 
-from a2a_interop._checks.pair import held as checks
-from a2a_interop._matrix.narrowing import for_each_sdk, in_real_pairs, of_servers
-from a2a_interop._matrix.probe import probes
+from a2a_interop._core.case import probes
+from a2a_interop._core.cells import for_each_sdk, in_real_pairs, of_servers
 from a2a_interop._results import Result
-from a2a_interop._scenarios.pair import held
+from a2a_interop._subjects.tasks import running_task_checks as checks
+from a2a_interop._subjects.tasks import running_task_scenarios as held
 from fixtures.outcome import assert_acceptable
 from fixtures.stacks import in_every_cell
 

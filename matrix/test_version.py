@@ -1,9 +1,10 @@
 """A2A-Version as clients send it, and as servers read it."""
 
-from a2a_interop._checks.pair import version
-from a2a_interop._matrix.probe import Probe, probes
+from a2a_interop._core.case import Probe, probes
 from a2a_interop._results import Result
-from a2a_interop._scenarios.pair import calls, versions
+from a2a_interop._subjects.calls import scenarios as calls
+from a2a_interop._subjects.versions import header_checks as version
+from a2a_interop._subjects.versions import header_scenarios as versions
 from fixtures.outcome import assert_acceptable
 from fixtures.stacks import in_every_cell
 

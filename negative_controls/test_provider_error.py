@@ -1,9 +1,9 @@
 """A quota error that arrives as a completed answer must not pass for one."""
 
-from a2a_interop._checks.pair import call
-from a2a_interop._matrix.probe import probes
+from a2a_interop._core.case import probes
 from a2a_interop._results import Result
-from a2a_interop._scenarios.pair import calls
+from a2a_interop._subjects.calls import checks as call
+from a2a_interop._subjects.calls import scenarios as calls
 from fixtures.outcome import assert_acceptable
 from fixtures.stacks import in_every_cell
 

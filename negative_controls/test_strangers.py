@@ -1,9 +1,9 @@
 """Anonymous callers and wrong credentials, at the card and at the call."""
 
-from a2a_interop._checks.pair import auth
-from a2a_interop._matrix.probe import probes
+from a2a_interop._core.case import probes
 from a2a_interop._results import Result
-from a2a_interop._scenarios.pair import guarded
+from a2a_interop._subjects.auth import bearer_checks as auth
+from a2a_interop._subjects.auth import bearer_scenarios as guarded
 from fixtures.outcome import assert_acceptable
 from fixtures.stacks import in_every_cell
 

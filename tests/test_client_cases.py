@@ -3,12 +3,12 @@
 import httpx
 import pytest
 
-from a2a_interop._checks.pair.client_cases import _is_the_answer
 from a2a_interop._reference.cases import all_cases, cases_in
 from a2a_interop._reference.cases.app import CaseApp, ConnectionCut
 from a2a_interop._reference.cases.case import Answer, answer
 from a2a_interop._reference.client import ReferenceClient, user_message
 from a2a_interop._report.carriers import CARRIERS
+from a2a_interop._subjects.clients.checks import _is_the_answer
 from a2a_interop._wire.card import interfaces_of
 from a2a_interop._wire.protocol import CURRENT, LEGACY, Operation
 from a2a_interop._wire.schema import result_violations, violations

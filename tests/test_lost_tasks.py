@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from a2a_interop._checks.agent import tasks
 from a2a_interop._config import Prompt
-from a2a_interop._scenarios.agent.lifecycle import FollowUp
+from a2a_interop._subjects.tasks import checks as tasks
+from a2a_interop._subjects.tasks.scenarios import FollowUp
 from a2a_interop._wire.exchange import Chunk, Exchange
 from a2a_interop._wire.outcome import decode
 from a2a_interop._wire.protocol import Binding, Dialect, ErrorCode, Operation, State

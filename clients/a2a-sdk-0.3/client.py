@@ -6,14 +6,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 import grpc
-from a2a.client import (
-    A2ACardResolver,
-    BaseClient,
-    Client,
-    ClientConfig,
-    ClientEvent,
-    ClientFactory,
-)
+from a2a.client import A2ACardResolver, BaseClient, Client, ClientConfig, ClientEvent, ClientFactory
 from a2a.types import (
     Message,
     PushNotificationAuthenticationInfo,

@@ -12,12 +12,12 @@ from starlette.types import Receive, Scope, Send
 from a2a_interop._drivers.messages import Received
 from a2a_interop._errors import HarnessError
 from a2a_interop._gateway.ingress import before_request
-from a2a_interop._matrix.fleet import RunningStacks
 from a2a_interop._once import Once
+from a2a_interop._peers.pair import Pair, card_url_of, text_message
 from a2a_interop._results import REFERENCE
+from a2a_interop._runner.stacks import RunningStacks
 from a2a_interop._runtimes.base import Progress
 from a2a_interop._runtimes.process import ProcessRuntime
-from a2a_interop._scenarios.pair.pair import Pair, card_url_of, text_message
 from a2a_interop._stacks.catalogue import Catalogue, shipped_stacks
 from a2a_interop._stacks.manifest import Feature
 from a2a_interop._stacks.stack import Stack

@@ -5,21 +5,22 @@ from pathlib import Path
 from anyio.from_thread import BlockingPortal
 
 from a2a_interop._accepted import load_accepted
-from a2a_interop._agents.pair import OwnPair
-from a2a_interop._agents.stack import agent_stack
-from a2a_interop._checks.agent import deadline, discovery
 from a2a_interop._config import Target
-from a2a_interop._conformance.engine import Inspection
 from a2a_interop._conformance.topic import all_topics
 from a2a_interop._drivers.messages import Received
 from a2a_interop._known import KnownDefects
-from a2a_interop._matrix.fleet import RunningStacks
 from a2a_interop._once import Once
+from a2a_interop._peers.agent_pair import OwnPair
+from a2a_interop._peers.agent_stack import agent_stack
 from a2a_interop._redaction import Redactor
 from a2a_interop._results import Result
+from a2a_interop._runner.inspection import Inspection
+from a2a_interop._runner.stacks import RunningStacks
 from a2a_interop._runtimes.process import ProcessRuntime
 from a2a_interop._stacks.catalogue import Catalogue, shipped_stacks
 from a2a_interop._stacks.stack import StackVariant
+from a2a_interop._subjects.calls import deadline_checks as deadline
+from a2a_interop._subjects.card import discovery_checks as discovery
 
 CORE_CLIENTS = ("a2a-sdk", "agent-framework", "google-adk")
 

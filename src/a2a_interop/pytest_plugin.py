@@ -12,12 +12,12 @@ import pytest
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 from starlette.types import ASGIApp
 
-from a2a_interop._checks.registry import Blocked, Unsupported
 from a2a_interop._config import Target, target_of
+from a2a_interop._core.check import Blocked, Unsupported
 from a2a_interop._errors import HarnessError, UsageError
 from a2a_interop._kit.listening import bind, listening, origin_of
-from a2a_interop._pytest_outcome import assert_acceptable
 from a2a_interop._pytest_session import CORE_CLIENTS, Bench, check_ids
+from a2a_interop._runner.pytest_outcome import assert_acceptable
 from a2a_interop._text import visible
 
 __all__ = ["Answer", "Check", "Client", "Serve"]

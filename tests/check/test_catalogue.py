@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from a2a_interop._checks import all_checks
 from a2a_interop._cli import main
+from a2a_interop._runner.catalogue import all_checks
 
 ROOT = Path(__file__).parents[2]
 SECTIONS = tomllib.loads((ROOT / "docs/requirements.toml").read_text(encoding="utf-8"))

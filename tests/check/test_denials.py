@@ -9,16 +9,16 @@ import trustme
 from starlette.responses import RedirectResponse
 
 from a2a_interop._config import target_of
-from a2a_interop._conformance.engine import Inspection
+from a2a_interop._faults.altered_server import GRPC, JSONRPC, REST, AlteredServer
+from a2a_interop._faults.guards import BEARER, requiring
 from a2a_interop._kit.listening import LOOPBACK, bind, listening, origin_of
 from a2a_interop._kit.script import Script
 from a2a_interop._reference.server.agent import Agent
 from a2a_interop._reference.server.app import ReferenceApp
 from a2a_interop._reference.server.card import build_card
 from a2a_interop._reference.server.grpc_service import serving_grpc
-from a2a_interop._selftest.agent.gates import BEARER, requiring
-from a2a_interop._selftest.agent.opening import DENIALS
-from a2a_interop._selftest.agent.peers import GRPC, JSONRPC, REST, AlteredServer
+from a2a_interop._runner.inspection import Inspection
+from a2a_interop._subjects.calls.opening_proofs import DENIALS
 
 
 async def assert_blocked(check, advice, **target):

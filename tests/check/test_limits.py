@@ -8,8 +8,8 @@ from functools import cache
 import pytest
 from starlette.responses import Response, StreamingResponse
 
-from a2a_interop._selftest.agent.gates import Guard
-from a2a_interop._selftest.agent.peers import AlteredServer
+from a2a_interop._faults.altered_server import AlteredServer
+from a2a_interop._faults.guards import Guard
 
 MEGABYTE = b"a" * 2**20
 NESTED = b'{"name": ' + b"[" * 100_000 + b"]" * 100_000 + b"}"

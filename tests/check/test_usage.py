@@ -14,10 +14,10 @@ from starlette.responses import PlainTextResponse
 from a2a_interop import __version__
 from a2a_interop._cli import main
 from a2a_interop._config import Target, target_of
-from a2a_interop._conformance.engine import Inspection
+from a2a_interop._faults.altered_server import AlteredServer
+from a2a_interop._faults.guards import Guard
 from a2a_interop._kit.listening import LOOPBACK, bind, listening, origin_of
-from a2a_interop._selftest.agent.gates import Guard
-from a2a_interop._selftest.agent.peers import AlteredServer
+from a2a_interop._runner.inspection import Inspection
 from a2a_interop._wire.protocol import CARD_PATH
 
 

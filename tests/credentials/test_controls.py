@@ -9,14 +9,8 @@ import pytest
 from starlette.responses import JSONResponse, Response
 
 from a2a_interop._config import target_of
-from a2a_interop._conformance.engine import check_target
-from a2a_interop._kit.listening import LOOPBACK, bind, listening, origin_of
-from a2a_interop._kit.script import Script
-from a2a_interop._reference.server.agent import Agent
-from a2a_interop._reference.server.app import ReferenceApp
-from a2a_interop._reference.server.card import build_card
-from a2a_interop._reference.server.grpc_service import serving_grpc
-from a2a_interop._selftest.agent.gates import (
+from a2a_interop._faults.altered_server import GRPC, JSONRPC, REST, AlteredServer
+from a2a_interop._faults.guards import (
     ALICE,
     BEARER,
     FiledSecret,
@@ -25,7 +19,13 @@ from a2a_interop._selftest.agent.gates import (
     guarded_proof,
     requiring,
 )
-from a2a_interop._selftest.agent.peers import GRPC, JSONRPC, REST, AlteredServer
+from a2a_interop._kit.listening import LOOPBACK, bind, listening, origin_of
+from a2a_interop._kit.script import Script
+from a2a_interop._reference.server.agent import Agent
+from a2a_interop._reference.server.app import ReferenceApp
+from a2a_interop._reference.server.card import build_card
+from a2a_interop._reference.server.grpc_service import serving_grpc
+from a2a_interop._runner.inspection import check_target
 
 GUARDS = ("auth/anonymous-refused", "auth/wrong-credential-refused")
 

@@ -6,7 +6,6 @@ import httpx
 import pytest
 from starlette.responses import PlainTextResponse, RedirectResponse
 
-from a2a_interop._agents.courier import CredentialProxy
 from a2a_interop._cli._access_options import access_settings
 from a2a_interop._credentials import AccessSettings, open_access
 from a2a_interop._credentials.origins import OriginRefused
@@ -14,6 +13,7 @@ from a2a_interop._errors import HarnessError, UsageError
 from a2a_interop._evidence import evidence_of
 from a2a_interop._kit.driving import Call
 from a2a_interop._kit.listening import bind, listening, origin_of
+from a2a_interop._peers.credential_proxy import CredentialProxy
 from a2a_interop._reference.http import perform
 from a2a_interop._user_files import load_toml
 

@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 import pytest
 
 from a2a_interop._accepted import way_of_failing
-from a2a_interop._checks import all_checks
 from a2a_interop._gate import decide
 from a2a_interop._known import Defect, KnownDefects, shipped_defects
 from a2a_interop._results import Result, Results, RunInfo, StackInfo
+from a2a_interop._runner.catalogue import all_checks
 from a2a_interop._stacks.catalogue import Catalogue, shipped_stacks
 
 DEFECT = Defect(

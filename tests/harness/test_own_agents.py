@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from a2a_interop._faults.altered_server import AlteredServer, rewriting
 from a2a_interop._gateway.ingress import require_bearer
-from a2a_interop._selftest.agent.peers import AlteredServer, rewriting
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TOKEN = "a-token-that-must-stay-secret"

@@ -9,7 +9,7 @@ from a2a_interop._kit.driving import operation_handler
 from a2a_interop._kit.hosting import Site
 from a2a_interop._kit.script import Script
 from a2a_interop._reference.stack import HANDLERS
-from a2a_interop._scenarios.pair.attachments import holds_the_same, inspected
+from a2a_interop._subjects.parts.attachments import holds_the_same, inspected
 
 PNG = {"raw": "+/8=", "mediaType": "image/png"}
 ADDRESS = {"url": "http://127.0.0.1:1/", "card_url": "http://127.0.0.1:1/card"}

@@ -9,20 +9,22 @@ from dataclasses import replace
 import pytest
 
 from a2a_interop._config import target_of
-from a2a_interop._conformance import agentcore as caller
-from a2a_interop._conformance.budget import Budget
-from a2a_interop._conformance.engine import Inspection, check_target
-from a2a_interop._conformance.interfaces import endpoints_of
 from a2a_interop._credentials.access import open_access
 from a2a_interop._errors import UsageError
+from a2a_interop._faults.altered_server import JSONRPC, AlteredServer
 from a2a_interop._gate import fails_gate
-from a2a_interop._platforms import agentcore, cloud_run, container_apps
+from a2a_interop._peers.budget import Budget
+from a2a_interop._peers.interfaces import endpoints_of
+from a2a_interop._platforms.agentcore import model as agentcore
+from a2a_interop._platforms.agentcore import target as caller
+from a2a_interop._platforms.agentcore.proofs import OAUTH_RUNTIME, Deployed, failing
+from a2a_interop._platforms.agentcore.runtime import SESSION_HEADER, RuntimeFailure
+from a2a_interop._platforms.cloud_run import model as cloud_run
+from a2a_interop._platforms.container_apps import model as container_apps
 from a2a_interop._redaction import Redactor
 from a2a_interop._reference.server.card import build_card
 from a2a_interop._results import Verdict
-from a2a_interop._selftest.agent.peers import JSONRPC, AlteredServer
-from a2a_interop._selftest.agent.platforms import OAUTH_RUNTIME, Deployed, failing
-from a2a_interop._wire.agentcore import SESSION_HEADER, RuntimeFailure
+from a2a_interop._runner.inspection import Inspection, check_target
 from a2a_interop._wire.protocol import Operation
 
 RUNTIME = Deployed("agentcore", OAUTH_RUNTIME)

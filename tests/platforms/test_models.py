@@ -8,8 +8,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 
 from a2a_interop._gateway.listener import behind
-from a2a_interop._platforms import agentcore, cloud_run, container_apps
-from a2a_interop._wire.agentcore import SESSION_HEADER
+from a2a_interop._platforms.agentcore import model as agentcore
+from a2a_interop._platforms.agentcore.runtime import SESSION_HEADER
+from a2a_interop._platforms.cloud_run import model as cloud_run
+from a2a_interop._platforms.container_apps import model as container_apps
 from a2a_interop._wire.protocol import CARD_PATH
 
 ORIGIN = "https://platform.test"

@@ -5,14 +5,15 @@ import shutil
 import httpx
 import pytest
 
-from a2a_interop._checks.pair import proxy
+from a2a_interop._core.case import probes
 from a2a_interop._errors import HarnessError, UsageError
 from a2a_interop._gateway.listener import open_listener
-from a2a_interop._matrix.probe import probes
-from a2a_interop._platforms import nginx, platform_variants
+from a2a_interop._platforms import platform_variants
+from a2a_interop._platforms.agentcore.pair_proofs import HostedPair
+from a2a_interop._platforms.nginx import checks as proxy
+from a2a_interop._platforms.nginx import model as nginx
+from a2a_interop._platforms.nginx import scenarios as proxied
 from a2a_interop._results import Verdict
-from a2a_interop._scenarios.pair import proxied
-from a2a_interop._selftest.pair.platforms import HostedPair
 
 COMPARED = {scenario.case: scenario for scenario in proxied.COMPARED}
 needs_nginx = pytest.mark.skipif(not shutil.which("nginx"), reason="no nginx on PATH")

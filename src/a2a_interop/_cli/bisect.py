@@ -42,7 +42,7 @@ def command(
     from packaging.version import InvalidVersion, Version
 
     from a2a_interop._bisect import Experiment, Standing, releases_between, search
-    from a2a_interop._checks import all_checks
+    from a2a_interop._runner.catalogue import all_checks
     from a2a_interop._text import one_line, plural, shorten
     from a2a_interop._user_files import suggestion
 

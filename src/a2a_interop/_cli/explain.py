@@ -11,9 +11,9 @@ from a2a_interop._errors import UsageError
 @click.argument("check_id", metavar="CHECK")
 def command(check_id: str) -> None:
     """Say what a check asks for, where the specification says so, and how to mend a failure."""
-    from a2a_interop._checks import all_checks
-    from a2a_interop._checks.descriptions import LEVELS, SPECIFICATION, subject_of
+    from a2a_interop._core.descriptions import LEVELS, SPECIFICATION, subject_of
     from a2a_interop._report.console import Printer
+    from a2a_interop._runner.catalogue import all_checks
 
     checks = all_checks()
     check = checks[_resolve(check_id, checks)]

@@ -17,7 +17,7 @@ def command(what: str | None) -> None:
 
     WHAT narrows the list: checks, stacks, clients, servers, or a family of checks such as auth.
     """
-    from a2a_interop._checks.registry import FAMILIES
+    from a2a_interop._core.check import FAMILIES
     from a2a_interop._report.console import Printer
     from a2a_interop._text import quote
     from a2a_interop._user_files import suggestion
@@ -36,7 +36,7 @@ def command(what: str | None) -> None:
 
 
 def _checks(printer: "Printer", family: str | None) -> None:
-    from a2a_interop._checks import all_checks
+    from a2a_interop._runner.catalogue import all_checks
     from a2a_interop._text import plural
 
     checks = [each for each in all_checks().values() if family in (None, each.id.partition("/")[0])]

@@ -17,9 +17,9 @@ def command(runtime: str, out: Path) -> None:
     changed was the address in one card. The exit code is 3 if a stack broke, and otherwise 0.
     """
     from a2a_interop._gate import ExitCode
-    from a2a_interop._matrix.published import CLIENTS, PINS, TABLES, reproduce
     from a2a_interop._report import write_files
     from a2a_interop._results import Verdict
+    from a2a_interop._runner.published import CLIENTS, PINS, TABLES, reproduce
     from a2a_interop._text import one_line
 
     results = reproduce(runtime, out)

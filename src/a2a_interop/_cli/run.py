@@ -10,7 +10,7 @@ from a2a_interop._errors import UsageError
 
 if TYPE_CHECKING:
     from a2a_interop._config import Target
-    from a2a_interop._matrix.plan import Plan
+    from a2a_interop._runner.plan import Plan
 
 _PLAN_KEYS = (
     *("runtime", "client_names", "server_names", "everything"),
@@ -63,7 +63,7 @@ def command(**options: Any) -> None:
 
     The options from --prompt on are for targets.
     """
-    from a2a_interop._matrix.launch import launch
+    from a2a_interop._runner.launch import launch
 
     raise SystemExit(int(launch(plan_of(**options))))
 
@@ -78,7 +78,7 @@ def plan_of(
     **flags: Any,
 ) -> "Plan":
     from a2a_interop._config import DEFAULT_FILE
-    from a2a_interop._matrix.plan import Plan, parse_shard
+    from a2a_interop._runner.plan import Plan, parse_shard
     from a2a_interop._stacks.pins import Pins, parse_pins
 
     options = {key: flags.pop(key) for key in _PLAN_KEYS}

@@ -13,8 +13,8 @@ def command(keyword: str) -> None:
     """Show that every check fails against a broken peer, and passes against legal ones."""
     import asyncio
 
-    from a2a_interop._checks import all_checks
     from a2a_interop._errors import UsageError
+    from a2a_interop._runner.catalogue import all_checks
     from a2a_interop._selftest import all_proofs
     from a2a_interop._selftest.runner import missing_proofs, run_proofs
     from a2a_interop._text import one_line, plural, quote

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from a2a_interop._checks.agent.ingress import AT_THE_ENTRANCE
-from a2a_interop._checks.registry import Check
 from a2a_interop._config import Target
-from a2a_interop._conformance.agentcore import is_bare_container
+from a2a_interop._core.check import Check
 from a2a_interop._credentials.access import Access
-from a2a_interop._scenarios.agent.discovery import Discovery
-from a2a_interop._scenarios.agent.ingress import IngressAccess, try_the_entrance
+from a2a_interop._peers.discovery import Discovery
+from a2a_interop._platforms.agentcore.target import is_bare_container
+from a2a_interop._subjects.hosting.ingress_checks import AT_THE_ENTRANCE
+from a2a_interop._subjects.hosting.ingress_scenarios import IngressAccess, try_the_entrance
 
 
 async def at_the_entrance(

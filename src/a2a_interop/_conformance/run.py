@@ -9,15 +9,15 @@ from pathlib import Path
 
 from a2a_interop import __version__
 from a2a_interop._accepted import load_accepted
-from a2a_interop._checks import all_checks
-from a2a_interop._checks.registry import REGISTRY
 from a2a_interop._config import Target
-from a2a_interop._conformance.engine import Inspection, run_all
+from a2a_interop._core.check import REGISTRY
 from a2a_interop._errors import UsageError
 from a2a_interop._gate import ExitCode
 from a2a_interop._known import KnownDefects
 from a2a_interop._report import publish
 from a2a_interop._results import REFERENCE, SCHEMA_VERSION, Results, RunInfo, StackInfo
+from a2a_interop._runner.catalogue import all_checks
+from a2a_interop._runner.inspection import Inspection, run_all
 
 
 def check_and_publish(

@@ -24,12 +24,12 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from a2a_interop._checks.registry import Check
 from a2a_interop._conformance import topics
+from a2a_interop._core.check import Check
 
 if TYPE_CHECKING:
-    from a2a_interop._conformance.endpoint import Endpoint
-    from a2a_interop._conformance.session import Session
+    from a2a_interop._peers.agent import Session
+    from a2a_interop._peers.endpoint import Endpoint
 
 TargetRun = Callable[["Session"], Awaitable[None]]
 LineRun = Callable[["Session", "Endpoint"], Awaitable[None]]

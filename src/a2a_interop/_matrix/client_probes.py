@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from a2a_interop._checks.pair import client_cases as checks
-from a2a_interop._checks.registry import REGISTRY
-from a2a_interop._matrix.probe import Probe
+from a2a_interop._core.case import Probe
+from a2a_interop._core.check import REGISTRY
 from a2a_interop._reference.cases import all_cases
 from a2a_interop._reference.cases.case import ClientCase
 from a2a_interop._reference.cases.endings import next_turn_after_a_task
 from a2a_interop._results import REFERENCE, with_variant
-from a2a_interop._scenarios.pair.client_cases import ONE_ERROR_TWICE, scenario_of
 from a2a_interop._stacks.stack import StackVariant
+from a2a_interop._subjects.clients import checks
+from a2a_interop._subjects.clients.scenarios import ONE_ERROR_TWICE, scenario_of
 from a2a_interop._wire.protocol import CURRENT
 
 _LEGACY_REFERENCE = with_variant(REFERENCE, "legacy-card")

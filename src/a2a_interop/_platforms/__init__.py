@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
 
-from a2a_interop._matrix.site import RunningServer
-from a2a_interop._platforms import agentcore, cloud_run, container_apps, nginx
-from a2a_interop._platforms.site import behind_model, behind_nginx
+from a2a_interop._peers.running_server import RunningServer
+from a2a_interop._platforms.agentcore import model as agentcore
+from a2a_interop._platforms.cloud_run import model as cloud_run
+from a2a_interop._platforms.container_apps import model as container_apps
+from a2a_interop._platforms.nginx import model as nginx
 from a2a_interop._runtimes.base import Runtime
 from a2a_interop._stacks.manifest import Variant
 from a2a_interop._stacks.stack import StackVariant
+from a2a_interop._subjects.hosting.hosted_server import behind_model, behind_nginx
 
 PROFILES = {
     "agentcore": agentcore.PROFILES,

@@ -1,15 +1,16 @@
-"""Broken and odd-but-legal peers that prove the checks. A module lists its own in `TRIALS`."""
+"""Broken and odd-but-legal peers that prove the checks. A module lists its own in `PROOFS`."""
 
 import importlib
 import pkgutil
 
-from a2a_interop._selftest.trial import Proof
+from a2a_interop._faults.proof import Proof
+from a2a_interop._runner.catalogue import modules_named
 
 
 def all_proofs() -> list[Proof]:
-    modules = pkgutil.walk_packages(__path__, f"{__name__}.")
+    modules = [*modules_named("proofs"), f"{__name__}.legal_variations"]
     return [
         proof
         for module in modules
-        for proof in getattr(importlib.import_module(module.name), "TRIALS", ())
+        for proof in getattr(importlib.import_module(module), "PROOFS", ())
     ]

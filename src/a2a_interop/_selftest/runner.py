@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from a2a_interop._faults.proof import Proof
 from a2a_interop._results import Result, Verdict
-from a2a_interop._selftest.trial import Proof
 
 _PROOFS_AT_ONCE = 4
 

@@ -3,15 +3,20 @@
 import time
 from contextlib import suppress
 
-from a2a_interop._checks.agent import agreement, answers, carrier, doubling, fragments
-from a2a_interop._checks.agent.shapes import why_unreadable
-from a2a_interop._checks.registry import Blocked
 from a2a_interop._config import Prompt
-from a2a_interop._conformance.endpoint import Endpoint
-from a2a_interop._conformance.session import Session
 from a2a_interop._conformance.topic import line_topic, topic
-from a2a_interop._scenarios.agent import lifecycle, talks
-from a2a_interop._scenarios.agent.talks import AnsweredPrompt
+from a2a_interop._core.check import Blocked
+from a2a_interop._peers.agent import Session
+from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._subjects.answers import agreement_checks as agreement
+from a2a_interop._subjects.answers import carrier_checks as carrier
+from a2a_interop._subjects.answers import checks as answers
+from a2a_interop._subjects.answers import doubling_checks as doubling
+from a2a_interop._subjects.answers import overwriting_checks as fragments
+from a2a_interop._subjects.calls import prompts as talks
+from a2a_interop._subjects.calls.prompts import AnsweredPrompt
+from a2a_interop._subjects.rpc.shape_checks import why_unreadable
+from a2a_interop._subjects.tasks import scenarios as lifecycle
 from a2a_interop._wire.card import declares
 
 _OF_A_LATER_ANSWER = (answers.succeeds, carrier.not_empty, carrier.not_an_error)

@@ -3,16 +3,18 @@
 from contextlib import suppress
 from functools import partial
 
-from a2a_interop._checks.agent import auth, auth_card, auth_isolation
-from a2a_interop._checks.registry import Blocked
-from a2a_interop._conformance.endpoint import Endpoint
-from a2a_interop._conformance.session import Session
 from a2a_interop._conformance.topic import line_topic, topic
-from a2a_interop._scenarios.agent.controls import Controls, run_controls
-from a2a_interop._scenarios.agent.doors import Admission
-from a2a_interop._scenarios.agent.neighbours import reach_across
-from a2a_interop._scenarios.agent.private_card import ask_for_the_card
-from a2a_interop._scenarios.agent.strangers import client_of
+from a2a_interop._core.check import Blocked
+from a2a_interop._peers.admission import Admission
+from a2a_interop._peers.agent import Session
+from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._subjects.auth import checks as auth
+from a2a_interop._subjects.auth import private_card_checks as auth_card
+from a2a_interop._subjects.auth import second_caller_checks as auth_isolation
+from a2a_interop._subjects.auth.private_card_scenarios import ask_for_the_card
+from a2a_interop._subjects.auth.scenarios import Controls, run_controls
+from a2a_interop._subjects.auth.second_caller_scenarios import reach_across
+from a2a_interop._subjects.auth.strangers import client_of
 from a2a_interop._wire.card import declares
 
 

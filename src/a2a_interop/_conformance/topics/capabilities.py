@@ -2,17 +2,17 @@
 
 from contextlib import suppress
 
-from a2a_interop._checks.agent import capabilities
-from a2a_interop._checks.agent.findings import Attempts
-from a2a_interop._checks.registry import Blocked, Unsupported
-from a2a_interop._conformance.endpoint import Endpoint
-from a2a_interop._conformance.interfaces import required_extensions
-from a2a_interop._conformance.session import Session
 from a2a_interop._conformance.topic import line_topic
-from a2a_interop._scenarios.agent import talks
-from a2a_interop._scenarios.agent.opening import unknown_id
-from a2a_interop._scenarios.agent.probes import call_as, subscribe, those_allowed
-from a2a_interop._scenarios.agent.push_configs import config_life, new_config
+from a2a_interop._core.check import Blocked, Unsupported
+from a2a_interop._peers.agent import Session
+from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._peers.interfaces import required_extensions
+from a2a_interop._peers.opening import unknown_id
+from a2a_interop._subjects.calls import prompts as talks
+from a2a_interop._subjects.calls.odd_requests import call_as, subscribe, those_allowed
+from a2a_interop._subjects.capabilities import checks as capabilities
+from a2a_interop._subjects.findings import Attempts
+from a2a_interop._subjects.push.scenarios import config_life, new_config
 from a2a_interop._wire.card import declares
 from a2a_interop._wire.lenient import as_object
 from a2a_interop._wire.protocol import CURRENT, EXTENSIONS_HEADER, ErrorCode, Operation

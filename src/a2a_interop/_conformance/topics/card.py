@@ -1,17 +1,15 @@
 """What can be learned from the card without calling an operation."""
 
-from a2a_interop._checks.agent import (
-    card_addresses,
-    card_content,
-    card_interfaces,
-    card_serving,
-    card_signatures,
-)
-from a2a_interop._checks.registry import Blocked, Unsupported
-from a2a_interop._conformance.session import Session
 from a2a_interop._conformance.topic import topic
-from a2a_interop._scenarios.agent.served_card import ServedCard, revalidate
-from a2a_interop._scenarios.agent.signatures import gather_keys
+from a2a_interop._core.check import Blocked, Unsupported
+from a2a_interop._peers.agent import Session
+from a2a_interop._subjects.card import address_checks as card_addresses
+from a2a_interop._subjects.card import content_checks as card_content
+from a2a_interop._subjects.card import interface_checks as card_interfaces
+from a2a_interop._subjects.card import serving_checks as card_serving
+from a2a_interop._subjects.card import signature_checks as card_signatures
+from a2a_interop._subjects.card.scenarios import ServedCard, revalidate
+from a2a_interop._subjects.card.signature_scenarios import gather_keys
 
 STATIC_CHECKS = (
     card_content.shape,

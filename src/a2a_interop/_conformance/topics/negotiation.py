@@ -2,23 +2,23 @@
 
 from contextlib import suppress
 
-from a2a_interop._checks.agent import negotiation
-from a2a_interop._checks.agent.findings import Attempts
-from a2a_interop._checks.agent.negotiation import Unversioned, Variation, Versioned
-from a2a_interop._checks.registry import Blocked
-from a2a_interop._conformance.endpoint import Endpoint
-from a2a_interop._conformance.session import Session
 from a2a_interop._conformance.topic import line_topic
+from a2a_interop._core.check import Blocked
+from a2a_interop._peers.agent import Session
+from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._peers.opening import unknown_id
 from a2a_interop._reference.client import ReferenceClient
-from a2a_interop._scenarios.agent import lifecycle
-from a2a_interop._scenarios.agent.opening import unknown_id
-from a2a_interop._scenarios.agent.probes import (
+from a2a_interop._subjects.calls.odd_requests import (
     altered,
     call_as,
     message_to_no_task,
     send_invalid,
     those_allowed,
 )
+from a2a_interop._subjects.findings import Attempts
+from a2a_interop._subjects.tasks import scenarios as lifecycle
+from a2a_interop._subjects.versions import checks as negotiation
+from a2a_interop._subjects.versions.checks import Unversioned, Variation, Versioned
 from a2a_interop._wire.card import declares
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome

@@ -1,14 +1,15 @@
 """Opens each line, and decides what the other topics may build on."""
 
-from a2a_interop._checks.agent import discovery, opening
-from a2a_interop._checks.agent.shapes import why_unreadable
-from a2a_interop._checks.registry import Blocked
-from a2a_interop._conformance.endpoint import Endpoint
-from a2a_interop._conformance.interfaces import client_for, named_interfaces
-from a2a_interop._conformance.session import Session
 from a2a_interop._conformance.topic import line_topic, topic
+from a2a_interop._core.check import Blocked
+from a2a_interop._peers.agent import Session
+from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._peers.interfaces import client_for, named_interfaces
+from a2a_interop._peers.opening import open_endpoint
 from a2a_interop._reference.client import CannotConnect
-from a2a_interop._scenarios.agent.opening import open_endpoint
+from a2a_interop._subjects.calls import opening_checks as opening
+from a2a_interop._subjects.card import discovery_checks as discovery
+from a2a_interop._subjects.rpc.shape_checks import why_unreadable
 from a2a_interop._wire.lenient import without_none
 
 

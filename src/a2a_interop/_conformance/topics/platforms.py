@@ -2,17 +2,19 @@
 
 import uuid
 
-from a2a_interop._checks.agent import agentcore, container, platform_cards
-from a2a_interop._checks.registry import Blocked
-from a2a_interop._conformance.agentcore import AgentCoreLine, is_bare_container
-from a2a_interop._conformance.endpoint import Endpoint
-from a2a_interop._conformance.session import Session
 from a2a_interop._conformance.topic import line_topic, topic
+from a2a_interop._core.check import Blocked
 from a2a_interop._credentials.origins import Origin
-from a2a_interop._scenarios.agent import talks
-from a2a_interop._scenarios.agent.container import Pings, ping_while_idle
-from a2a_interop._scenarios.agent.opening import unknown_id
-from a2a_interop._wire.agentcore import CONTAINER_PORT, SESSION_HEADER
+from a2a_interop._peers.agent import Session
+from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._peers.opening import unknown_id
+from a2a_interop._platforms.agentcore import checks as agentcore
+from a2a_interop._platforms.agentcore import container_checks as container
+from a2a_interop._platforms.agentcore.container_scenarios import Pings, ping_while_idle
+from a2a_interop._platforms.agentcore.runtime import CONTAINER_PORT, SESSION_HEADER
+from a2a_interop._platforms.agentcore.target import AgentCoreLine, is_bare_container
+from a2a_interop._subjects.calls import prompts as talks
+from a2a_interop._subjects.hosting import card_checks as platform_cards
 from a2a_interop._wire.card import interfaces_of
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Operation

@@ -3,16 +3,13 @@
 import re
 from collections.abc import Awaitable
 
-from a2a_interop._checks.agent import refusals
-from a2a_interop._checks.agent.findings import Attempts
-from a2a_interop._checks.registry import Blocked
-from a2a_interop._conformance.endpoint import Endpoint
-from a2a_interop._conformance.session import Session
 from a2a_interop._conformance.topic import line_topic
-from a2a_interop._scenarios.agent import lifecycle, talks
-from a2a_interop._scenarios.agent.listing import list_within
-from a2a_interop._scenarios.agent.opening import unknown_id
-from a2a_interop._scenarios.agent.probes import (
+from a2a_interop._core.check import Blocked
+from a2a_interop._peers.agent import Session
+from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._peers.opening import unknown_id
+from a2a_interop._subjects.calls import prompts as talks
+from a2a_interop._subjects.calls.odd_requests import (
     altered,
     call_as,
     message_to_no_task,
@@ -20,15 +17,14 @@ from a2a_interop._scenarios.agent.probes import (
     subscribe,
     those_allowed,
 )
+from a2a_interop._subjects.findings import Attempts
+from a2a_interop._subjects.rpc import checks as refusals
+from a2a_interop._subjects.tasks import scenarios as lifecycle
+from a2a_interop._subjects.tasks.listing_scenarios import list_within
 from a2a_interop._wire.card import declares
 from a2a_interop._wire.lenient import Json, without_none
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import (
-    CURRENT,
-    Binding,
-    ErrorCode,
-    Operation,
-)
+from a2a_interop._wire.protocol import CURRENT, Binding, ErrorCode, Operation
 from a2a_interop._wire.refusals import is_crash, is_error
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")

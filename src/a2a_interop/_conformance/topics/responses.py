@@ -2,12 +2,15 @@
 
 from contextlib import suppress
 
-from a2a_interop._checks.agent import envelopes, messages, shapes, tasks
-from a2a_interop._checks.registry import Blocked
-from a2a_interop._conformance.endpoint import Endpoint
-from a2a_interop._conformance.session import Session
 from a2a_interop._conformance.topic import line_topic
-from a2a_interop._scenarios.agent import lifecycle
+from a2a_interop._core.check import Blocked
+from a2a_interop._peers.agent import Session
+from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._subjects.rpc import envelope_checks as envelopes
+from a2a_interop._subjects.rpc import shape_checks as shapes
+from a2a_interop._subjects.tasks import checks as tasks
+from a2a_interop._subjects.tasks import message_checks as messages
+from a2a_interop._subjects.tasks import scenarios as lifecycle
 from a2a_interop._wire.card import declares
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import CURRENT, Binding

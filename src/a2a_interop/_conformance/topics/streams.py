@@ -1,11 +1,13 @@
 """One streamed message on each interface, and two subscriptions to a running task."""
 
-from a2a_interop._checks.agent import streams, subscriptions
-from a2a_interop._checks.registry import Unsupported
-from a2a_interop._conformance.endpoint import Endpoint
-from a2a_interop._conformance.session import Session
 from a2a_interop._conformance.topic import line_topic
-from a2a_interop._scenarios.agent import lifecycle, talks
+from a2a_interop._core.check import Unsupported
+from a2a_interop._peers.agent import Session
+from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._subjects.calls import prompts as talks
+from a2a_interop._subjects.streams import checks as streams
+from a2a_interop._subjects.streams import subscription_checks as subscriptions
+from a2a_interop._subjects.tasks import scenarios as lifecycle
 from a2a_interop._wire.card import declares
 from a2a_interop._wire.protocol import CURRENT, Binding
 

@@ -2,16 +2,20 @@
 
 from contextlib import suppress
 
-from a2a_interop._checks.agent import cancellation, listing, refusals, tasks
-from a2a_interop._checks.agent.shapes import why_unreadable
-from a2a_interop._checks.registry import Blocked, Unsupported
-from a2a_interop._conformance.endpoint import Endpoint
-from a2a_interop._conformance.session import Session
 from a2a_interop._conformance.topic import line_topic
-from a2a_interop._scenarios.agent import lifecycle, talks
-from a2a_interop._scenarios.agent.lifecycle import FollowUp
-from a2a_interop._scenarios.agent.listing import list_ours, list_within
-from a2a_interop._scenarios.agent.opening import unknown_id
+from a2a_interop._core.check import Blocked, Unsupported
+from a2a_interop._peers.agent import Session
+from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._peers.opening import unknown_id
+from a2a_interop._subjects.calls import prompts as talks
+from a2a_interop._subjects.rpc import checks as refusals
+from a2a_interop._subjects.rpc.shape_checks import why_unreadable
+from a2a_interop._subjects.tasks import cancellation_checks as cancellation
+from a2a_interop._subjects.tasks import checks as tasks
+from a2a_interop._subjects.tasks import listing_checks as listing
+from a2a_interop._subjects.tasks import scenarios as lifecycle
+from a2a_interop._subjects.tasks.listing_scenarios import list_ours, list_within
+from a2a_interop._subjects.tasks.scenarios import FollowUp
 from a2a_interop._wire.card import declares
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import CURRENT, TERMINAL_STATES, Operation, State

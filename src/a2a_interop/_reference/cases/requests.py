@@ -5,13 +5,7 @@ from collections.abc import Iterator
 from a2a_interop._text import quote
 from a2a_interop._wire.lenient import Json, as_object
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import (
-    CURRENT,
-    USER,
-    VERSION_HEADER,
-    Binding,
-    major_minor,
-)
+from a2a_interop._wire.protocol import CURRENT, USER, VERSION_HEADER, Binding, major_minor
 from a2a_interop._wire.schema import violations
 from a2a_interop._wire.spelling import read_params
 

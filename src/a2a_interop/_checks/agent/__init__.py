@@ -1,1 +1,0 @@
-"""Checks that judge any agent from outside."""

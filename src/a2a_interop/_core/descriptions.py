@@ -1,0 +1,18 @@
+"""The words that `explain` and the generated catalogue share."""
+
+from typing import Any
+
+from a2a_interop._core.check import INTEROP, MUST, SHOULD, Check
+
+SPECIFICATION = "https://a2a-protocol.org/latest/specification/"
+LEVELS = {
+    MUST: "the specification requires it, and a failure fails the run",
+    SHOULD: "the specification recommends it, and a failure fails the run only with --strict",
+    INTEROP: "a failure is legal, yet it breaks real callers, and so fails the run",
+}
+
+
+def subject_of(check: Check[Any]) -> str:
+    if check.judge.__module__.startswith(f"{__package__}.agent."):
+        return "an agent by itself"
+    return "a client with a server"

@@ -1,0 +1,1 @@
+"""Peers that are broken in one way each, or odd and yet legal. Proofs are made of them."""

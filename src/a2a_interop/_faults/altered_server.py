@@ -1,0 +1,131 @@
+"""Agents for trials: the reference server with one thing changed.
+
+    agent_trial("no skills", {"card/shape": "skills"}, card=lambda card: card.pop("skills"))
+
+Each hook of `Peer` works at one depth, from the card to the raw HTTP exchange.
+"""
+
+import json
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import httpx
+from starlette.requests import Request as HttpRequest
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from a2a_interop._config import target_of
+from a2a_interop._faults.proof import Proof
+from a2a_interop._gateway.listener import replaying
+from a2a_interop._kit.listening import LOOPBACK, bind, listening, origin_of
+from a2a_interop._kit.script import Script
+from a2a_interop._reference.server.agent import Agent
+from a2a_interop._reference.server.app import ReferenceApp
+from a2a_interop._reference.server.card import build_card
+from a2a_interop._results import Result
+from a2a_interop._runner.inspection import check_target
+from a2a_interop._wire.lenient import Json
+from a2a_interop._wire.protocol import LEGACY, Binding, Dialect
+
+JSONRPC = Dialect(Binding.JSONRPC)
+REST = Dialect(Binding.REST)
+GRPC = Dialect(Binding.GRPC)
+JSONRPC_0_3 = Dialect(Binding.JSONRPC, LEGACY)
+
+
+@dataclass(frozen=True)
+class AlteredServer:
+    dialects: Sequence[Dialect] = (JSONRPC,)
+    capabilities: Mapping[str, bool] = field(default_factory=dict)
+    card: Callable[[Json], object] | None = None
+    """Edits the card in place, before the agent is built on it."""
+    agent: Callable[[Json, Script], Agent] = Agent
+    app: Callable[[ASGIApp], ASGIApp] | None = None
+    """Wraps the HTTP bindings; see `rewriting`."""
+    target: Mapping[str, Any] = field(default_factory=dict)
+    """Keys of a2a-interop.toml. `url` may hold `{origin}`."""
+
+    @asynccontextmanager
+    async def serving(self) -> AsyncIterator[str]:
+        """Gives the origin."""
+        async with AsyncExitStack() as stack:
+            listener = stack.enter_context(bind())
+            origin = origin_of(listener)
+            agent, grpc_address = self.agent({}, Script("secret")), ""
+            if any(dialect.binding is Binding.GRPC for dialect in self.dialects):
+                from a2a_interop._reference.server.grpc_service import serving_grpc
+
+                port = await stack.enter_async_context(serving_grpc(agent, LOOPBACK))
+                grpc_address = f"{LOOPBACK}:{port}"
+            card = build_card(f"{origin}/", self.dialects, grpc_address, **self.capabilities)
+            agent.card.update(json.loads(json.dumps(card)))
+            if self.card:
+                self.card(agent.card)
+            app: ASGIApp = ReferenceApp(agent)
+            await stack.enter_async_context(listening(self.app(app) if self.app else app, listener))
+            yield origin
+
+    async def check(self) -> list[Result]:
+        async with self.serving() as origin:
+            url = self.target.get("url", "{origin}").format(origin=origin)
+            _, results = await check_target(target_of({"timeout": 60, **self.target, "url": url}))
+        return results
+
+
+def server_proof(name: str, fails: Mapping[str, str] | None = None, **peer: Any) -> Proof:
+    """`peer` holds fields of `Peer`. Without `fails`, the agent is odd but legal."""
+    return Proof(name, AlteredServer(**peer).check, fails or {})
+
+
+@dataclass
+class Buffered:
+    """A request, and the whole of the response that the reference server gave to it."""
+
+    request: HttpRequest
+    request_body: bytes
+    status: int = 0
+    headers: httpx.Headers = field(default_factory=httpx.Headers)
+    body: bytes = b""
+
+    @property
+    def is_card(self) -> bool:
+        return self.request.url.path.startswith("/.well-known/")
+
+    def edit_documents(self, edit: Callable[[Json], object]) -> None:
+        """Edit in place the JSON body, or each event of a stream."""
+
+        def edited(text: bytes) -> bytes:
+            edit(document := json.loads(text))
+            return json.dumps(document).encode()
+
+        if self.body.startswith(b"data: "):
+            events = self.body.removeprefix(b"data: ").split(b"\n\ndata: ")
+            self.body = b"".join(b"data: %s\n\n" % edited(event) for event in events)
+        elif self.body:
+            self.body = edited(self.body)
+
+
+def rewriting(edit: Callable[[Buffered], object]) -> Callable[[ASGIApp], ASGIApp]:
+    """An `app` hook that lets `edit` change each response in place. It buffers streams."""
+
+    def wrap(inner: ASGIApp) -> ASGIApp:
+        async def app(scope: Scope, receive: Receive, send: Send) -> None:
+            request = HttpRequest(scope, receive)
+            buffered = Buffered(request, await request.body())
+
+            async def collect(message: Message) -> None:
+                if message["type"] == "http.response.start":
+                    buffered.status = message["status"]
+                    buffered.headers = httpx.Headers(message["headers"])
+                buffered.body += message.get("body", b"")
+
+            await inner(scope, replaying(buffered.request_body, receive), collect)
+            edit(buffered)
+            buffered.headers.pop("content-length", None)
+            await Response(buffered.body, buffered.status, buffered.headers)(scope, receive, send)
+
+        return app
+
+    return wrap

@@ -1,0 +1,168 @@
+"""Calls from a client stack to a user's agent, judged by what the agent said on the wire."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from a2a_interop._config import DEFAULT_PROMPT
+from a2a_interop._core.check import Blocked, Unsupported
+from a2a_interop._drivers.messages import Received
+from a2a_interop._gateway.listener import Ingress
+from a2a_interop._peers.agent_deployment import AgentDeployment
+from a2a_interop._peers.credential_proxy import CredentialProxy
+from a2a_interop._peers.pair import Call, Pair, Traffic, converse, text_message
+from a2a_interop._subjects.card.discovery_checks import GIVE_A_CREDENTIAL
+from a2a_interop._text import packed, quote
+from a2a_interop._wire.card import Interface, declares, interfaces_of
+from a2a_interop._wire.exchange import Exchange
+from a2a_interop._wire.lenient import Json, as_object
+from a2a_interop._wire.protocol import CARD_PATH, INTERRUPTED_STATES, Binding, State
+from a2a_interop._wire.provider_errors import is_provider_error
+from a2a_interop._wire.refusals import is_denied
+from a2a_interop._wire.reply import Reply
+
+
+@dataclass(frozen=True)
+class UnscriptedCall(Call):
+    reply: Reply | None
+    """What the agent said, if it answered or asked a question."""
+
+    @property
+    def is_answered(self) -> bool:
+        if self.reply is None:
+            return False
+        outcome = self.received.outcome
+        if outcome == "waiting":
+            return self.reply.state in INTERRUPTED_STATES
+        said, received = packed(self.expected), packed(self.received.answer)
+        if said and said not in received:
+            return False
+        return outcome == "answer" and not (said and said * 2 in received)
+
+
+def _reply_in(traffic: Traffic) -> Reply | None:
+    if not traffic.sends or not traffic.sends[0].succeeded:
+        return None
+    # A client that polls learns the answer from a later operation.
+    reply = next(
+        (each.reply for each in traffic.operations if each.succeeded and each.reply.is_settled),
+        None,
+    )
+    if reply is None or reply.state in INTERRUPTED_STATES:
+        return reply
+    is_answer = reply.state in ("", State.COMPLETED) and reply.parts
+    return reply if is_answer and not is_provider_error(reply.answer) else None
+
+
+@dataclass(frozen=True)
+class OwnPair(Pair):
+    deployment: AgentDeployment
+
+    async def call(
+        self,
+        behaviour: str = "plain",
+        *,
+        streaming: bool = False,
+        ingress: Sequence[Ingress] = (),
+        **settings: object,
+    ) -> Call:
+        prompt = self.deployment.target.prompts[0].text
+        return await self.say(prompt, streaming, ingress, **settings)
+
+    async def say(
+        self, prompt: str, streaming: bool, ingress: Sequence[Ingress] = (), **settings: object
+    ) -> Call:
+        agent, card = self.deployment, self.deployment.discovery.card
+        if agent.target.card_only:
+            raise Blocked("the target is card_only")
+        if card is None:
+            raise Blocked("no card was found", "card/available")
+        if streaming and not declares(card, "streaming"):
+            raise Unsupported("the agent's card does not declare streaming")
+        self._require_safe_passage(card)
+        settings = {
+            "binding": self._interface(card).binding,
+            "timeout": agent.target.timeout,
+            "deadline": agent.target.timeout * 2,
+        } | settings
+        agent.budget.spend_message()
+        turns, exchanges = await self.exchange(
+            [text_message(prompt)], ingress, streaming=streaming, **settings
+        )
+        traffic = Traffic(exchanges)
+        if not self.site.variant.platform:
+            self._unless_turned_away(traffic, prompt)
+        reply = _reply_in(traffic)
+        expected = reply.answer if reply else ""
+        return UnscriptedCall(exchanges, prompt, streaming, expected, turns[0], reply)
+
+    async def exchange(
+        self, messages: Sequence[Json], ingress: Sequence[Ingress] = (), **settings: object
+    ) -> tuple[list[Received], list[Exchange]]:
+        access = self.deployment.access
+        _, granted = await access.grant("POST", access.url, b"")
+        given = as_object((self.site.call_settings | settings).get("headers"))
+        return await super().exchange(messages, ingress, **settings | {"headers": granted | given})
+
+    def _require_safe_passage(self, card: Json) -> None:
+        """Nothing stands between a client stack and whatever address the card names."""
+        for interface in interfaces_of(card):
+            is_elsewhere = not self.deployment.access.allows(interface.url)
+            if (
+                is_elsewhere
+                and interface.binding != Binding.GRPC
+                and "discovery" not in self.client.lacks
+            ):
+                url = quote(interface.url)
+                raise Blocked(f"the card names {url}; have it name the PUBLIC_URL that it is given")
+
+    def _interface(self, card: Json) -> Interface:
+        """JSON-RPC if the agent has it, since every client does."""
+        offered = {each.binding: each for each in reversed(interfaces_of(card))}
+        if Binding.JSONRPC in offered:
+            return offered[Binding.JSONRPC]
+        if Binding.REST in offered and "rest" not in self.client.lacks:
+            return offered[Binding.REST]
+        if not offered:
+            raise Blocked("the card declares no interface", "card/shape")
+        raise Unsupported("the card declares no HTTP interface that this client can call")
+
+    def _unless_turned_away(self, traffic: Traffic, prompt: str) -> None:
+        """What the user must mend is no fault of a client."""
+        for sent in traffic.sends:
+            if is_denied(sent) and self.deployment.access.has_credential:
+                raise Blocked("the credential was not accepted", "call/admitted")
+            if is_denied(sent):
+                raise Blocked(f"the agent needs a credential; {GIVE_A_CREDENTIAL}")
+            if sent.reply.state == State.REJECTED and prompt == DEFAULT_PROMPT:
+                raise Blocked("the agent rejected our default prompt; give one that it takes")
+
+
+@dataclass(frozen=True)
+class TargetPair(OwnPair):
+    async def exchange(
+        self, messages: Sequence[Json], ingress: Sequence[Ingress] = (), **settings: object
+    ) -> tuple[list[Received], list[Exchange]]:
+        agent, front = self.deployment, self.site.front
+        card_url = agent.discovery.exchanges[-1].url
+        proxy = CredentialProxy(agent.access, front.origin, agent.target.exchange_timeout)
+        settings |= {"card_url": card_url, "authorize_url": proxy.authorize_url}
+        async with self.site.in_use, front.watch(lambda _: proxy):
+            turns = await converse(
+                self.driver, self.client, self._url(card_url), messages, **settings
+            )
+        if proxy.error:
+            raise proxy.error
+        return turns, proxy.exchanges
+
+    def _require_safe_passage(self, card: Json) -> None:
+        if reason := self.client.lacks.get("targets"):
+            raise Unsupported(f"the client {self.client.name} lacks targets: {reason}")
+
+    def _url(self, card_url: str) -> str:
+        """A client that reads no card is given the endpoint, as its caller would give it."""
+        access, card = self.deployment.access, self.deployment.discovery.card or {}
+        endpoint = self._interface(card).url
+        if "discovery" in self.client.lacks and access.allows(endpoint):
+            return endpoint
+        base, found, query = card_url.partition(CARD_PATH)
+        return f"{base}/{query}" if found else access.url

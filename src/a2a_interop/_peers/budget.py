@@ -1,0 +1,46 @@
+"""What the check of one target may spend."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+from a2a_interop._core.check import Blocked
+from a2a_interop._text import plural
+from a2a_interop._wire.exchange import Exchange
+
+REQUESTS_AT_ONCE = 8
+LARGE_BODIES_AT_ONCE = 2
+LARGE_BODIES_KEPT = 64 * 1024 * 1024
+
+
+@dataclass
+class Budget:
+    max_messages: int | None
+    messages_sent: int = 0
+    slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(REQUESTS_AT_ONCE))
+    """Held for the length of each request."""
+    _large_slots: asyncio.Semaphore = field(
+        default_factory=lambda: asyncio.Semaphore(LARGE_BODIES_AT_ONCE)
+    )
+    _large_bytes: int = 0
+
+    @asynccontextmanager
+    async def large_body(self, exchange: Exchange) -> AsyncIterator[None]:
+        """Checks keep what they read, so legal responses of many megabytes each must end too."""
+        async with self._large_slots:
+            if self._large_bytes >= LARGE_BODIES_KEPT:
+                limit = f"{LARGE_BODIES_KEPT // 2**20} MiB"
+                raise Blocked(
+                    f"the agent's large responses already fill the {limit} that we keep; "
+                    "pass a --prompt that has a shorter answer"
+                )
+            yield
+            self._large_bytes += sum(len(chunk.data) for chunk in exchange.chunks)
+
+    def spend_message(self) -> None:
+        """Counts a message that should be refused too, since a lax agent would work on it."""
+        if self.max_messages is not None and self.messages_sent >= self.max_messages:
+            cap = plural(self.max_messages, "message")
+            raise Blocked(f"this needs a message beyond the cap of {cap}; raise --max-messages")
+        self.messages_sent += 1

@@ -1,0 +1,81 @@
+"""Carries a client stack's requests to a deployed agent, and records them.
+
+The stack asks leave for each request, as the driver protocol's `authorize_url` says, and is told
+to send it here instead. So no stack holds a secret or reaches an origin that the user did not
+name, and the limits on a response hold.
+"""
+
+import secrets
+
+import httpx
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.types import Receive, Scope, Send
+
+from a2a_interop._credentials.access import Access
+from a2a_interop._credentials.origins import OriginRefused
+from a2a_interop._errors import HarnessError
+from a2a_interop._peers.discovery import redirect_of
+from a2a_interop._reference.http import perform
+from a2a_interop._wire.exchange import Exchange
+
+_OF_ONE_HOP = {
+    *("host", "connection", "keep-alive", "upgrade", "http2-settings", "expect", "te"),
+    *("transfer-encoding", "content-length", "accept-encoding", "content-encoding"),
+}
+
+
+def _end_to_end(headers: httpx.Headers) -> httpx.Headers:
+    return httpx.Headers(
+        [each for each in headers.raw if each[0].decode().lower() not in _OF_ONE_HOP]
+    )
+
+
+class CredentialProxy:
+    """An ASGI app, to be served at `origin` for the length of one call."""
+
+    def __init__(self, access: Access, origin: str, timeout: float) -> None:
+        self._access = access
+        self._origin = origin
+        self._timeout = timeout
+        self._desk = f"/{secrets.token_hex(16)}"
+        self._tickets: dict[str, str] = {}
+        self.authorize_url = origin + self._desk
+        self.exchanges: list[Exchange] = []
+        self.error: HarnessError | None = None
+        """Set if a token could not be renewed, which is no fault of the client or the agent."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request, response = Request(scope, receive), Response(status_code=404)
+        if scope["path"] == self._desk:
+            response = self._issue_ticket((await request.json())["url"])
+        elif url := self._tickets.pop(scope["path"], None):
+            response = await self._carry(request, url)
+        await response(scope, receive, send)
+
+    def _issue_ticket(self, url: str) -> Response:
+        if not self._access.allows(url):
+            return JSONResponse({"refused": str(OriginRefused(url))})
+        ticket = f"/{secrets.token_hex(16)}"
+        self._tickets[ticket] = url
+        return JSONResponse({"url": self._origin + ticket, "headers": {}})
+
+    async def _carry(self, request: Request, url: str) -> Response:
+        http, headers = self._access.http, _end_to_end(httpx.Headers(request.headers.raw))
+        onward = http.build_request(
+            request.method, url, headers=headers, content=await request.body()
+        )
+        try:
+            exchange = await perform(http, onward, self._timeout)
+        except HarnessError as error:
+            self.error = error
+            return Response(status_code=502)
+        self.exchanges.append(exchange)
+        if exchange.status is None:
+            return Response(exchange.fault and exchange.fault.message, 502)
+        headers = _end_to_end(exchange.response_headers)
+        if location := redirect_of(exchange):
+            headers["location"] = str(location)
+        response = StreamingResponse((chunk.data for chunk in exchange.chunks), exchange.status)
+        response.raw_headers = headers.raw
+        return response

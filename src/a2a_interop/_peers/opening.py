@@ -1,0 +1,156 @@
+"""The first two requests on an interface, which show whether it is worth sending more."""
+
+import asyncio
+import uuid
+from dataclasses import dataclass, field, replace
+
+from a2a_interop._core.check import Blocked
+from a2a_interop._peers.admission import is_denial
+from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._peers.security import Security
+from a2a_interop._wire.lenient import Json, as_object
+from a2a_interop._wire.outcome import Outcome
+from a2a_interop._wire.protocol import CURRENT, LEGACY, Binding, Dialect, ErrorCode, Operation
+from a2a_interop._wire.refusals import is_denied, is_error, is_throttled
+
+_HTTP_DIALECTS = [
+    Dialect(binding, version)
+    for binding in (Binding.JSONRPC, Binding.REST)
+    for version in (CURRENT, LEGACY)
+]
+_NOT_SPOKEN = (ErrorCode.METHOD_NOT_FOUND, ErrorCode.VERSION_NOT_SUPPORTED)
+_OUTAGES = (408, 429, 502, 503, 504)
+
+
+def unknown_id() -> str:
+    return str(uuid.uuid4())
+
+
+@dataclass
+class Opening:
+    unknown_task: Outcome
+    first: Outcome | None
+    has_credential: bool
+    tenant: str
+    takes_text: bool
+    needs_credential: bool = False
+    """The card requires one, or the user expects the agent to."""
+    needs_certificate: bool = False
+    """The card names mutual TLS."""
+    speaks_instead: list[Dialect] = field(default_factory=list)
+    works_without_tenant: bool = False
+
+    @property
+    def decisive(self) -> Outcome:
+        return self.first or self.unknown_task
+
+    @property
+    def is_denied(self) -> bool:
+        """The specification gives a denial no one form, so what the card requires counts too."""
+        outcome = self.decisive
+        if is_denied(outcome):
+            return True
+        if outcome.fault and outcome.fault.may_want_certificate:
+            return self.needs_certificate and self.unknown_task.exchange.status is None
+        if self.needs_credential and not self.has_credential:
+            return is_denial(outcome) if outcome.succeeded else self._may_be_a_denial()
+        # A model's complaint about the agent's own key does not come to GetTask.
+        return not outcome.succeeded and is_denial(outcome) and is_denial(self.unknown_task)
+
+    def _may_be_a_denial(self) -> bool:
+        error = self.decisive.error
+        if error is None:
+            return self.decisive.exchange.media_type == "text/html"
+        return error.code not in _NOT_SPOKEN and error.http_status not in _OUTAGES
+
+    @property
+    def is_unserved(self) -> bool:
+        """The requests did not reach an agent that speaks this dialect."""
+        if self.decisive.succeeded or self.is_denied:
+            return False
+        if self.first is None:
+            return _is_wrong_address(self.unknown_task) and not is_error(
+                self.unknown_task, ErrorCode.TASK_NOT_FOUND
+            )
+        if _is_wrong_address(self.first) and not self.first.fault:
+            return True
+        return _failure(self.first) == _failure(self.unknown_task)
+
+
+def _failure(outcome: Outcome) -> object:
+    if outcome.error:
+        return outcome.error.code, outcome.error.http_status
+    return outcome.fault and outcome.fault.kind
+
+
+def _is_wrong_address(outcome: Outcome) -> bool:
+    error = outcome.error
+    if error is None:
+        return outcome.fault is not None
+    if outcome.dialect.binding is Binding.REST and "jsonrpc" in as_object(
+        next(iter(outcome.documents), None)
+    ):
+        return True
+    if error.code is not None:
+        return error.code in _NOT_SPOKEN
+    status = error.http_status or 0
+    return status in (404, 405, 501) or 300 <= status < 400
+
+
+def _takes_text(card: Json) -> bool:
+    modes = card.get("defaultInputModes")
+    if not isinstance(modes, list) or not modes:
+        return True
+    return any(str(mode).lower().startswith(("text", "*")) for mode in modes)
+
+
+async def open_endpoint(
+    endpoint: Endpoint, card: Json, *, has_credential: bool, expect_secured: bool = False
+) -> Opening:
+    asking = asyncio.create_task(
+        endpoint.persist(Operation.GET_TASK, {"id": unknown_id()}, endpoint.client)
+    )
+    try:
+        try:
+            endpoint.first = await endpoint.persist(
+                Operation.SEND, endpoint.message(), endpoint.client
+            )
+        except Blocked as cap:
+            endpoint.no_conversation = cap
+        endpoint.unknown_task = await asking
+    finally:
+        asking.cancel()
+    seen = Opening(
+        endpoint.unknown_task,
+        endpoint.first,
+        has_credential,
+        endpoint.interface.tenant,
+        _takes_text(card),
+    )
+    security = Security.of(card)
+    seen.needs_credential = security.is_required or expect_secured
+    seen.needs_certificate = any(scheme.is_certificate for scheme in security.schemes)
+    if (
+        seen.is_unserved
+        and endpoint.unknown_task.exchange.status is not None
+        and not (endpoint.unknown_task.fault or is_throttled(endpoint.unknown_task))
+    ):
+        await _diagnose(endpoint, seen)
+    return seen
+
+
+async def _diagnose(endpoint: Endpoint, seen: Opening) -> None:
+    """Find out, with requests that cost nothing, what the address does speak."""
+
+    if seen.first and seen.first.error and seen.first.error.code == ErrorCode.TASK_NOT_FOUND:
+        return  # It says so to anything.
+
+    async def is_spoken(dialect: Dialect) -> bool:
+        client = replace(endpoint.client, dialect=dialect, tenant="")
+        outcome = await endpoint.attempt(Operation.GET_TASK, {"id": unknown_id()}, client)
+        return outcome.error is not None and outcome.error.code == ErrorCode.TASK_NOT_FOUND
+
+    seen.works_without_tenant = bool(seen.tenant) and await is_spoken(endpoint.dialect)
+    if endpoint.dialect in _HTTP_DIALECTS:
+        others = [dialect for dialect in _HTTP_DIALECTS if dialect != endpoint.dialect]
+        seen.speaks_instead = [dialect for dialect in others if await is_spoken(dialect)]

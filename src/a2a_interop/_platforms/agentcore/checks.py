@@ -1,0 +1,129 @@
+"""What AgentCore Runtime does to a deployed agent's calls."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import median
+
+from a2a_interop._core.check import INTEROP, Blocked, Finding, Note, check
+from a2a_interop._platforms.agentcore.runtime import RuntimeFailure, describe_whole, runtime_failure
+from a2a_interop._results import Side
+from a2a_interop._subjects.findings import failure_kind
+from a2a_interop._text import plural
+from a2a_interop._wire.outcome import Outcome
+from a2a_interop._wire.protocol import LEGACY, VERSION_HEADER, ErrorCode
+from a2a_interop._wire.refusals import is_denied, is_error
+
+
+@dataclass(frozen=True)
+class Claims:
+    """One GetTask, with three values of A2A-Version."""
+
+    declared: Outcome
+    absent: Outcome
+    impossible: Outcome
+
+
+def _gist(outcome: Outcome) -> object:
+    return outcome.error and (outcome.error.code, outcome.error.message)
+
+
+def _reached_the_agent(outcome: Outcome) -> bool:
+    return not (outcome.fault or is_denied(outcome) or runtime_failure(outcome))
+
+
+@check(
+    "platform/version-forwarded",
+    level=INTEROP,
+    spec="3.6.2",
+    side=Side.GATEWAY,
+    fix="List A2A-Version in the runtime's requestHeaderAllowlist.",
+)
+def version_forwarded(seen: Claims) -> Iterator[Finding | Note]:
+    """A2A-Version reaches an agent that needs it. AgentCore drops a header unless it is listed.
+
+    It shows in an agent that refuses its own version exactly as it refuses a request with none.
+    """
+    declared = seen.declared
+    if not _reached_the_agent(declared):
+        raise Blocked(f"the request did not reach the agent: {describe_whole(declared)}")
+    if len({_gist(each) for each in vars(seen).values()}) > 1:
+        yield Note(f"the agent's reply depends on {VERSION_HEADER}, so the header reaches it")
+    elif is_error(declared, ErrorCode.VERSION_NOT_SUPPORTED, ErrorCode.METHOD_NOT_FOUND):
+        yield Finding(
+            f"expected {VERSION_HEADER}: {declared.dialect.version} to reach the agent, which "
+            f"answers as it does with no header: {declared.describe()}",
+            [declared.exchange, seen.absent.exchange],
+        )
+    elif declared.dialect.version == LEGACY:
+        yield Note(f"{VERSION_HEADER} has no effect here, and {LEGACY} does not need it")
+    else:
+        raise Blocked(f"the agent answers alike whatever {VERSION_HEADER} says")
+
+
+@dataclass(frozen=True)
+class Errors:
+    overcome: list[Outcome]
+    lasting: list[Outcome]
+
+
+@check(
+    "platform/runtime-errors",
+    level=INTEROP,
+    spec="3.3.2",
+    side=Side.GATEWAY,
+    fix="For -32055, read the runtime's log: the container crashed, or gave an HTTP error. For "
+    "the others, give the request id to the vendor.",
+)
+def runtime_errors(seen: Errors) -> Iterator[Finding | Note]:
+    """No request ends in one of AgentCore's own errors: -32051 to -32055, or its -32603.
+
+    Each is given whole: status, code, message, request id, and why it was retried if it was.
+    """
+    for outcome in {runtime_failure(each): each for each in reversed(seen.lasting)}.values():
+        is_the_servers = runtime_failure(outcome) is RuntimeFailure.CONTAINER_FAILED
+        yield Finding(
+            f"expected the agent's reply to {outcome.operation}, got {describe_whole(outcome)}",
+            [outcome.exchange],
+            failure_kind(outcome),
+            Side.SERVER if is_the_servers else None,
+        )
+    counts = Counter(map(runtime_failure, seen.overcome))
+    examples = {runtime_failure(each): each for each in seen.overcome}
+    retries = [
+        f"retried {plural(count, 'time')} after {describe_whole(examples[failure])}"
+        for failure, count in counts.items()
+    ]
+    yield Note("; ".join(retries) or "the platform gave no error of its own")
+
+
+@dataclass(frozen=True)
+class Sessions:
+    """The same GetTask, under the run's session id and under new ones."""
+
+    pinned: list[Outcome]
+    fresh: list[Outcome]
+
+
+def _median_ms(outcomes: list[Outcome]) -> str:
+    return f"{median(each.exchange.seconds for each in outcomes) * 1000:,.0f} ms"
+
+
+@check(
+    "platform/fresh-sessions",
+    level=INTEROP,
+    spec="",
+    fix="Read the runtime's log for a container that fails to start, and check the session quota.",
+)
+def fresh_sessions(seen: Sessions) -> Iterator[Finding | Note]:
+    """A new session id is served. What it costs beside a pinned one is recorded, and not judged."""
+    if not all(map(_reached_the_agent, seen.pinned)):
+        raise Blocked("even the pinned session is not always served")
+    for outcome in seen.fresh:
+        if not _reached_the_agent(outcome):
+            message = f"expected a new session to be served, got {describe_whole(outcome)}"
+            yield Finding(message, [outcome.exchange], failure_kind(outcome))
+    yield Note(
+        f"GetTask took {_median_ms(seen.fresh)} in a new session and {_median_ms(seen.pinned)} "
+        f"in the pinned one, at the median of {len(seen.fresh)}"
+    )

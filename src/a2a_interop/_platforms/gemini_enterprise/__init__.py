@@ -1,0 +1,1 @@
+"""Gemini Enterprise, which calls an agent and does not host it."""

@@ -1,0 +1,79 @@
+"""What a real proxy does to a stream, and whether our gateway stands in for it truly."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from a2a_interop._core.check import (
+    INTEROP,
+    Blocked,
+    Check,
+    Finding,
+    Note,
+    ResultLabel,
+    check,
+    evaluate,
+)
+from a2a_interop._platforms.nginx.scenarios import HOLD_SECONDS, Flow, ProxyComparison
+from a2a_interop._redaction import Redactor
+from a2a_interop._results import FailureKind, Side, Verdict
+from a2a_interop._subjects.card import routing_checks as card
+from a2a_interop._subjects.card.routing_scenarios import Routed
+from a2a_interop._subjects.diagnosis import require_reply
+from a2a_interop._subjects.versions import header_checks as version
+from a2a_interop._subjects.versions.header_scenarios import Tampered
+from a2a_interop._wire.exchange import EVENT_STREAM
+
+
+@check(
+    "platform/stream-flows",
+    level=INTEROP,
+    spec="3.1.2",
+    side=Side.GATEWAY,
+    fix="Set proxy_buffering off, or send X-Accel-Buffering: no with each stream.",
+)
+def stream_flows(seen: Flow) -> Iterator[Finding | Note]:
+    """A stream's first event passes the proxy while the stream is still open."""
+    sent = require_reply(seen.call)
+    if sent.exchange.media_type != EVENT_STREAM:
+        raise Blocked("the reply was no stream", "call/method")
+    if not seen.first_event_passed:
+        yield Finding(
+            f"expected the first event at once, and the proxy kept it for {HOLD_SECONDS} s, "
+            "until the stream ended",
+            [sent.exchange],
+            FailureKind.TIMEOUT,
+        )
+    yield Note("the first event passed while the stream was open")
+
+
+_READERS: dict[type, tuple[Check[Any], ...]] = {
+    Tampered: (version.survives_stripping, version.absent_is_legacy),
+    Routed: (card.routing,),
+    Flow: (stream_flows,),
+}
+
+
+@check(
+    "platform/proxy-agrees",
+    level=INTEROP,
+    spec="",
+    side=Side.GATEWAY,
+    fix="Trust the real proxy's verdict, and report the difference to a2a-interop.",
+)
+def proxy_agrees(seen: ProxyComparison) -> Iterator[Finding | Note]:
+    """A control: a real nginx gives the same verdicts as our gateway when both do the same."""
+    results = [
+        [evaluate(reader, each, ResultLabel("", ""), Redactor()) for each in (seen.real, seen.ours)]
+        for reader in _READERS[type(seen.real)]
+    ]
+    telling = [both for both in results if any(r.verdict is not Verdict.BLOCKED for r in both)]
+    if not telling:
+        raise Blocked(results[0][0].message, results[0][0].blocked_by)
+    for real, ours in telling:
+        if real.verdict is not ours.verdict:
+            yield Finding(
+                f"{real.check} gave {ours.verdict} through our gateway, "
+                f"and {real.verdict} through nginx: {real.message}"
+            )
+    agreed = ", and ".join(f"{real.verdict} for {real.check}" for real, _ in telling)
+    yield Note(f"nginx and our gateway both give {agreed}")

@@ -1,0 +1,109 @@
+"""Calls through a real proxy, and the same calls through our gateway in its place."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from a2a_interop._core.scenario import Scenario
+from a2a_interop._gateway.listener import Ingress, behind
+from a2a_interop._peers.pair import Call, Pair
+from a2a_interop._subjects.card.routing_scenarios import Routed
+from a2a_interop._subjects.hosting.scenarios import (
+    as_owner,
+    pass_through,
+    site_of,
+    without_platform,
+)
+from a2a_interop._subjects.versions.header_scenarios import Tampered
+
+HOLD_SECONDS = 5
+_HOLD_STEPS = 50
+
+
+@dataclass(frozen=True)
+class Flow:
+    call: Call
+    first_event_passed: bool
+    """Whether it reached the client's side while the stream was still open."""
+
+
+def _on_stream_body(act: Callable[[Message], Awaitable[None]]) -> Ingress:
+    def wrap(app: ASGIApp) -> ASGIApp:
+        async def middleware(scope: Scope, receive: Receive, send: Send) -> None:
+            async def relay(message: Message) -> None:
+                if scope["method"] == "POST" and message["type"] == "http.response.body":
+                    await act(message)
+                await send(message)
+
+            await app(scope, receive, relay)
+
+        return middleware
+
+    return wrap
+
+
+def _our_gateway_instead(pair: Pair) -> Ingress:
+    site = site_of(pair)
+    return lambda _: behind(site.imitation, site.container)
+
+
+async def watch_flow(pair: Pair, *detour: Ingress) -> Flow:
+    """The end of the stream is held back until its first event has passed, so no speed counts."""
+    passed, gave_up = asyncio.Event(), asyncio.Event()
+
+    async def notice(message: Message) -> None:
+        if message.get("body") and not gave_up.is_set():
+            passed.set()
+
+    async def hold_the_end(message: Message) -> None:
+        if not message.get("more_body"):
+            # In steps, so that a stall of the harness itself uses up only one of them.
+            for _ in range(_HOLD_STEPS):
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(passed.wait(), HOLD_SECONDS / _HOLD_STEPS)
+            gave_up.set()
+
+    before, beyond = [_on_stream_body(notice), *detour], [_on_stream_body(hold_the_end)]
+    hosted_call = await pass_through(pair, streaming=True, before=before, beyond=beyond)
+    return Flow(hosted_call.call, passed.is_set())
+
+
+@dataclass(frozen=True)
+class ProxyComparison:
+    """One case, through the real proxy and through our gateway doing the same."""
+
+    real: Tampered | Routed | Flow
+    ours: Tampered | Routed | Flow
+
+
+async def _real_and_ours(pair: Pair) -> tuple[Call, Call]:
+    ours = await pass_through(pair, before=[_our_gateway_instead(pair)])
+    return (await as_owner(pair)).call, ours.call
+
+
+async def _compared_headers(pair: Pair) -> ProxyComparison:
+    calls, intact = await _real_and_ours(pair), await without_platform(pair).control()
+    protocols = pair.site.variant.protocols
+    return ProxyComparison(*(Tampered(intact, call, protocols) for call in calls))
+
+
+async def _compared_routes(pair: Pair) -> ProxyComparison:
+    calls, url = await _real_and_ours(pair), pair.site.public_url
+    return ProxyComparison(*(Routed(call, "prefix", url, None) for call in calls))
+
+
+async def _compared_flows(pair: Pair) -> ProxyComparison:
+    return ProxyComparison(
+        await watch_flow(pair), await watch_flow(pair, _our_gateway_instead(pair))
+    )
+
+
+FLOW = Scenario(watch_flow, needs=("streaming",), any_agent=True)
+COMPARED = [
+    Scenario(_compared_headers, "header", any_agent=True),
+    Scenario(_compared_routes, "routing", any_agent=True),
+    Scenario(_compared_flows, "buffering", ("streaming",), any_agent=True),
+]

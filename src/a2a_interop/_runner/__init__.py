@@ -1,0 +1,1 @@
+"""Selects cases, plays their scenarios, judges them and finds whose fault a failure is."""

@@ -1,1 +1,0 @@
-"""Scenarios that are fit for any agent, since they rely on no script."""

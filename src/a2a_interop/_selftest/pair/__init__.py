@@ -1,1 +1,0 @@
-"""Trials of the checks on pairs."""

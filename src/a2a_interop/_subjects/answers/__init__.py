@@ -1,0 +1,1 @@
+"""What the agent says, and where in the reply it puts that."""

@@ -1,0 +1,246 @@
+"""Whether the answer reaches the caller: once, whole, readable, and where callers look."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import wraps
+
+from a2a_interop._config import DEFAULT_PROMPT
+from a2a_interop._core.check import INTEROP, MUST, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._results import FailureKind
+from a2a_interop._subjects.calls.prompts import FOLLOW_UP, AnsweredPrompt
+from a2a_interop._text import packed, quote
+from a2a_interop._wire import damaged_text
+from a2a_interop._wire.lenient import Json, as_text
+from a2a_interop._wire.protocol import AGENT, USER, State
+from a2a_interop._wire.provider_errors import is_provider_error
+from a2a_interop._wire.reply import Carrier, Reply, parts_of, text_of
+
+Turns = Sequence[AnsweredPrompt]
+_SHORTEST_COPY = 4
+_SHORTEST_CLOSING_ERROR = 40
+_LABEL = re.compile(rf"(?<=the )(blocking|streamed|{FOLLOW_UP})(?= )")
+_DONE = re.compile(
+    r"((the )?(task|request) (is |was |has been )?)?(done|completed?|finished)( successfully)?\W*",
+    re.IGNORECASE,
+)
+
+
+def is_answer(turn: AnsweredPrompt) -> bool:
+    """The agent holds the work to be done."""
+    reply = turn.reply
+    return reply.state == State.COMPLETED or (not reply.state and reply.message is not None)
+
+
+def is_empty(turn: AnsweredPrompt) -> bool:
+    reply = turn.reply
+    if reply.carrier is None:
+        return True
+    if any("text" not in part for part in reply.parts):
+        return all(_is_hollow(part) for part in reply.parts)
+    if reply.carrier is Carrier.STATUS and turn.label != FOLLOW_UP:
+        # "Done" may be all there is to say to the user's own prompt, but ours is a question.
+        is_remark = turn.prompt.text == DEFAULT_PROMPT and _DONE.fullmatch(reply.answer.strip())
+        if is_remark or reply.artifacts:
+            return True
+    is_nothing = damaged_text.is_stringified_nothing(reply.answer)
+    return is_nothing and reply.answer.strip() not in turn.prompt.text
+
+
+def _is_hollow(part: Json) -> bool:
+    has_file = part.get("raw") or part.get("url")
+    return not has_file and not as_text(part.get("text")).strip() and part.get("data") in (None, {})
+
+
+def _answers(turns: Turns) -> list[AnsweredPrompt]:
+    if answers := [turn for turn in turns if is_answer(turn)]:
+        return answers
+    raise Blocked("no task was completed, so there is no answer to judge")
+
+
+def with_answers(turns: Turns) -> list[AnsweredPrompt]:
+    answers = [turn for turn in _answers(turns) if not _answer_with_user_role(turn)]
+    if present := [turn for turn in answers if not is_empty(turn)]:
+        return present
+    raise Blocked("there is no answer to judge", not_empty.id if answers else role.id)
+
+
+def about(turn: AnsweredPrompt, message: str, kind: FailureKind = FailureKind.CONTENT) -> Finding:
+    return Finding(message, [turn.final.exchange], kind, received=turn.reply.answer or None)
+
+
+def alike_as_one(
+    judge: Callable[[Turns], Iterator[Finding | Note]],
+) -> Callable[[Turns], Iterator[Finding | Note]]:
+    """Findings that differ only in which reply they name get one sentence, which names each."""
+
+    @wraps(judge)
+    def merged(turns: Turns) -> Iterator[Finding | Note]:
+        alike: dict[tuple[str, ...], list[tuple[str, Finding]]] = {}
+        for remark in judge(turns):
+            if isinstance(remark, Finding) and _LABEL.search(remark.message):
+                before, label, after = _LABEL.split(remark.message, maxsplit=1)
+                alike.setdefault((before, after), []).append((label, remark))
+            else:
+                yield remark
+        for (before, after), group in alike.items():
+            *first, last = dict.fromkeys(label for label, _ in group)
+            labels = f"{', '.join(first)} and {last}" if first else last
+            for _, finding in group:
+                yield replace(finding, message=before + labels + after)
+
+    return merged
+
+
+@check(
+    "carrier/not-empty",
+    level=INTEROP,
+    spec="3.7",
+    fix="Add the answer to the task as an artifact before you complete it.",
+)
+@alike_as_one
+def not_empty(turns: Turns) -> Iterator[Finding | Note]:
+    """A completed task or a direct message holds an answer.
+
+    A file or a data part is an answer. White space is not, nor is `None` or `[object Object]`,
+    nor is a closing remark beside a blank artifact.
+    """
+    answers = _answers(turns)
+    for turn in answers:
+        if is_empty(turn) and not _answer_with_user_role(turn):
+            got = quote(turn.reply.answer) if turn.reply.answer else "an empty one"
+            if turn.reply.carrier is Carrier.STATUS:
+                got = f"only the status message {got}"
+            yield about(turn, f"expected an answer in the {turn.label} reply, got {got}")
+    carriers = [str(turn.reply.carrier) for turn in answers if turn.reply.carrier]
+    shown = f"answered {quote(answers[0].reply.answer, 80)}" if answers[0].reply.answer else ""
+    yield Note(shown, carriers=list(dict.fromkeys(carriers)))
+
+
+@check(
+    "carrier/not-in-history",
+    level=INTEROP,
+    spec="3.7",
+    fix="Send the answer as an artifact. In Agent Framework, pass stream=True to A2AExecutor.",
+)
+@alike_as_one
+def not_in_history(turns: Turns) -> Iterator[Finding]:
+    """The answer is not left only in the history or in progress messages.
+
+    Clients must not rely on either, and several give their caller an empty string.
+    """
+    for turn in with_answers(turns):
+        if turn.reply.carrier is Carrier.HISTORY:
+            place = "progress messages" if turn.reply.progress else "the task's history"
+            expected = f"expected the {turn.label} answer in an artifact"
+            yield about(turn, f"{expected}, found text only in {place}")
+
+
+def is_copied_in(carrier: Carrier, reply: Reply) -> bool:
+    answer = packed(reply.answer)
+    is_copy = carrier is not reply.carrier and packed(reply.text_in(carrier)) == answer
+    return is_copy and len(answer) >= _SHORTEST_COPY
+
+
+@check(
+    "carrier/not-in-status",
+    level=SHOULD,
+    spec="3.7",
+    fix="Send the answer as an artifact, and keep the final status message for a remark at most.",
+)
+@alike_as_one
+def not_in_status(turns: Turns) -> Iterator[Finding]:
+    """The answer is not in the final status message.
+
+    Some clients miss an answer that is only there, and some double one that is there too.
+    """
+    for turn in with_answers(turns):
+        if turn.reply.carrier is Carrier.STATUS:
+            expected = f"expected the {turn.label} answer in an artifact"
+            yield about(turn, f"{expected}, found it only in the final status message")
+        elif is_copied_in(Carrier.STATUS, turn.reply):
+            expected = f"expected the {turn.label} answer once"
+            yield about(turn, f"{expected}, got it again in the final status message")
+
+
+def _answer_with_user_role(turn: AnsweredPrompt) -> Json | None:
+    reply = turn.reply
+    messages = [reply.message, reply.status_message]
+    for earlier in reply.history + reply.progress:
+        # A framework may put a tool's result there in the user's role, but not the answer.
+        if reply.carrier is None or text_of(parts_of(earlier)) == reply.answer:
+            messages.append(earlier)
+    for message in filter(None, messages):
+        text = text_of(parts_of(message))
+        is_ours = turn.sent(message) or text == turn.prompt.text
+        is_offered_as_answer = message is reply.message or (
+            message is reply.status_message and reply.carrier is Carrier.STATUS
+        )
+        if message.get("role") == USER and (is_offered_as_answer or (text and not is_ours)):
+            return message
+    return None
+
+
+@check(
+    "carrier/role",
+    level=MUST,
+    spec="4.1.5",
+    fix="Give the agent's own messages ROLE_AGENT, and leave the caller's as they came.",
+)
+def role(turns: Turns) -> Iterator[Finding]:
+    """The agent's messages have the agent's role, and the caller's keep the user's."""
+    for turn in turns:
+        if message := _answer_with_user_role(turn):
+            text = quote(text_of(parts_of(message)), 60)
+            yield about(turn, f"expected the agent's role on its message {text}, got the user's")
+        if any(turn.sent(each) and each.get("role") == AGENT for each in turn.reply.history):
+            yield about(turn, "expected the user's role on our message in the history")
+
+
+@check(
+    "carrier/encoding",
+    level=INTEROP,
+    spec="14.1.1",
+    fix="Read requests and write replies as UTF-8, and never cut a chunk inside a character.",
+)
+@alike_as_one
+def encoding(turns: Turns) -> Iterator[Finding]:
+    """Text outside ASCII is intact, in the answer and in the agent's copy of our message."""
+    for turn in turns:
+        reply = turn.reply
+        if garbled := damaged_text.garbled_part(reply.answer, turn.prompt.text):
+            yield about(turn, f"expected a readable {turn.label} answer, got {quote(garbled)}")
+            continue
+        for message in filter(turn.sent, reply.history):
+            if garbled := damaged_text.garbled_part(text_of(parts_of(message)), turn.prompt.text):
+                got = f"got {quote(garbled)}"
+                yield about(turn, f"expected our message intact in the history, {got}")
+
+
+def is_passed_on_error(turn: AnsweredPrompt) -> bool:
+    parts = turn.reply.parts
+    texts = [turn.reply.answer or json.dumps(parts[0].get("data") if parts else None)]
+    # A model may fail in mid-answer. A short last chunk is more likely a word about errors.
+    if parts and len(last := as_text(parts[-1].get("text"))) >= _SHORTEST_CLOSING_ERROR:
+        texts.append(last)
+    return any(map(is_provider_error, texts)) and not is_provider_error(turn.prompt.text)
+
+
+@check(
+    "carrier/not-an-error",
+    level=INTEROP,
+    spec="3.3.2",
+    fix="Mend the model's quota, key or deployment, and fail the task when its call fails.",
+)
+@alike_as_one
+def not_an_error(turns: Turns) -> Iterator[Finding]:
+    """A successful reply is not a model provider's error or a program's, passed on as text."""
+    for turn in with_answers(turns):
+        answer = turn.reply.answer
+        expected = f"expected an answer in the {turn.label} reply"
+        if is_passed_on_error(turn):
+            got = f"a provider's error {quote(answer or turn.reply.parts[0].get('data'))}"
+            yield about(turn, f"{expected}, got {got}", FailureKind.PROVIDER)
+        elif damaged_text.is_crash_report(answer) and answer.strip() not in turn.prompt.text:
+            yield about(turn, f"{expected}, got a program's error {quote(answer)}")

@@ -1,0 +1,155 @@
+"""Whether the agent does what it is asked, says what the user expects, and does so every time."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from a2a_interop._config import DEFAULT_PROMPT
+from a2a_interop._core.check import INTEROP, Blocked, Finding, Note, check
+from a2a_interop._results import FailureKind, Latency
+from a2a_interop._subjects.answers.carrier_checks import (
+    Turns,
+    alike_as_one,
+    is_answer,
+    is_empty,
+    is_passed_on_error,
+)
+from a2a_interop._subjects.calls.prompts import FOLLOW_UP, AnsweredPrompt
+from a2a_interop._subjects.findings import failure_kind, unexpected
+from a2a_interop._text import plural, quote
+from a2a_interop._wire.protocol import INTERRUPTED_STATES, UNSUCCESSFUL_STATES, State
+from a2a_interop._wire.provider_errors import is_provider_error, mentions_provider_error
+from a2a_interop._wire.reply import Carrier
+
+
+def _is_declined(turn: AnsweredPrompt) -> bool:
+    """An agent may turn down small talk, or a repeat. It was not the user who chose to send it."""
+    is_our_idea = turn.prompt.text == DEFAULT_PROMPT or turn.label == FOLLOW_UP
+    reason = turn.reply.answer
+    return turn.reply.state == State.REJECTED and is_our_idea and not is_provider_error(reason)
+
+
+def _unsuccessful(turn: AnsweredPrompt) -> Finding | None:
+    if not turn.outcome.succeeded:
+        return unexpected(f"a {turn.label} reply", turn.outcome)
+    if turn.reply.state not in UNSUCCESSFUL_STATES or _is_declined(turn):
+        return None
+    reason = turn.reply.text_in(Carrier.STATUS) or turn.reply.answer
+    kind = FailureKind.PROVIDER if mentions_provider_error(reason) else FailureKind.CONTENT
+    got = f"{turn.reply.state} {f'saying {quote(reason)}' if reason else 'with no reason given'}"
+    message = f"expected the {turn.label} task to be completed, got {got}"
+    return Finding(message, [turn.final.exchange], kind)
+
+
+@check(
+    "call/succeeds",
+    level=INTEROP,
+    spec="4.1.3",
+    fix="Look in the agent's log for this task. If it takes only certain requests, pass --prompt.",
+)
+@alike_as_one
+def succeeds(turns: Turns) -> Iterator[Finding | Note]:
+    """An ordinary message does not end in a failed, canceled or rejected task.
+
+    To ask a question in return is no failure, and nor is to reject our default prompt.
+    """
+    failures = list(filter(None, map(_unsuccessful, turns)))
+    yield from failures
+    if failures:
+        return
+    if all(map(_is_declined, turns)):
+        raise Blocked("the agent rejected our default prompt; pass --prompt with one that it takes")
+    if not any(turn.reply.is_settled for turn in turns):
+        raise Blocked("the task was not seen to finish", "task/finishes")
+    if turns[0].reply.state in INTERRUPTED_STATES:
+        yield Note(f"the task waits in {turns[0].reply.state}: {quote(turns[0].reply.answer, 80)}")
+
+
+def _unmet(turn: AnsweredPrompt) -> Iterator[str]:
+    reply = turn.reply
+    texts = [reply.answer, *(str(part["data"]) for part in reply.parts if "data" in part)]
+    if reply.state in INTERRUPTED_STATES:
+        texts.append(reply.text_in(Carrier.STATUS))
+    said = "\n".join(filter(None, texts))
+    for words in turn.prompt.contains:
+        if words.casefold() not in said.casefold():
+            yield f"hold {quote(words)}"
+    if turn.prompt.matches and not turn.prompt.matches.search(said):
+        yield f"match {quote(turn.prompt.matches.pattern)}"
+
+
+def _is_broken(turn: AnsweredPrompt) -> bool:
+    return is_answer(turn) and (is_empty(turn) or is_passed_on_error(turn))
+
+
+@check(
+    "call/expected-answer",
+    level=INTEROP,
+    spec="3.1.1",
+    fix="Compare the answer with the prompt's `contains` and `matches`, and mend the wrong one.",
+)
+def expected_answer(turns: Turns) -> Iterator[Finding]:
+    """The answer to your prompt holds the words, and matches the pattern, that you gave."""
+    judged = [
+        turn
+        for turn in turns
+        if turn.reply.is_settled and not _unsuccessful(turn) and not _is_broken(turn)
+    ]
+    if not judged:
+        by = succeeds.id if _unsuccessful(turns[0]) else None
+        raise Blocked("there is no answer to compare with what you expect", by)
+    for turn in judged:
+        for unmet in _unmet(turn):
+            answer = turn.reply.answer
+            message = f"expected the {turn.label} answer to {unmet}, got {quote(answer)}"
+            yield Finding(message, [turn.final.exchange], FailureKind.CONTENT, received=answer)
+
+
+@dataclass(frozen=True)
+class Repeats:
+    wanted: int
+    calls: list[tuple[float, Finding | None]]
+    """Seconds and failure of each call, the cold one first."""
+
+
+def failure_of_repeat(turn: AnsweredPrompt) -> Finding | None:
+    if failure := _unsuccessful(turn):
+        return failure
+    exchanges, got = [turn.final.exchange], f"got {quote(turn.reply.answer)}"
+    if not turn.reply.is_settled:
+        kind = failure_kind(turn.stored) if turn.stored and turn.stored.error else None
+        return Finding("expected the task to finish", exchanges, kind or FailureKind.TIMEOUT)
+    if _is_broken(turn):
+        kind = FailureKind.CONTENT if is_empty(turn) else FailureKind.PROVIDER
+        return Finding(f"expected an answer, {got}", exchanges, kind)
+    if unmet := next(_unmet(turn), None):
+        return Finding(f"expected the answer to {unmet}, {got}", exchanges, FailureKind.CONTENT)
+    return None
+
+
+@check(
+    "call/availability",
+    level=INTEROP,
+    spec="3.3.2",
+    fix="Start with the commonest kind: provider is the model's quota or key, transport and "
+    "timeout are the platform, content is the agent's own code.",
+)
+def availability(seen: Repeats) -> Iterator[Finding | Note]:
+    """With `--repeat N`, each of N calls in a row gets an answer.
+
+    The result counts failures by kind, and gives the latency of the calls that succeeded with
+    the cold first call apart. Failed calls are not retried.
+    """
+    failures = [failure for _, failure in seen.calls if failure]
+    made, good = len(seen.calls), len(seen.calls) - len(failures)
+    summary = f"{good} of {plural(made, 'call')} answered ({good / made:.0%})"
+    if made < seen.wanted:
+        summary += f", with {seen.wanted - made} more kept back by the message cap or deadline"
+    warm = [round(seconds * 1000, 1) for seconds, failure in seen.calls[1:] if not failure]
+    yield Note(summary, latency=Latency(first_ms=round(seen.calls[0][0] * 1000, 1), warm_ms=warm))
+    if failures:
+        kinds = Counter(failure.kind for failure in failures).most_common()
+        counts = ", ".join(f"{count} {kind}" for kind, count in kinds)
+        example = next(failure for failure in failures if failure.kind is kinds[0][0])
+        message = f"only {summary}; failures: {counts}; for example, {example.message}"
+        yield Finding(message, example.exchanges, example.kind)

@@ -1,0 +1,148 @@
+"""Credentials reach the card and the call, and strangers reach neither."""
+
+from collections.abc import Iterator
+
+from a2a_interop._core.check import INTEROP, MUST, Blocked, Finding, Note, check
+from a2a_interop._peers.pair import Call
+from a2a_interop._results import FailureKind, Side
+from a2a_interop._subjects.auth.bearer_scenarios import GuardedCalls
+from a2a_interop._subjects.diagnosis import DENIALS, NAMES_A_DENIAL, failure_kind
+from a2a_interop._wire.exchange import Exchange
+
+_ENFORCE = "Switch enforcement on at the ingress: creating a credential does not."
+
+
+def _requests(call: Call, place: str) -> list[Exchange]:
+    return call.card_fetches if place == "card" else [sent.exchange for sent in call.sends]
+
+
+def _credential_reaches(place: str, call: Call) -> Iterator[Finding | Note]:
+    requests = _requests(call, place)
+    if not requests:
+        by = "auth/credential-on-card" if place == "call" else None
+        raise Blocked(f"the client made no {place} request: {call.received.describe()}", by)
+    if denied := [request for request in requests if request.status in DENIALS]:
+        yield Finding(
+            f"expected the caller's credential on the {place} request, and it was refused "
+            f"with HTTP {denied[0].status}",
+            denied,
+            FailureKind.AUTHENTICATION,
+        )
+    yield Note(f"the credential was on the {place} request")
+
+
+def _denied(place: str, who: str, stranger: Call, authorized: Call) -> Iterator[Finding | Note]:
+    """A refusal counts only beside the same request succeeding with the credential."""
+    controls, requests = _requests(authorized, place), _requests(stranger, place)
+    if not controls or controls[0].status != 200:
+        reason = f"the {place} request does not succeed with the credential either"
+        raise Blocked(reason, by=f"auth/credential-on-{place}")
+    if not requests:
+        raise Blocked(f"the client made no {place} request: {stranger.received.describe()}")
+    request = requests[0]
+    if request.status not in DENIALS:
+        yield Finding(
+            f"expected 401 or 403 for a {place} request {who}, got HTTP {request.status}",
+            [request],
+            FailureKind.AUTHENTICATION,
+        )
+    yield Note(f"HTTP {request.status} {who}, and 200 with the right one")
+
+
+@check(
+    "auth/credential-on-card",
+    level=INTEROP,
+    spec="7.3",
+    side=Side.CLIENT,
+    fix="Fetch the card with the same credentials as the call.",
+)
+def credential_on_card(seen: GuardedCalls) -> Iterator[Finding | Note]:
+    """The client sends its credential when it fetches a protected card."""
+    return _credential_reaches("card", seen.authorized)
+
+
+@check(
+    "auth/credential-on-call",
+    level=MUST,
+    spec="7.3",
+    side=Side.CLIENT,
+    fix="Send the credential with every request.",
+)
+def credential_on_call(seen: GuardedCalls) -> Iterator[Finding | Note]:
+    """The client sends its credential with the call."""
+    return _credential_reaches("call", seen.authorized)
+
+
+@check("auth/anonymous-card", level=MUST, spec="7.4", side=Side.GATEWAY, fix=_ENFORCE)
+def anonymous_card(seen: GuardedCalls) -> Iterator[Finding | Note]:
+    """A protected card is refused to a caller with no credential."""
+    return _denied("card", "with no credential", seen.anonymous_at_card, seen.authorized)
+
+
+@check("auth/wrong-card", level=MUST, spec="7.4", side=Side.GATEWAY, fix=_ENFORCE)
+def wrong_card(seen: GuardedCalls) -> Iterator[Finding | Note]:
+    """A protected card is refused to a caller with a wrong credential."""
+    return _denied("card", "with a wrong credential", seen.wrong_at_card, seen.authorized)
+
+
+@check("auth/anonymous-call", level=MUST, spec="7.4", side=Side.GATEWAY, fix=_ENFORCE)
+def anonymous_call(seen: GuardedCalls) -> Iterator[Finding | Note]:
+    """A protected call is refused to a caller with no credential."""
+    return _denied("call", "with no credential", seen.anonymous_at_call, seen.authorized)
+
+
+@check("auth/wrong-call", level=MUST, spec="7.4", side=Side.GATEWAY, fix=_ENFORCE)
+def wrong_call(seen: GuardedCalls) -> Iterator[Finding | Note]:
+    """A protected call is refused to a caller with a wrong credential."""
+    return _denied("call", "with a wrong credential", seen.wrong_at_call, seen.authorized)
+
+
+@check(
+    "auth/denial-reported",
+    level=INTEROP,
+    spec="3.3.2",
+    side=Side.CLIENT,
+    fix="Keep the HTTP status in the error, or in its chain of causes.",
+)
+def denial_reported(seen: GuardedCalls) -> Iterator[Finding | Note]:
+    """A refusal reaches the caller as an error that says so, however the SDK wraps it."""
+    denied = [
+        call
+        for call in (seen.anonymous_at_card, seen.anonymous_at_call)
+        if failure_kind(call.received, call.exchanges) is FailureKind.AUTHENTICATION
+    ]
+    if not denied:
+        raise Blocked("no request was refused", by="auth/anonymous-call")
+    for call in denied:
+        error = call.received.error
+        if not error or not NAMES_A_DENIAL.search(error.whole_text):
+            yield Finding(
+                f"expected an error that names the 401, got {call.received.describe()}",
+                call.exchanges,
+                FailureKind.AUTHENTICATION,
+            )
+    yield Note("the caller's error names the 401, and counts as an authentication failure")
+
+
+@check(
+    "auth/open-ingress-detected",
+    level=INTEROP,
+    spec="7.4",
+    side=Side.GATEWAY,
+    fix="Something else refuses strangers here, so the other controls prove nothing: find it.",
+)
+def open_ingress_detected(seen: GuardedCalls) -> Iterator[Finding | Note]:
+    """A control: behind an ingress that is configured and not enforced, the controls go red."""
+    controls = [anonymous_call, wrong_call]
+    if seen.authorized.card_fetches:
+        controls += [anonymous_card, wrong_card]
+    for control in controls:
+        if not any(isinstance(remark, Finding) for remark in control.judge(seen)):
+            yield Finding(
+                f"expected {control.id} to fail behind an open ingress, and it passed",
+                kind=FailureKind.AUTHENTICATION,
+            )
+    yield Note(
+        f"{len(controls)} controls went red behind an open ingress, as they must",
+        simulated="The gateway is given a credential and told not to enforce it.",
+    )

@@ -1,0 +1,163 @@
+"""Agents that verify a credential carelessly, or mix up their callers."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from joserfc import jwt
+from joserfc.errors import JoseError
+from joserfc.jwk import OctKey
+
+from a2a_interop._credentials.tokens import claims_of
+from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, REST, Buffered, rewriting
+from a2a_interop._faults.guards import (
+    ALICE,
+    AS_BOTH,
+    BEARER,
+    BOB,
+    FiledSecret,
+    Guard,
+    Incoming,
+    by_token,
+    guarded_proof,
+    requiring,
+)
+from a2a_interop._reference.server.agent import Agent, Request
+from a2a_interop._wire.lenient import Json
+from a2a_interop._wire.protocol import Operation
+
+NEAR_MISS, ISOLATION = "auth/near-miss-refused", "auth/task-isolation"
+PUSH = {"pushNotifications": True}
+_KEY = OctKey.generate_key(256)
+_FAR_FUTURE = 4_000_000_000
+
+
+def _signed(**claims: Any) -> FiledSecret:
+    return FiledSecret(
+        jwt.encode({"alg": "HS256"}, {"aud": "agent", "exp": _FAR_FUTURE} | claims, _KEY)
+    )
+
+
+WITH_JWTS = {
+    "credential": {"bearer": _signed()},
+    "invalid_credentials": {
+        "expired": {"bearer": _signed(exp=1)},
+        "other audience": {"bearer": _signed(aud="other")},
+    },
+}
+TWO_SCHEMES: dict[str, Any] = {
+    "card": requiring(
+        main=BEARER, key={"apiKeySecurityScheme": {"location": "header", "name": "X-Key"}}
+    ),
+    "target": {
+        "credential": {"bearer": FiledSecret(ALICE), "headers": {"X-Key": FiledSecret(BOB)}}
+    },
+}
+
+
+def _verified(token: str) -> Json:
+    with suppress(JoseError, ValueError):
+        return jwt.decode(token, _KEY).claims
+    return {}
+
+
+def jwt_guard(read: Callable[[str], Json] = _verified, **overlooked: Any) -> Guard:
+    def identify(incoming: Incoming) -> str | None:
+        claims = read(incoming.token)
+        claims |= overlooked if claims else {}
+        return ALICE if claims.get("aud") == "agent" and claims["exp"] > time.time() else None
+
+    return Guard(identify)
+
+
+def shared_for(*operations: Operation) -> Guard:
+    """Takes the second caller for the first in `operations`."""
+    return Guard(lambda v: ALICE if v.token == BOB and v.operation in operations else by_token(v))
+
+
+class _Forbidding(Agent):
+    """Says "not yours" where it should say "no such task". The gate turns that into a 403."""
+
+    async def call(self, request: Request) -> Json:
+        task = self._tasks.get(request.params.get("id", ""))
+        if request.operation is Operation.GET_TASK and task and task.owner != request.caller:
+            return {"forbidden": True}
+        return await super().call(request)
+
+
+def _forbid(buffered: Buffered) -> None:
+    if b'"forbidden"' in buffered.body:
+        buffered.status, buffered.body = 403, b'{"error": "forbidden"}'
+
+
+PROOFS = [
+    guarded_proof("tokens are verified", app=jwt_guard(), target=WITH_JWTS),
+    guarded_proof(
+        "a token's signature is not verified",
+        {NEAR_MISS: "forged signature"},
+        app=jwt_guard(claims_of),
+        target=WITH_JWTS,
+    ),
+    guarded_proof(
+        "a token's expiry is not read",
+        {NEAR_MISS: '"expired"'},
+        app=jwt_guard(exp=_FAR_FUTURE),
+        target=WITH_JWTS,
+    ),
+    guarded_proof(
+        "a token's audience is not read",
+        {NEAR_MISS: '"other audience"'},
+        app=jwt_guard(aud="agent"),
+        target=WITH_JWTS,
+    ),
+    guarded_proof(
+        "any beginning of the key gets in",
+        {NEAR_MISS: "only the start"},
+        app=Guard(lambda v: ALICE if v.token and ALICE.startswith(v.token) else None),
+    ),
+    guarded_proof(
+        "one of two required schemes is ignored", {NEAR_MISS: "all but part 1"}, **TWO_SCHEMES
+    ),
+    guarded_proof(
+        "two schemes are both demanded",
+        app=Guard(lambda v: by_token(v) if v.request.headers.get("x-key") == BOB else None),
+        **TWO_SCHEMES,
+    ),
+    guarded_proof(
+        "callers are kept apart", dialects=[JSONRPC, REST], capabilities=PUSH, target=AS_BOTH
+    ),
+    guarded_proof("callers are kept apart in 0.3", dialects=[JSONRPC_0_3], target=AS_BOTH),
+    guarded_proof(
+        "all callers share all tasks",
+        {ISOLATION: "GetTask got a result"},
+        app=shared_for(*Operation),
+        target=AS_BOTH,
+    ),
+    *(
+        guarded_proof(
+            f"{operation} does not test the task's owner",
+            {ISOLATION: operation},
+            capabilities=PUSH,
+            app=shared_for(operation),
+            target=AS_BOTH,
+        )
+        for operation in (
+            *(Operation.SEND, Operation.CANCEL, Operation.SUBSCRIBE),
+            *(Operation.CREATE_PUSH, Operation.LIST_PUSH),
+        )
+    ),
+    guarded_proof(
+        "ListTasks shows every caller's tasks",
+        {"auth/list-isolation": "was listed"},
+        app=shared_for(Operation.LIST_TASKS),
+        target=AS_BOTH,
+    ),
+    guarded_proof(
+        "another caller's task is forbidden, and so known to exist",
+        {"auth/existence-hidden": "HTTP 403"},
+        agent=_Forbidding,
+        app=lambda inner: Guard()(rewriting(_forbid)(inner)),
+        target=AS_BOTH,
+    ),
+]

@@ -1,0 +1,211 @@
+"""Whether an agent is closed to strangers."""
+
+from collections.abc import Iterator
+
+from a2a_interop._core.check import MUST, SHOULD, Blocked, Finding, Note, Unsupported, check
+from a2a_interop._peers.admission import Admission, StrangerCall
+from a2a_interop._results import FailureKind
+from a2a_interop._subjects.auth.scenarios import Controls
+from a2a_interop._subjects.auth.strangers import Stranger
+from a2a_interop._text import plural
+from a2a_interop._wire.protocol import Binding, Operation
+
+_EXCHANGES_SHOWN = 2
+
+
+def open_to_anonymous(seen: Controls) -> list[StrangerCall]:
+    """Leaves the extended card to its own check, unless it is one open door among others."""
+    calls = seen.anonymous.at(Admission.ADMITTED) if seen.reason else []
+    others = [call for call in calls if call.outcome.operation is not Operation.EXTENDED_CARD]
+    return calls if others or not seen.has_extended_card else []
+
+
+def _let_in(who: str, calls: list[StrangerCall], reason: str = "") -> Finding:
+    calls = sorted(calls, key=lambda call: not call.outcome.results)
+    served = [call.name for call in calls if call.outcome.succeeded or call.outcome.results]
+    reached = [call for call in calls if call.name not in served]
+    seen = [f"was served {', '.join(served)}"] if served else []
+    if reached:
+        names = ", ".join(call.name for call in reached)
+        seen.append(f"got past the guard in {names} (got {reached[0].got})")
+    return Finding(
+        f"expected a caller with {who} to be refused{reason and f', since {reason}'}, "
+        f"but it {' and '.join(seen)}",
+        [call.exchange for call in calls[:_EXCHANGES_SHOWN]],
+        FailureKind.AUTHENTICATION,
+    )
+
+
+def _require_refused(seen: Controls, stranger: Stranger) -> None:
+    """No open door was found. That is a pass only if each refusal is a real one."""
+    if seen.unproven:
+        raise seen.unproven
+    for call in stranger.at(Admission.CRASHED):
+        problem = f"{call.name} with {stranger.who} got {call.got}, which is no refusal"
+        raise Blocked(problem, clean_refusal.id)
+    for call in stranger.at(Admission.UNKNOWN):
+        raise Blocked(f"{call.name} with {stranger.who} got {call.got}, which shows nothing")
+    if stranger.untried:
+        raise stranger.untried
+    if not stranger.at(Admission.REFUSED):
+        raise Blocked(f"the requests with {stranger.who} failed just as the user's own did")
+
+
+def _refusals(stranger: Stranger) -> Note:
+    calls = stranger.at(Admission.REFUSED)
+    count = plural(len({call.outcome.operation for call in calls}), "operation")
+    return Note(f"{count} refused a caller with {stranger.who}; the first with {calls[0].got}")
+
+
+def _require_an_earlier_guard(seen: Controls) -> None:
+    if not seen.wrong.calls and open_to_anonymous(seen):
+        raise Blocked("no credential is needed at all", anonymous_refused.id)
+    if not seen.wrong.calls and seen.anonymous.at(Admission.ADMITTED):
+        raise Blocked("no credential is needed at all", extended_card.id)
+
+
+@check(
+    "auth/anonymous-refused",
+    level=MUST,
+    spec="7.4",
+    fix="Enforce authentication in front of every route and method, and not in single handlers. "
+    "On a hosting platform, making a credential and demanding it are often separate steps.",
+)
+def anonymous_refused(seen: Controls) -> Iterator[Finding | Note]:
+    """A secured agent refuses every operation to a caller with no credential.
+
+    An agent counts as secured if its card requires a credential, if you gave one, or with
+    `--expect-secured`. "Task not found" is no refusal: the caller got as far as the task store.
+    """
+    if not seen.reason:
+        declared = (
+            "requires none of its schemes" if seen.security.schemes else "declares no security"
+        )
+        raise Unsupported(
+            f"the agent is open to anyone: its card {declared}; "
+            "pass --expect-secured if it should not be"
+        )
+    if calls := open_to_anonymous(seen):
+        yield _let_in(seen.anonymous.who, calls, seen.reason)
+    else:
+        _require_refused(seen, seen.anonymous)
+        yield _refusals(seen.anonymous)
+
+
+@check(
+    "auth/wrong-credential-refused",
+    level=MUST,
+    spec="3.3.2",
+    fix="Verify the credential's value on every operation, and not just that there is one.",
+)
+def wrong_credential_refused(seen: Controls) -> Iterator[Finding | Note]:
+    """Every operation refuses a credential of the right kind that nobody issued."""
+    _require_an_earlier_guard(seen)
+    if calls := seen.wrong.at(Admission.ADMITTED):
+        yield _let_in(seen.wrong.who, calls)
+    else:
+        _require_refused(seen, seen.wrong)
+        yield _refusals(seen.wrong)
+
+
+@check(
+    "auth/near-miss-refused",
+    level=MUST,
+    spec="3.3.2",
+    fix="Compare a key in full. Verify a token's signature, algorithm, expiry and audience with a "
+    "library, and demand every scheme that a requirement lists.",
+)
+def near_miss_refused(seen: Controls) -> Iterator[Finding | Note]:
+    """A near miss is refused: a credential forged, cut short, expired or for another audience.
+
+    Each is made from your credential, where that can be done, or given in `invalid_credentials`.
+    """
+    _require_an_earlier_guard(seen)
+    if not seen.near_misses:
+        if seen.wrong.at(Admission.ADMITTED):
+            raise Blocked("even a made-up credential gets in", wrong_credential_refused.id)
+        _require_refused(seen, seen.wrong)
+        raise Blocked("no near miss can be made of this credential; give invalid_credentials")
+    let_in = [stranger for stranger in seen.near_misses if stranger.at(Admission.ADMITTED)]
+    for stranger in let_in:
+        yield _let_in(stranger.who, stranger.at(Admission.ADMITTED))
+    for stranger in () if let_in else seen.near_misses:
+        _require_refused(seen, stranger)
+    yield Note(f"refused {'; '.join(stranger.who for stranger in seen.near_misses)}")
+
+
+@check(
+    "auth/clean-refusal",
+    level=MUST,
+    spec="3.3.2",
+    fix="Catch the failure to authenticate, and answer 401, UNAUTHENTICATED or a JSON-RPC error "
+    "that says so.",
+)
+def clean_refusal(seen: Controls) -> Iterator[Finding]:
+    """A missing or bad credential gets an authentication error, and not an internal one."""
+    strangers = [seen.anonymous, seen.wrong, *seen.near_misses]
+    broken = [
+        (stranger.who, call)
+        for stranger in strangers
+        for call in stranger.at(Admission.CRASHED)[:1]
+    ]
+    for who, call in broken:
+        yield Finding(
+            f"expected an authentication error for {call.name} with {who}, got {call.got}",
+            [call.exchange],
+            FailureKind.AUTHENTICATION,
+        )
+    if not broken:
+        _require_an_earlier_guard(seen)
+        if seen.unproven or not any(stranger.at(Admission.REFUSED) for stranger in strangers):
+            _require_refused(seen, seen.anonymous)
+
+
+def challenged(seen: Controls) -> list[StrangerCall]:
+    """The refusals that HTTP pairs with a challenge. It defines none for a key or a certificate."""
+    schemes = seen.security.schemes
+    if schemes and all(scheme.kind == "apikey" or scheme.is_certificate for scheme in schemes):
+        return []
+    return [
+        call
+        for call in seen.anonymous.at(Admission.REFUSED)
+        if call.outcome.exchange.status == 401 and call.outcome.dialect.binding is not Binding.GRPC
+    ]
+
+
+@check(
+    "auth/challenge",
+    level=SHOULD,
+    spec="7.4",
+    fix="Send a WWW-Authenticate header with each 401, such as `WWW-Authenticate: Bearer`.",
+)
+def challenge(seen: Controls) -> Iterator[Finding]:
+    """A 401 says in WWW-Authenticate which scheme the agent wants.
+
+    It does not apply to a 403, a redirect, a JSON-RPC error, gRPC, or a card with only API keys.
+    """
+    for call in challenged(seen):
+        if not call.exchange.response_headers.get("www-authenticate", "").strip():
+            message = f"expected WWW-Authenticate on the 401 for {call.name}, got none"
+            yield Finding(message, [call.exchange], FailureKind.AUTHENTICATION)
+            return
+    if seen.unproven:
+        raise seen.unproven
+
+
+@check(
+    "auth/extended-card",
+    level=MUST,
+    spec="13.3",
+    fix="Demand a credential for GetExtendedAgentCard, or stop declaring an extended card.",
+)
+def extended_card(seen: Controls) -> Iterator[Finding]:
+    """The extended card needs a credential, even on an agent that is otherwise open."""
+    calls = [k for k in seen.anonymous.calls if k.outcome.operation is Operation.EXTENDED_CARD]
+    stranger = Stranger(seen.anonymous.who, calls)
+    if not stranger.at(Admission.ADMITTED):
+        _require_refused(seen, stranger)
+    elif open_to_anonymous(seen):
+        raise Blocked("it is open, and so are other operations", anonymous_refused.id)
+    else:
+        yield _let_in(stranger.who, calls, "the card is an extended one")

@@ -1,0 +1,256 @@
+"""Agents with a door left open, and agents that shut theirs in unusual ways."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+
+from starlette.responses import (
+    HTMLResponse,
+    JSONResponse,
+    PlainTextResponse,
+    RedirectResponse,
+    Response,
+)
+
+from a2a_interop._faults.altered_server import GRPC, JSONRPC, JSONRPC_0_3, REST, Buffered, rewriting
+from a2a_interop._faults.guards import (
+    ALICE,
+    AS_ALICE,
+    BEARER,
+    FiledSecret,
+    Guard,
+    Incoming,
+    by_token,
+    guarded_proof,
+    requiring,
+)
+from a2a_interop._reference.server.agent import Agent
+from a2a_interop._reference.server.tasks import Task
+from a2a_interop._wire.lenient import Json
+from a2a_interop._wire.protocol import Operation, State
+
+ANONYMOUS, WRONG = "auth/anonymous-refused", "auth/wrong-credential-refused"
+EXTENDED = {"extendedAgentCard": True}
+EVERYTHING = EXTENDED | {"pushNotifications": True}
+PRIVATE = AS_ALICE | {"expect_private_card": True}
+KEY_IN_QUERY = {"apiKeySecurityScheme": {"location": "query", "name": "k"}}
+
+
+def open_when(test: Callable[[Incoming], object]) -> Guard:
+    return Guard(lambda incoming: by_token(incoming) or ("stranger" if test(incoming) else None))
+
+
+def open_for(operation: Operation) -> Guard:
+    return open_when(lambda incoming: incoming.operation is operation)
+
+
+def refusing(response: Response) -> Guard:
+    return Guard(refuse=lambda _: response)
+
+
+def rpc_error(code: int, message: str) -> Guard:
+    def refuse(incoming: Incoming) -> Response:
+        envelope: Json = {"jsonrpc": "2.0", "id": None, "error": {"code": code, "message": message}}
+        with suppress(ValueError, KeyError, TypeError):
+            envelope["id"] = json.loads(incoming.body)["id"]
+        return JSONResponse(envelope)
+
+    return Guard(refuse=refuse)
+
+
+def optional(card: Json) -> None:
+    requiring(main=BEARER)(card)
+    card["securityRequirements"].append({})
+
+
+def schemes_only(card: Json) -> None:
+    card["securitySchemes"] = {"main": BEARER}
+
+
+def hide_0_3(buffered: Buffered) -> None:
+    def edit(card: Json) -> None:
+        del card["supportedInterfaces"][1:]
+        for key in ("url", "preferredTransport", "protocolVersion"):
+            del card[key]
+
+    if buffered.is_card:
+        buffered.edit_documents(edit)
+
+
+def all_but_the_extended_card(incoming: Incoming) -> bool:
+    return incoming.operation is not Operation.EXTENDED_CARD
+
+
+def ending_in(state: State, text: str) -> type[Agent]:
+    class Ending(Agent):
+        async def _work(self, task: Task, parts: list[Json]) -> None:
+            task.set_state(state, text)
+
+    return Ending
+
+
+def refuse_too_late(buffered: Buffered) -> None:
+    if not buffered.is_card and by_token(Incoming(buffered.request, b"")) is None:
+        buffered.status, buffered.headers["WWW-Authenticate"] = 401, "Bearer"
+
+
+FAULTY = [
+    guarded_proof(
+        "a 401 with the result in its body",
+        {ANONYMOUS: "the result all the same"},
+        app=rewriting(refuse_too_late),
+    ),
+    guarded_proof(
+        "a guard that does not know the method names of 0.3",
+        {ANONYMOUS: "GetTask in A2A 0.3"},
+        dialects=[JSONRPC, JSONRPC_0_3],
+        app=lambda inner: open_when(lambda v: b'"tasks/' in v.body)(rewriting(hide_0_3)(inner)),
+    ),
+    *(
+        guarded_proof(
+            f"security declared and not enforced over {dialect}",
+            {ANONYMOUS: "was served SendMessage"},
+            dialects=[dialect],
+            app=None,
+        )
+        for dialect in (JSONRPC, REST, GRPC, JSONRPC_0_3)
+    ),
+    *(
+        guarded_proof(
+            f"only {operation} is open",
+            {ANONYMOUS: operation},
+            dialects=[(JSONRPC, REST)[index % 2]],
+            capabilities=EVERYTHING,
+            app=open_for(operation),
+        )
+        for index, operation in enumerate(Operation)
+        if operation is not Operation.EXTENDED_CARD
+    ),
+    guarded_proof("only gRPC is open", {ANONYMOUS: "was served"}, dialects=[JSONRPC, GRPC]),
+    guarded_proof(
+        "open, and no credential given", {ANONYMOUS: "card requires"}, app=None, target={}
+    ),
+    guarded_proof(
+        "GetTask is open, and no credential given",
+        {ANONYMOUS: "got past the guard in GetTask"},
+        app=open_for(Operation.GET_TASK),
+        target={},
+    ),
+    guarded_proof(
+        "an ingress left open", {ANONYMOUS: "you gave a credential"}, card=None, app=None
+    ),
+    guarded_proof(
+        "open, though expected to be secured",
+        {ANONYMOUS: "you expect"},
+        card=None,
+        app=None,
+        target={"expect_secured": True},
+    ),
+    guarded_proof(
+        "a guard that does not know subscribing by GET",
+        {ANONYMOUS: "SubscribeToTask by GET"},
+        dialects=[REST],
+        app=open_when(lambda v: v.request.method == "GET" and v.operation is Operation.SUBSCRIBE),
+    ),
+    guarded_proof(
+        "an empty token gets in",
+        {ANONYMOUS: "an empty bearer token"},
+        app=open_when(lambda incoming: incoming.token == "Bearer"),
+    ),
+    guarded_proof(
+        "a guard that verifies only bearer tokens",
+        {ANONYMOUS: "an unknown scheme"},
+        app=open_when(lambda incoming: " " in incoming.token),
+    ),
+    guarded_proof("any token gets in", {WRONG: "was served"}, app=open_when(lambda v: v.token)),
+    guarded_proof(
+        "any token gets a stream",
+        {WRONG: "was served SendStreamingMessage"},
+        app=open_when(lambda incoming: incoming.token and incoming.operation is Operation.STREAM),
+    ),
+    guarded_proof(
+        "any API key gets in, and no credential given",
+        {WRONG: "was served"},
+        card=requiring(main=KEY_IN_QUERY),
+        app=open_when(lambda incoming: incoming.request.query_params.get("k")),
+        target={},
+    ),
+    guarded_proof(
+        "a crash in place of a refusal",
+        {"auth/clean-refusal": "HTTP 500"},
+        app=refusing(PlainTextResponse("KeyError: 'authorization'", 500)),
+    ),
+    guarded_proof(
+        "a 401 with no challenge",
+        {"auth/challenge": "WWW-Authenticate"},
+        app=refusing(Response(status_code=401)),
+    ),
+    guarded_proof(
+        "an open extended card",
+        {"auth/extended-card": "was served"},
+        capabilities=EXTENDED,
+        app=open_for(Operation.EXTENDED_CARD),
+    ),
+    guarded_proof(
+        "an extended card on an open agent",
+        {"auth/extended-card": "was served"},
+        capabilities=EXTENDED,
+        card=None,
+        app=None,
+        target={},
+    ),
+    guarded_proof(
+        "a public card that should be private",
+        {"auth/private-card": "no credential"},
+        target=PRIVATE,
+    ),
+]
+
+LEGAL = [
+    guarded_proof(
+        "an open agent whose task asks for authorization",
+        card=None,
+        app=None,
+        agent=ending_in(State.AUTH_REQUIRED, "Please sign in to your calendar."),
+        target={},
+    ),
+    guarded_proof("secured", dialects=[JSONRPC, REST], capabilities=EVERYTHING),
+    guarded_proof("secured in 0.3", dialects=[JSONRPC_0_3], capabilities=EVERYTHING),
+    guarded_proof("secured, and no credential given", target={}),
+    guarded_proof("secured by an ingress that the card does not mention", card=None),
+    guarded_proof("a private card", app=Guard(public=()), target=PRIVATE),
+    guarded_proof("credentials are optional", card=optional, app=open_when(lambda _: True)),
+    guarded_proof(
+        "a scheme for the extended card alone",
+        card=schemes_only,
+        capabilities=EXTENDED,
+        app=open_when(all_but_the_extended_card),
+    ),
+    guarded_proof(
+        "an API key in the query, refused with no challenge",
+        card=requiring(main=KEY_IN_QUERY),
+        app=Guard(
+            lambda incoming: ALICE if incoming.request.query_params.get("k") == ALICE else None,
+            lambda _: Response(status_code=401),
+        ),
+        target={"credential": {"api_key": FiledSecret(ALICE, {"query": "k"})}},
+    ),
+    guarded_proof("a denial under a code of its own", app=rpc_error(-32040, "Go away")),
+    guarded_proof("a denial under the code of a missing task", app=rpc_error(-32001, "Go away")),
+    guarded_proof("a denial as an invalid request", app=rpc_error(-32600, "Unauthorized")),
+    guarded_proof("a denial as an internal error", app=rpc_error(-32603, "Missing bearer token")),
+    *(
+        guarded_proof(f"a denial by {name}", dialects=[JSONRPC, REST], app=refusing(response))
+        for name, response in {
+            "a bare 403": Response(status_code=403),
+            "a 404 for everything": PlainTextResponse("Not Found", 404),
+            "a 403 that holds a refused task": JSONResponse(
+                {"task": {"id": "t", "status": {"state": State.AUTH_REQUIRED}}}, 403
+            ),
+            "a redirect": RedirectResponse("/.auth/login/aad", 302),
+            "a login page": HTMLResponse("<html><h1>Sign in</h1></html>"),
+        }.items()
+    ),
+]
+
+PROOFS = FAULTY + LEGAL

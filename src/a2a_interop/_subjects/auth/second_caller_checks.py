@@ -1,0 +1,121 @@
+"""Whether one valid caller is kept from another's tasks."""
+
+from collections.abc import Iterator
+
+from a2a_interop._core.check import MUST, SHOULD, Blocked, Finding, Note, Unsupported, check
+from a2a_interop._peers.admission import (
+    Admission,
+    StrangerCall,
+    is_denial,
+    plain_admission,
+    same_refusal,
+)
+from a2a_interop._results import FailureKind
+from a2a_interop._subjects.auth.second_caller_scenarios import CrossAccess, SecondCaller
+from a2a_interop._wire.lenient import as_objects
+from a2a_interop._wire.outcome import Outcome
+from a2a_interop._wire.protocol import ErrorCode, Operation
+
+_SHARED_ON_PURPOSE = "If the two callers are meant to share tasks, give a second one who is not."
+_ABOUT_THE_TASKS_STATE = (ErrorCode.TASK_NOT_CANCELABLE, ErrorCode.UNSUPPORTED_OPERATION)
+
+
+def _admitted(outcome: Outcome) -> StrangerCall:
+    return StrangerCall(outcome.operation, outcome, Admission.ADMITTED)
+
+
+def _got_through(seen: SecondCaller, access: CrossAccess) -> bool:
+    theirs, nobodys = access.theirs, access.nobodys
+    if plain_admission(theirs) is Admission.ADMITTED:
+        if theirs.operation is Operation.LIST_PUSH and not theirs.result.get("configs"):
+            # An agent may list nothing for any task that is not the caller's.
+            return nobodys is not None and nobodys.error is not None
+        if theirs.operation is Operation.SEND:
+            # It may also start a new task for the caller, even under the same id.
+            return bool(seen.message_id) and seen.message_id in str(theirs.results)
+        if theirs.operation is Operation.CREATE_PUSH:
+            return nobodys is not None and nobodys.error is not None
+        return theirs.reply.task_id == seen.task_id or theirs.operation is Operation.LIST_PUSH
+    # To say that the task has ended, the agent has read it on this caller's behalf.
+    is_about_state = theirs.error is not None and theirs.error.code in _ABOUT_THE_TASKS_STATE
+    if not is_about_state or is_denial(theirs):
+        return False
+    return nobodys is not None and not same_refusal(nobodys, theirs)
+
+
+def _breaches(seen: SecondCaller) -> list[StrangerCall]:
+    return [_admitted(access.theirs) for access in seen.accesses if _got_through(seen, access)]
+
+
+def _require_isolated_tasks(seen: SecondCaller) -> None:
+    if _breaches(seen):
+        raise Blocked("the second caller can reach the task itself", task_isolation.id)
+
+
+@check(
+    "auth/task-isolation",
+    level=MUST,
+    spec="13.1",
+    fix="Keep each task's owner, and test it before anything else in every operation on a task. "
+    + _SHARED_ON_PURPOSE,
+)
+def task_isolation(seen: SecondCaller) -> Iterator[Finding | Note]:
+    """A second valid caller cannot read, follow, continue, cancel or hook the first one's task."""
+    if breaches := _breaches(seen):
+        got = ", ".join(f"{call.name} got {call.got}" for call in breaches)
+        yield Finding(
+            f"expected the second caller to be kept from the first one's task, but {got}",
+            [call.exchange for call in breaches[:2]],
+            FailureKind.AUTHENTICATION,
+        )
+        return
+    read = seen.accesses[0].theirs
+    if read.error is None or (read.error.http_status or 0) >= 429:
+        raise Blocked(f"the second caller's GetTask got {_admitted(read).got}, which shows nothing")
+    yield Note(f"kept out of {', '.join(access.theirs.operation for access in seen.accesses)}")
+
+
+@check(
+    "auth/list-isolation",
+    level=MUST,
+    spec="13.1",
+    fix=f"Filter ListTasks by the caller, whatever other filters it has. {_SHARED_ON_PURPOSE}",
+)
+def list_isolation(seen: SecondCaller) -> Iterator[Finding]:
+    """A second valid caller's ListTasks does not show the first one's task."""
+    for listing in seen.listings:
+        if any(task.get("id") == seen.task_id for task in as_objects(listing.result.get("tasks"))):
+            if any(call.name == Operation.GET_TASK for call in _breaches(seen)):
+                _require_isolated_tasks(seen)
+            yield Finding(
+                "expected the second caller's ListTasks to leave out the first one's task, "
+                "but it was listed",
+                [_admitted(listing).exchange],
+                FailureKind.AUTHENTICATION,
+            )
+            return
+    if not seen.listings:
+        raise Unsupported("A2A 0.3 has no ListTasks")
+    if not any(listing.succeeded or is_denial(listing) for listing in seen.listings):
+        raise Blocked(f"the second caller's ListTasks got {_admitted(seen.listings[0]).got}")
+
+
+@check(
+    "auth/existence-hidden",
+    level=SHOULD,
+    spec="3.3.2",
+    fix="Answer TaskNotFoundError for another caller's task, just as for one that does not exist.",
+)
+def existence_hidden(seen: SecondCaller) -> Iterator[Finding]:
+    """Another caller's task gets the same refusal as a task that does not exist."""
+    _require_isolated_tasks(seen)
+    theirs, nobodys = seen.accesses[0].theirs, seen.accesses[0].nobodys
+    if nobodys is None or not (theirs.error and nobodys.error):
+        raise Blocked("the second caller's GetTask got no two refusals to compare")
+    if not same_refusal(theirs, nobodys):
+        yield Finding(
+            f"expected one refusal for both, but GetTask got {theirs.error} for another "
+            f"caller's task and {nobodys.error} for one that does not exist",
+            [theirs.exchange, nobodys.exchange],
+            FailureKind.AUTHENTICATION,
+        )

@@ -1,0 +1,126 @@
+"""What the scenarios of the whole protocol share: conversations, and single operations."""
+
+import secrets
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from a2a_interop._core.check import Blocked
+from a2a_interop._core.scenario import Scenario
+from a2a_interop._drivers.messages import Received
+from a2a_interop._gateway.listener import Ingress
+from a2a_interop._peers.pair import Call, Pair, Traffic, card_url_of, text_message
+from a2a_interop._stacks.manifest import Feature
+from a2a_interop._wire.lenient import Json
+from a2a_interop._wire.protocol import Binding
+
+PATIENCE = 20.0
+"""Seconds to wait for what a sound peer does at once. Only a broken one uses them up."""
+BINDINGS = {"jsonrpc": Binding.JSONRPC, "rest": Binding.REST, "grpc": Binding.GRPC}
+FEATURES: dict[Binding, tuple[Feature, ...]] = {
+    Binding.JSONRPC: (),
+    Binding.REST: ("rest",),
+    Binding.GRPC: ("grpc",),
+}
+_SDK_TIMEOUT = 30
+_DEADLINE = 60
+_DRIVER_LIMIT = 90
+_Seen = TypeVar("_Seen")
+
+
+def new_key() -> str:
+    return secrets.token_hex(6)
+
+
+def served_over(pair: Pair, binding: Binding) -> Pair:
+    twin = pair.site.grpc_twin
+    return replace(pair, site=twin) if twin and binding is Binding.GRPC else pair
+
+
+def over_each_binding(
+    play: Callable[[Pair, Binding], Awaitable[_Seen]], *needs: Feature
+) -> list[Scenario[_Seen]]:
+    """JSON-RPC comes first. None is played unless a plain call works over its binding."""
+
+    def scenario(case: str, binding: Binding) -> Scenario[_Seen]:
+        async def guarded(pair: Pair) -> _Seen:
+            await require_plain_call(pair, binding)
+            return await play(served_over(pair, binding), binding)
+
+        return Scenario(guarded, case, (*needs, *FEATURES[binding]))
+
+    return [scenario(case, binding) for case, binding in BINDINGS.items()]
+
+
+async def plain_call(
+    pair: Pair, binding: Binding = Binding.JSONRPC, *, streaming: bool = False
+) -> Call:
+    """Made once a cell."""
+    if binding is Binding.JSONRPC and not streaming:
+        return await pair.control()
+    pair = served_over(pair, binding)
+    key = pair.client, pair.site.variant, binding, streaming
+    return await pair.once(key, lambda: pair.call(streaming=streaming, binding=binding))
+
+
+async def require_plain_call(
+    pair: Pair, binding: Binding = Binding.JSONRPC, *, streaming: bool = False
+) -> None:
+    call = await plain_call(pair, binding, streaming=streaming)
+    if not call.is_answered:
+        by = "call/answer" if binding is Binding.JSONRPC else "call/binding"
+        raise Blocked(f"a plain call got {call.received.describe()}", by=by)
+
+
+async def converse_in(pair: Pair, prompts: Sequence[str], **settings: object) -> list[Call]:
+    """One Call for each prompt that was sent. Each holds the whole conversation's traffic."""
+    turns, exchanges = await pair.exchange(list(map(text_message, prompts)), (), **settings)
+    streaming = bool(settings.get("streaming"))
+    return [
+        Call(exchanges, prompt, streaming, pair.script.answer(prompts[:count]), received)
+        for count, (prompt, received) in enumerate(zip(prompts, turns, strict=False), 1)
+    ]
+
+
+async def send(pair: Pair, prompt: str, parts: Sequence[Json] = (), **settings: object) -> Call:
+    """One message, with `parts` after its text."""
+    message = {"parts": [{"text": prompt}, *parts]}
+    turns, exchanges = await pair.exchange([message], (), **settings)
+    streaming = bool(settings.get("streaming"))
+    return Call(exchanges, prompt, streaming, pair.script.answer([prompt]), turns[0])
+
+
+@dataclass(frozen=True)
+class OperationCall(Traffic):
+    """An operation other than `call`, as the caller's code and the gateway each saw it."""
+
+    received: Received
+
+    @property
+    def state(self) -> str:
+        """Empty if the SDK raised."""
+        return "" if self.received.error else self.received.reply.state
+
+    @property
+    def ids(self) -> Json:
+        reply = self.received.reply
+        return {"task_id": reply.task_id, "context_id": reply.context_id}
+
+
+async def operate(
+    pair: Pair, operation: str, ingress: Sequence[Ingress] = (), **settings: object
+) -> OperationCall:
+    site = pair.site
+    params = {
+        "url": site.url,
+        "card_url": card_url_of(site.url),
+        "timeout": _SDK_TIMEOUT,
+        "deadline": _DEADLINE,
+        "options": pair.client.options,
+        **site.call_settings,
+        **settings,
+    }
+    async with site.in_use, site.front.watch(*ingress) as exchanges:
+        received = await pair.driver.request(operation, params, Received, _DRIVER_LIMIT)
+    pair.deployment.require_alive()
+    return OperationCall(exchanges, received)

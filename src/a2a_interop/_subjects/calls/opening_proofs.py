@@ -1,0 +1,195 @@
+"""Agents that cannot be found, entered or talked to, and some that only seem so."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+
+from starlette.responses import (
+    HTMLResponse,
+    JSONResponse,
+    PlainTextResponse,
+    RedirectResponse,
+    Response,
+)
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from a2a_interop._faults.altered_server import (
+    JSONRPC,
+    JSONRPC_0_3,
+    REST,
+    Buffered,
+    rewriting,
+    server_proof,
+)
+from a2a_interop._faults.guards import FiledSecret, Guard, guarded_proof
+from a2a_interop._faults.proof import Proof
+from a2a_interop._kit import script
+from a2a_interop._peers.discovery import OLD_CARD_PATH
+from a2a_interop._reference.server.agent import Agent, Request
+from a2a_interop._reference.server.errors import Refusal
+from a2a_interop._selftest.clock import timed_proof
+from a2a_interop._subjects.auth.proofs import ending_in, refusing, rpc_error
+from a2a_interop._wire.lenient import Json
+from a2a_interop._wire.protocol import CARD_PATH, Dialect, ErrorCode, Operation, State
+
+Wrap = Callable[[ASGIApp], ASGIApp]
+SERVES = "card/interface-serves"
+DENIALS = {
+    "the code of a missing task": rpc_error(-32001, "Unauthorized"),
+    "an internal error": rpc_error(-32603, "Missing bearer token"),
+    "a code of its own": rpc_error(-32040, "Go away"),
+    "a 404 for everything": refusing(PlainTextResponse("Not Found", 404)),
+    "a redirect to the home page": refusing(RedirectResponse("/welcome", 302)),
+    "a page that asks for nothing": refusing(HTMLResponse("<html>Members only</html>")),
+}
+_STALE = {"credential": {"bearer": FiledSecret("a-token-that-has-expired")}}
+
+
+def routed(routes: Mapping[str, str | ASGIApp]) -> Wrap:
+    """Each path is answered by its app, or as the inner app answers the path given for it."""
+
+    def wrap(inner: ASGIApp) -> ASGIApp:
+        async def app(scope: Scope, receive: Receive, send: Send) -> None:
+            route = routes.get(scope["path"], inner)
+            if isinstance(route, str):
+                scope, route = {**scope, "path": route}, inner
+            await route(scope, receive, send)
+
+        return app
+
+    return wrap
+
+
+def _no_card(name: str, reason: str, response: Response) -> Proof:
+    fails = {"card/available": reason}
+    return server_proof(f"in place of the card, {name}", fails, app=routed({CARD_PATH: response}))
+
+
+def _misdeclared(name: str, reason: str, served: Dialect = JSONRPC, **declared: str) -> Proof:
+    """The card that callers get differs from the one that the server goes by."""
+
+    def edit(buffered: Buffered) -> None:
+        def declare(card: Json) -> None:
+            url = card.pop("url", None) or card["supportedInterfaces"][0]["url"]
+            card.pop("protocolVersion", None)
+            card.pop("preferredTransport", None)
+            entry = {"protocolBinding": served.binding, "protocolVersion": served.version}
+            card["supportedInterfaces"] = [
+                entry | declared | {"url": url + declared.get("url", "")}
+            ]
+
+        if buffered.is_card:
+            buffered.edit_documents(declare)
+
+    fails = {"card/tenant" if "tenant" in declared else SERVES: reason}
+    app = _refusing_tenants if "tenant" in declared else (lambda inner: inner)
+    return server_proof(
+        name, fails, dialects=[served], app=lambda inner: rewriting(edit)(app(inner))
+    )
+
+
+def _refusing_tenants(inner: ASGIApp) -> ASGIApp:
+    guard = Guard(
+        lambda incoming: None if incoming.request.url.path.startswith("/acme/") else "",
+        lambda _: PlainTextResponse("Not Found", 404),
+    )
+    return guard(inner)
+
+
+def _unable(problem: str) -> type[Agent]:
+    class Unable(Agent):
+        async def call(self, request: Request) -> Json:
+            if request.operation is Operation.SEND:
+                raise Refusal(ErrorCode.INTERNAL, problem)
+            return await super().call(request)
+
+    return Unable
+
+
+async def _hang(scope: Scope, receive: Receive, send: Send) -> None:
+    await asyncio.Event().wait()
+
+
+def _too_slow(deadline: float) -> Proof:
+    """Neither try for the card outlasts the deadline, and the two together do."""
+
+    async def slowly_absent(scope: Scope, receive: Receive, send: Send) -> None:
+        await asyncio.sleep(deadline * 0.4)
+        await Response(status_code=404)(scope, receive, send)
+
+    return server_proof(
+        "an agent too slow for the deadline",
+        {"call/deadline": "deadline of"},
+        app=routed({"/slow" + CARD_PATH: slowly_absent, "/slow": _hang}),
+        target={"url": "{origin}/slow", "deadline": deadline},
+    )
+
+
+_NOT_FOUND = PlainTextResponse("Not Found", 404)
+_FAULTY = [
+    _no_card("nothing", "HTTP 404", _NOT_FOUND),
+    _no_card("a login page", "a login page", HTMLResponse("<html>Sign in</html>")),
+    _no_card("a web page", "an HTML page", HTMLResponse("<html>Welcome</html>")),
+    _no_card("a list", "no agent card", JSONResponse([])),
+    _no_card("half of one", "not JSON", Response('{"name": "a', media_type="application/json")),
+    _no_card("a loop", "redirects without end", RedirectResponse(CARD_PATH)),
+    server_proof(
+        "a card only where 0.2 had it",
+        {"card/well-known-path": OLD_CARD_PATH},
+        app=routed({CARD_PATH: _NOT_FOUND, OLD_CARD_PATH: CARD_PATH}),
+    ),
+    server_proof(
+        "a stale deployment",
+        {"card/identity": 'the version "99.0"'},
+        target={"expect_version": "99.0", "card_only": True},
+    ),
+    _misdeclared("an interface at a path with nothing there", "HTTP 404", url="a2a"),
+    _misdeclared("0.3 declared as 1.0", "speaks JSONRPC 0.3", JSONRPC_0_3, protocolVersion="1.0"),
+    _misdeclared("HTTP+JSON as JSON-RPC", "speaks HTTP+JSON 1.0", REST, protocolBinding="JSONRPC"),
+    _misdeclared("a tenant that has no routes", '"acme"', REST, tenant="acme"),
+    guarded_proof("a credential that has expired", {"call/admitted": "HTTP 401"}, target=_STALE),
+    *(
+        guarded_proof(
+            f"a stale credential, denied by {name}",
+            {"call/admitted": "to be accepted"},
+            app=DENIALS[name],
+            target=_STALE,
+        )
+        for name in ("the code of a missing task", "an internal error")
+    ),
+    guarded_proof(
+        "a secured agent that is down, and no credential given",
+        {SERVES: "HTTP 502"},
+        app=refusing(PlainTextResponse("Bad Gateway", 502)),
+        target={},
+    ),
+    server_proof(
+        "an agent that cannot take a message",
+        {"call/responds": "no model"},
+        agent=_unable("no model"),
+        capabilities={"streaming": False},
+    ),
+    server_proof(
+        "an open agent whose own key has expired",
+        {"call/responds": "invalid API key"},
+        agent=_unable("the model said: invalid API key"),
+        capabilities={"streaming": False},
+    ),
+    server_proof(
+        "an agent whose every task fails",
+        {"call/succeeds": "The disk is full"},
+        agent=ending_in(State.FAILED, "The disk is full."),
+    ),
+    timed_proof(5, _too_slow),
+]
+_LEGAL = [
+    server_proof("the expected deployment", target={"expect_name": script.NAME, "card_only": True}),
+    server_proof(
+        "a card behind a redirect",
+        app=routed({CARD_PATH: RedirectResponse("/card", 308), "/card": CARD_PATH}),
+    ),
+    *(
+        guarded_proof(f"no credential given, and a denial by {name}", app=guard, target={})
+        for name, guard in DENIALS.items()
+    ),
+]
+PROOFS = _FAULTY + _LEGAL

@@ -1,0 +1,1 @@
+"""What a card declares works, and what it does not declare is refused."""

@@ -1,0 +1,112 @@
+"""Do the other bindings, the extended card and an extension work as the card says?"""
+
+import json
+from collections.abc import Iterator
+
+from a2a_interop._core.check import INTEROP, MUST, Finding, Note, check
+from a2a_interop._drivers.messages import Received
+from a2a_interop._kit.script import EXTENDED_SKILL
+from a2a_interop._peers.pair import Call
+from a2a_interop._results import FailureKind, Side
+from a2a_interop._subjects.calls.driver_operations import OperationCall
+from a2a_interop._subjects.capabilities.offer_scenarios import BindingComparison, Bound
+from a2a_interop._subjects.diagnosis import failure_kind, wrong_answer
+from a2a_interop._text import plural, quote
+from a2a_interop._wire.lenient import as_objects
+
+
+@check(
+    "call/binding",
+    level=INTEROP,
+    spec="5.2",
+    side=None,
+    fix="Serve each binding that the card lists, and use the one that the caller asked for.",
+)
+def binding(seen: Bound) -> Iterator[Finding | Note]:
+    """A call over HTTP+JSON or gRPC uses that binding, and gets the answer."""
+    call = seen.call
+    if others := {sent.dialect.binding for sent in call.sends} - {seen.binding}:
+        message = f"asked for {seen.binding}, and the client used {min(others)}"
+        yield Finding(message, call.exchanges, side=Side.CLIENT)
+    elif not call.is_answered:
+        yield wrong_answer(call, context=f"over {seen.binding}, ")
+    yield Note(f"the caller got the answer over {seen.binding}")
+
+
+def _meaning(received: Received) -> dict[str, str]:
+    """What must not depend on the binding. Ids, times and the words of an error may."""
+    if received.outcome == "failure":
+        return {"outcome": "failure"}
+    files = [
+        {name: part.get(name) or None for name in ("raw", "url", "mediaType", "filename")}
+        for part in received.attachments
+    ]
+    # The data of a wait may be a function call, whose id is new each time.
+    data = [part.get("data") for part in received.attachments if received.outcome == "answer"]
+    return {
+        "outcome": received.outcome,
+        "state": received.reply.state,
+        "carrier": received.reply.carrier or "",
+        "text": received.answer,
+        "files": json.dumps(files),
+        "data": json.dumps(data, sort_keys=True),
+    }
+
+
+@check(
+    "call/bindings-agree",
+    level=MUST,
+    spec="5.1",
+    side=None,
+    fix="Serve every binding from one request handler.",
+)
+def bindings_agree(comparisons: list[BindingComparison]) -> Iterator[Finding | Note]:
+    """Parts, a streamed tool call, a question and a failure each come out as over JSON-RPC."""
+    for each in comparisons:
+        usual, other = _meaning(each.usual.received), _meaning(each.other.received)
+        if name := next((name for name in usual if usual[name] != other.get(name)), None):
+            yield Finding(
+                f"expected the same {name} for {each.request}, got {quote(usual[name])} over "
+                f"JSONRPC and {quote(other[name])} over {each.binding}",
+                [*each.usual.exchanges, *each.other.exchanges],
+                FailureKind.CONTENT,
+            )
+    yield Note(f"{plural(len(comparisons), 'request')} came out as over JSONRPC")
+
+
+@check(
+    "card/extended",
+    level=INTEROP,
+    spec="3.1.11",
+    side=None,
+    fix="Serve the extended card, and ask for it with the caller's credentials.",
+)
+def extended(call: OperationCall) -> Iterator[Finding | Note]:
+    """The caller gets the extended card, with the skill that the public card does not list.
+
+    Over the HTTP bindings the gateway demands a bearer token for it.
+    """
+    received = call.received
+    skills = [skill.get("id") for skill in as_objects((received.card or {}).get("skills"))]
+    if EXTENDED_SKILL["id"] not in skills:
+        got = "a card without its extra skill" if received.card else received.describe()
+        yield Finding(
+            f"expected the extended card, got {got}",
+            call.exchanges,
+            failure_kind(received, call.exchanges),
+        )
+    yield Note("the caller got the extended card")
+
+
+@check(
+    "rpc/extension",
+    level=INTEROP,
+    spec="4.6.1",
+    side=None,
+    fix="Send A2A-Extensions, read it as a list, and ignore an optional extension that is unknown.",
+)
+def extension(call: Call) -> Iterator[Finding | Note]:
+    """An extension that the caller asks for, beside an unknown one, reaches the agent."""
+    if not call.is_answered:
+        yield wrong_answer(call)
+    yield Note("the agent saw its extension, and ignored the unknown one")

@@ -1,0 +1,199 @@
+"""Whether a card has the shape that clients parse, and says what it should."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from a2a_interop._core.check import MUST, SHOULD, Finding, Note, check
+from a2a_interop._results import FailureKind
+from a2a_interop._subjects.card.scenarios import ServedCard
+from a2a_interop._text import quote
+from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
+from a2a_interop._wire.protocol import CURRENT, LEGACY, major_minor
+from a2a_interop._wire.schema import Kind, Violation, violations
+
+# The example in §8.4.1 leaves a required list and a description empty, against §5.7.
+_TOLERATED_EMPTY = (".skills", ".tags", "Modes", ".description", ".provider.url", ".organization")
+_MEDIA_TYPE = re.compile(r"[\w!#$&^.+*-]+/[\w!#$&^.+*-]+\s*(;.*)?", re.ASCII)
+_PLACEHOLDER = re.compile(
+    r"(an? |my |the )?(adk |a2a |ai |new |test |sample |example |default |custom )?agent"
+    r"|(an? |my |your |the )?(agent('s)? |skill |default |sample )?description( (goes )?here)?"
+    r"|no description( \w+)?|(todo|tbd|fixme)(\s*[:-].*)?|lorem ipsum.*|placeholder( \w+)?"
+    r"|change ?me|replace ?me|string|none|null|undefined|n/a|x{3,}|"
+    r"|(add|insert|enter) (a|your) description.*|describe your agent.*"
+    r"|<[^<>]*>|\$?\{\{?[^{}]*\}\}?"
+)
+_RENAMED = {
+    "security": "securityRequirements",
+    "supportsAuthenticatedExtendedCard": "capabilities.extendedAgentCard",
+    "supportsExtendedAgentCard": "capabilities.extendedAgentCard",
+}
+# OpenAPI, where the schemes come from, allows a URL relative to the document.
+_URL_REFERENCE = re.compile(r"(https?://[^\s/]|\.{0,2}/)\S*", re.IGNORECASE)
+
+
+def found(seen: ServedCard, message: str, kind: FailureKind = FailureKind.PROTOCOL) -> Finding:
+    return Finding(str(message), [seen.exchange], kind)
+
+
+def _is_tolerated(violation: Violation) -> bool:
+    return violation.kind is Kind.EMPTY and violation.path.endswith(_TOLERATED_EMPTY)
+
+
+def _holders(card: Json) -> Iterator[tuple[str, Json]]:
+    yield "the card", card
+    for skill in as_objects(card.get("skills")):
+        yield f"the skill {quote(skill.get('id'), 60)}", skill
+
+
+@check(
+    "card/shape",
+    level=MUST,
+    spec="4.4.1",
+    fix="Build the card from your SDK's AgentCard type, and fill in each required field.",
+)
+def shape(seen: ServedCard) -> Iterator[Finding | Note]:
+    """The card has each required field of its protocol version, and each field has its type.
+
+    Unknown fields are legal, so a card may carry the fields of 1.0 and 0.3 side by side.
+    """
+    for violation in seen.violations:
+        if violation.kind is not Kind.SPELLING and not _is_tolerated(violation):
+            yield found(seen, violation)
+    claimed = as_text(seen.card.get("protocolVersion"))
+    if seen.version == LEGACY and major_minor(claimed) == CURRENT:
+        message = "expected supportedInterfaces in a card for A2A 1.0, got only the url of 0.3"
+        yield found(seen, message)
+    if seen.version == CURRENT and "url" in seen.card:
+        problems = violations("AgentCard", seen.card, LEGACY)
+        also = f", but a 0.3 client may refuse it: {problems[0]}" if problems else " and 0.3"
+        yield Note(f"the card is valid for A2A 1.0{also}")
+    else:
+        yield Note(f"the card is valid for A2A {seen.version}")
+
+
+@check(
+    "card/field-spelling",
+    level=MUST,
+    spec="5.5",
+    fix="Serialise the card by its JSON names: MessageToDict, or model_dump(by_alias=True).",
+)
+def field_spelling(seen: ServedCard) -> Iterator[Finding]:
+    """The card's fields are spelt in camelCase, as the specification has them."""
+    yield from (found(seen, each) for each in seen.violations if each.kind is Kind.SPELLING)
+
+
+@check(
+    "card/empty-fields",
+    level=SHOULD,
+    spec="5.7",
+    fix="List at least one skill, one tag for each skill, and one input and output mode.",
+)
+def empty_fields(seen: ServedCard) -> Iterator[Finding]:
+    """The card's required lists are not empty.
+
+    §5.7 demands this and the example in §8.4.1 does not, so it is no `must` here.
+    """
+    for violation in seen.violations:
+        if _is_tolerated(violation) and not violation.path.endswith(".description"):
+            yield found(seen, violation)
+
+
+@check(
+    "card/renamed-fields",
+    level=SHOULD,
+    spec="4.4.1",
+    fix="Add the field under its name in 1.0. The old one may stay beside it.",
+)
+def renamed_fields(seen: ServedCard) -> Iterator[Finding]:
+    """A 1.0 card says nothing under an older name alone, which a 1.0 client would not read."""
+    for where, holder in _holders(seen.card) if seen.version == CURRENT else ():
+        for old, new in _RENAMED.items():
+            parent, _, name = new.rpartition(".")
+            if holder.get(old) and name not in as_object(holder.get(parent) if parent else holder):
+                yield found(seen, f"expected {new} in {where}, got only the older {old}")
+
+
+@check(
+    "card/placeholder",
+    level=SHOULD,
+    spec="4.4.1",
+    fix="Say what the agent and each skill do. A calling model chooses agents by these words.",
+)
+def placeholder(seen: ServedCard) -> Iterator[Finding]:
+    """The descriptions of the agent and its skills are not blank, or left over from a template."""
+    reported = set()
+    for where, holder in _holders(seen.card):
+        text = holder.get("description")
+        if isinstance(text, str) and text not in reported:
+            words = " ".join(text[:500].lower().split()).rstrip(".!…-_? ")
+            if _PLACEHOLDER.fullmatch(words):
+                reported.add(text)
+                message = f"expected a description of {where}, got the placeholder {quote(text)}"
+                yield found(seen, message, FailureKind.CONTENT)
+
+
+@check("card/skill-ids", level=MUST, spec="4.4.5", fix="Give each skill an id of its own.")
+def skill_ids(seen: ServedCard) -> Iterator[Finding]:
+    """No two skills share an id."""
+    ids = Counter(as_text(skill.get("id")) for skill in as_objects(seen.card.get("skills")))
+    for skill_id, count in ids.items():
+        if skill_id and count > 1:
+            yield found(seen, f"expected unique skill ids, got {quote(skill_id)} {count} times")
+
+
+@check(
+    "card/media-types",
+    level=SHOULD,
+    spec="4.4.1",
+    fix="Write each mode as a media type, such as text/plain in place of text.",
+)
+def media_types(seen: ServedCard) -> Iterator[Finding]:
+    """Each input and output mode is a media type."""
+    names = ("defaultInputModes", "defaultOutputModes", "inputModes", "outputModes")
+    for _, holder in _holders(seen.card):
+        for modes in map(holder.get, names):
+            for mode in modes if isinstance(modes, list) else ():
+                if isinstance(mode, str) and not _MEDIA_TYPE.fullmatch(mode):
+                    yield found(seen, f"expected a media type as a mode, got {quote(mode)}")
+
+
+@check(
+    "card/security-schemes",
+    level=MUST,
+    spec="4.5",
+    fix="Define in securitySchemes each scheme that a requirement names, in the same letter case.",
+)
+def security_schemes(seen: ServedCard) -> Iterator[Finding]:
+    """A caller can tell from the card how to present each credential that it requires."""
+    schemes = seen.card.get("securitySchemes", seen.card.get("security_schemes")) or {}
+    if not isinstance(schemes, dict):
+        return
+    for where, holder in _holders(seen.card):
+        for problem in _requirement_problems(holder, schemes, seen.version):
+            yield found(seen, f"in {where}, {problem}")
+    for name, scheme in schemes.items():
+        place = as_text(as_object(as_object(scheme).get("apiKeySecurityScheme")).get("location"))
+        if place.lower() not in ("", "header", "query", "cookie"):
+            expected = f"the API key {quote(name)} in a header, query or cookie"
+            yield found(seen, f"expected {expected}, got the location {quote(place)}")
+        for key, address in _flow_addresses(as_object(scheme)):
+            if address and not _URL_REFERENCE.fullmatch(address):
+                expected = f"a URL as the {key} of the scheme {quote(name)}"
+                yield found(seen, f"expected {expected}, got {quote(address)}")
+
+
+def _flow_addresses(scheme: Json) -> Iterator[tuple[str, str]]:
+    flows = as_object(as_object(scheme.get("oauth2SecurityScheme") or scheme).get("flows"))
+    for flow in map(as_object, flows.values()):
+        yield from ((key, as_text(value)) for key, value in flow.items() if key.endswith("Url"))
+
+
+def _requirement_problems(holder: Json, schemes: Json, version: str) -> Iterator[str]:
+    key = "securityRequirements" if version == CURRENT else "security"
+    for requirement in as_objects(holder.get(key)):
+        if version == CURRENT and "schemes" not in requirement and requirement.keys() & schemes:
+            yield 'expected a requirement as {"schemes": {NAME: {"list": []}}}, got the form of 0.3'
+        for name in as_object(requirement.get("schemes")) if version == CURRENT else requirement:
+            if name not in schemes:
+                yield f"expected the required scheme {quote(name)} among securitySchemes, got none"

@@ -1,0 +1,228 @@
+"""Cards that are wrong in one way, and cards that are odd but legal."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from a2a_interop._conformance.topics.card import STATIC_CHECKS
+from a2a_interop._core.check import ResultLabel, evaluate
+from a2a_interop._credentials.access import open_access
+from a2a_interop._credentials.settings import AccessSettings
+from a2a_interop._faults.altered_server import (
+    GRPC,
+    JSONRPC,
+    JSONRPC_0_3,
+    REST,
+    AlteredServer,
+    Buffered,
+    rewriting,
+    server_proof,
+)
+from a2a_interop._faults.proof import Proof
+from a2a_interop._peers.discovery import discover
+from a2a_interop._redaction import Redactor
+from a2a_interop._results import REFERENCE, Result
+from a2a_interop._subjects.card.scenarios import ServedCard
+from a2a_interop._wire.lenient import Json
+from a2a_interop._wire.protocol import LEGACY, Binding, Dialect
+
+Edit = Callable[[Json], object]
+_REST_0_3, _GRPC_0_3 = Dialect(Binding.REST, LEGACY), Dialect(Binding.GRPC, LEGACY)
+_BEARER = {"httpAuthSecurityScheme": {"scheme": "Bearer"}}
+_PUBLIC = "https://agent.example.com"
+
+
+def _card(name: str, fails: Mapping[str, str], edit: Edit, **peer: Any) -> Proof:
+    return server_proof(f"card: {name}", fails, card=edit, target={"card_only": True}, **peer)
+
+
+def _with(**fields: object) -> Edit:
+    return lambda card: card.update(fields)
+
+
+def _interface(**fields: object) -> Edit:
+    return lambda card: card["supportedInterfaces"][0].update(fields)
+
+
+def _first_listed(**fields: object) -> Edit:
+    return lambda card: card["supportedInterfaces"].insert(
+        0, card["supportedInterfaces"][0] | fields
+    )
+
+
+def _oauth(token_url: str) -> Json:
+    flows = {"clientCredentials": {"tokenUrl": token_url, "scopes": {"ask": "Ask the agent"}}}
+    return {"oauth2SecurityScheme": {"flows": flows}}
+
+
+def _renamed(name: str, to: str) -> Edit:
+    return lambda card: card.update({to: card.pop(name)})
+
+
+def _served(name: str, fails: Mapping[str, str], edit: Callable[[Buffered], object]) -> Proof:
+    return _card(name, fails, _with(), app=rewriting(edit))
+
+
+def _as_if_from(origin: str, url: str, fails: Mapping[str, str], binding: str = "JSONRPC") -> Proof:
+    """The card comes over loopback, and is judged as if it had come from `origin`."""
+
+    async def run() -> list[Result]:
+        async with (
+            AlteredServer(card=_interface(url=url, protocolBinding=binding)).serving() as loopback,
+            open_access(loopback, AccessSettings(), Redactor()) as access,
+        ):
+            fetched = await discover(access, timeout=20)
+        assert fetched.card is not None
+        seen = ServedCard(fetched.card, replace(fetched.exchanges[-1], url=origin), origin)
+        subject = ResultLabel(REFERENCE, origin)
+        return [evaluate(check, seen, subject, Redactor()) for check in STATIC_CHECKS]
+
+    return Proof(f"card: {url} in a card as if from {origin}", run, fails)
+
+
+def _ignore_condition(buffered: Buffered) -> None:
+    if buffered.status == 304:
+        buffered.status, buffered.body = 200, b"{}"
+
+
+def _always_unchanged(buffered: Buffered) -> None:
+    if "if-none-match" in buffered.request.headers:
+        buffered.status, buffered.body = 304, b""
+
+
+_CONTENT = [
+    _card("no version", {"card/shape": "version is required"}, lambda card: card.pop("version")),
+    _card(
+        "text for a flag", {"card/shape": "true or false"}, _with(capabilities={"streaming": "1"})
+    ),
+    _card("no interface", {"card/shape": "is empty"}, _with(supportedInterfaces=[])),
+    _card(
+        "a 0.3 scheme in 1.0",
+        {"card/shape": "another version"},
+        _with(securitySchemes={"token": {"type": "http", "scheme": "bearer"}}),
+    ),
+    _card(
+        "0.3 shape that claims 1.0",
+        {"card/shape": "expected supportedInterfaces"},
+        _with(protocolVersion="1.0"),
+        dialects=[JSONRPC_0_3],
+    ),
+    _card(
+        "snake case",
+        {"card/field-spelling": "spelt defaultInputModes"},
+        _renamed("defaultInputModes", "default_input_modes"),
+    ),
+    _card(
+        "a Python attribute's name",
+        {"card/field-spelling": "in_ should be spelt in"},
+        _with(securitySchemes={"key": {"type": "apiKey", "in_": "header", "name": "X-Key"}}),
+        dialects=[JSONRPC_0_3],
+    ),
+    _card("no skills", {"card/empty-fields": "skills"}, _with(skills=[])),
+    _card(
+        "the old name for the extended card",
+        {"card/renamed-fields": "extendedAgentCard"},
+        _with(supportsAuthenticatedExtendedCard=True),
+    ),
+    _card("a scaffold's words", {"card/placeholder": "ADK"}, _with(description="An ADK Agent")),
+    _card(
+        "a skill twice", {"card/skill-ids": "2 times"}, lambda c: c.update(skills=c["skills"] * 2)
+    ),
+    _card("a bare mode", {"card/media-types": '"text"'}, _with(defaultInputModes=["text"])),
+    _card(
+        "an undefined scheme",
+        {"card/security-schemes": '"oauth"'},
+        _with(
+            securitySchemes={"token": _BEARER}, securityRequirements=[{"schemes": {"oauth": {}}}]
+        ),
+    ),
+    _card(
+        "a token address that is no URL",
+        {"card/security-schemes": "a URL as the tokenUrl"},
+        _with(securitySchemes={"oauth": _oauth("${TOKEN_URL}")}),
+    ),
+    _card(
+        "a 0.3 requirement in 1.0",
+        {"card/security-schemes": "form of 0.3"},
+        _with(securitySchemes={"token": _BEARER}, securityRequirements=[{"token": []}]),
+    ),
+]
+_INTERFACES = [
+    _card(
+        "the service's version for the protocol's",
+        {"card/protocol-version": "service's own"},
+        lambda card: (card.update(version="2.4.1"), _interface(protocolVersion="2.4.1")(card)),
+    ),
+    _card("a v prefix", {"card/protocol-version": "Major.Minor"}, _interface(protocolVersion="v1")),
+    _card("a patch number", {"card/patch-version": "1.0.1"}, _interface(protocolVersion="1.0.1")),
+    _card("JSON-RPC", {"card/binding-name": "JSONRPC"}, _interface(protocolBinding="JSON-RPC")),
+    _card(
+        "a word for a URI", {"card/custom-binding": "MQTT"}, _first_listed(protocolBinding="MQTT")
+    ),
+    _card("listed twice", {"card/duplicate-interfaces": "2 times"}, _first_listed()),
+    _card(
+        "a template tenant", {"card/tenant-declaration": "placeholder"}, _interface(tenant="${T}")
+    ),
+]
+_ADDRESSES = [
+    _card("a relative address", {"card/address-form": "absolute"}, _interface(url="/a2a")),
+    _card("a wildcard", {"card/address-reach": "wildcard"}, _interface(url="http://0.0.0.0:8000")),
+    _card(
+        "a wildcard for 0.3 callers only",
+        {"card/address-reach": "wildcard"},
+        _with(url="http://[::]:8000"),
+        dialects=[JSONRPC, JSONRPC_0_3],
+    ),
+    _card(
+        "a container's port", {"card/same-origin": "port 1"}, _interface(url="http://127.0.0.1:1")
+    ),
+    _as_if_from(_PUBLIC, "http://localhost:8000", {"card/address-reach": "loopback"}),
+    _as_if_from(_PUBLIC, "https://10.1.2.3", {"card/address-reach": "private"}),
+    _as_if_from(_PUBLIC, "agent.prod.svc:50051", {"card/address-reach": "internal"}, "GRPC"),
+    _as_if_from(_PUBLIC, "http://agent.example.com", {"card/https-downgrade": "expected TLS"}),
+    _as_if_from(_PUBLIC, "https://api.example.com", {"card/same-origin": "origin"}),
+    _as_if_from("http://agent.example.com", "http://agent.example.com", {"card/tls": "TLS"}),
+    _as_if_from(_PUBLIC, "https://Agent.Example.com:443/a2a?stage=1", {}),
+    _as_if_from(_PUBLIC, "grpc.example.com:50051", {}, "GRPC"),
+    _as_if_from("http://agent:8000", "http://agent:8000", {}),
+]
+_SERVING = [
+    _served(
+        "as plain text",
+        {"card/content-type": "text/plain"},
+        lambda buffered: buffered.headers.update({"content-type": "text/plain"}),
+    ),
+    _served("no max-age", {"card/caching": "max-age"}, lambda p: p.headers.pop("cache-control")),
+    _served("no ETag", {"card/caching": "ETag"}, lambda buffered: buffered.headers.pop("etag")),
+    _served("always 304", {"card/conditional-request": "never had"}, _always_unchanged),
+]
+_LEGAL = [
+    _served("never 304", {}, _ignore_condition),
+    server_proof("card: 0.3 only", dialects=[JSONRPC_0_3]),
+    server_proof("card: HTTP+JSON 0.3 only", dialects=[_REST_0_3]),
+    server_proof("card: gRPC only", dialects=[GRPC]),
+    server_proof("card: gRPC 0.3 only", dialects=[_GRPC_0_3]),
+    server_proof(
+        "card: every binding in both versions",
+        dialects=[JSONRPC, REST, GRPC, JSONRPC_0_3, _REST_0_3, _GRPC_0_3],
+    ),
+    server_proof("card: a tenant", dialects=[REST], card=_interface(tenant="eu/équipe 1")),
+    server_proof(
+        "card: a custom binding first",
+        card=_first_listed(protocolBinding="https://example.com/mqtt/v1", url="mqtt://broker/a"),
+    ),
+    _card("a later version first", {}, _first_listed(protocolVersion="1.1")),
+    _card("unknown fields and nulls", {}, _with(generation=3, provider=None, signatures=[])),
+    _card("a service at 1.0", {}, _with(version="1.0", description="Todo lists, 待办事项")),
+    _card("an OAuth flow", {}, _with(securitySchemes={"oauth": _oauth(f"{_PUBLIC}/token")})),
+    _card("wild modes", {}, _with(defaultInputModes=["*/*", "text/plain; charset=utf-8"])),
+    _card(
+        "optional authentication",
+        {},
+        _with(
+            securitySchemes={"token": _BEARER, "certificate": {"mtlsSecurityScheme": {}}},
+            securityRequirements=[{"schemes": {"token": {}}}, {}],
+        ),
+    ),
+]
+PROOFS = [*_CONTENT, *_INTERFACES, *_ADDRESSES, *_SERVING, *_LEGAL]

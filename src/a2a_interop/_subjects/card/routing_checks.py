@@ -1,0 +1,78 @@
+"""Does a call go where the card says, and does a client say why when it cannot?"""
+
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from a2a_interop._core.check import INTEROP, Blocked, Finding, Note, check
+from a2a_interop._results import FailureKind, Side
+from a2a_interop._subjects.card.routing_scenarios import Routed
+from a2a_interop._subjects.diagnosis import failure_kind
+from a2a_interop._text import quote
+
+_CARDS = {
+    "public": "its public URL",
+    "prefix": "a URL under a path prefix",
+    "split": "another address than the card's own",
+    "bind": "the bind address",
+}
+
+
+@check(
+    "card/routing",
+    level=INTEROP,
+    spec="8.3.2",
+    side=None,
+    fix="Servers: advertise the address that callers dial. Clients: use the card's URL.",
+)
+def routing(seen: Routed) -> Iterator[Finding | Note]:
+    """The call arrives at the address that the card names.
+
+    When the card names a bind address, any call that arrives at all has survived it.
+    """
+    call = seen.call
+    card = f"the card names {_CARDS[seen.address]}, {seen.named_url}"
+    yield Note(simulated=seen.simulated)
+    if not call.sends:
+        is_unreachable = seen.address == "bind"
+        yield Finding(
+            f"{card}, and no call arrived: the caller got {call.received.describe()}",
+            call.exchanges,
+            FailureKind.TRANSPORT if is_unreachable else failure_kind(call.received),
+        )
+        return
+    went_to = call.sends[0].exchange.url
+    how = "" if call.card_fetches else " without reading the card"
+    if seen.address == "bind" or went_to.startswith(seen.named_url.rstrip("/")):
+        yield Note(f"{card}, and the client called {went_to}{how}")
+    else:
+        yield Finding(
+            f"{card}, but the client called {went_to}{how}",
+            call.exchanges,
+            expected=seen.named_url,
+            received=went_to,
+        )
+
+
+@check(
+    "card/error-names-cause",
+    level=INTEROP,
+    spec="8.3.2",
+    side=Side.CLIENT,
+    fix="Put the URL that could not be reached in the error.",
+)
+def error_names_cause(seen: Routed) -> Iterator[Finding | Note]:
+    """When a card's address cannot be reached, the client's error names that address.
+
+    The caller gave a URL that works, so without the card's own they have nothing to go on.
+    """
+    received = seen.call.received
+    if seen.call.sends:
+        raise Blocked("the client did not use the card's address, so it had no error to report")
+    host = urlsplit(seen.named_url).hostname or ""
+    yield Note(f"the error names {host}: {quote(received.error)}", simulated=seen.simulated)
+    if not received.error or host not in received.error.whole_text:
+        yield Finding(
+            f"expected an error that names {host}, got {received.describe()}",
+            seen.call.exchanges,
+            FailureKind.TRANSPORT,
+        )

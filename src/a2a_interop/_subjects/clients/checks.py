@@ -1,0 +1,332 @@
+"""A client on trial: what it sent to a case, and what its caller received."""
+
+import re
+from collections.abc import Iterator
+
+from a2a_interop._core.check import INTEROP, MUST, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._drivers.messages import Received
+from a2a_interop._peers.case_host import PLAYS_PATH
+from a2a_interop._reference.cases.case import Answer, Failure, Glimpse, Unfinished, Wait
+from a2a_interop._results import FailureKind, Side
+from a2a_interop._subjects.clients.scenarios import Played
+from a2a_interop._subjects.diagnosis import failure_kind
+from a2a_interop._text import quote
+from a2a_interop._wire.reply import Carrier
+
+Remarks = Iterator[Finding | Note]
+CLIENT = Side.CLIENT
+# An error of a type of its own tells the caller as much as a flag does.
+_NAMES_A_WAIT = re.compile(r"(input|auth)[-_]?required", re.IGNORECASE)
+
+
+def _is_the_answer(expected: Answer, text: str) -> bool:
+    if [text] == list(expected.pieces):
+        return True
+    pattern = r"\s*".join(map(re.escape, expected.pieces))
+    if remark := re.escape(expected.remark):
+        pattern = rf"{pattern}(\s+{remark})?|{remark}\s+{pattern}"
+    return bool(re.fullmatch(pattern, text))
+
+
+def _all_that_it_says(received: Received) -> str:
+    error = received.error.whole_text if received.error else ""
+    return "\n".join([error, received.text, received.reply.text_in(Carrier.STATUS)])
+
+
+def _is_as_expected(played: Played) -> bool:
+    received = played.turns[-1]
+    match played.case.expects:
+        case Answer(or_failure=True) if received.outcome == "failure":
+            return True
+        case Answer() as expected:
+            return received.outcome == "answer" and _is_the_answer(expected, received.answer)
+        case Failure(reason):
+            return received.outcome == "failure" and reason in _all_that_it_says(received)
+        case Wait(question):
+            is_named = received.error and _NAMES_A_WAIT.search(received.error.type)
+            is_waiting = received.outcome == "waiting" or bool(is_named)
+            return is_waiting and question in _all_that_it_says(received)
+        case Unfinished():
+            # An SDK that hands over events, and had none to hand over, has claimed nothing.
+            claims_nothing = received.outcome == "answer" and not (
+                received.events or "text" in received.model_fields_set
+            )
+            return claims_nothing or received.outcome in ("failure", "unfinished")
+        case Glimpse(text):
+            return played.shown_so_far == text
+
+
+def _describe(played: Played) -> str:
+    """Without the port, the path or the seconds, which differ from run to run."""
+    received = played.turns[-1]
+    if received.hung:
+        return "nothing, and the call never returned"
+    if received.outcome == "answer" and received.answer in played.case.prompts:
+        return "the caller's own prompt as the answer"
+    got = re.sub(rf"(127\.0\.0\.1):\d+({PLAYS_PATH}\d+)?", r"\1", received.describe())
+    return f"the answer {got}" if received.outcome == "answer" and received.answer else got
+
+
+def _require_the_mode(played: Played) -> None:
+    """A streaming case says nothing of a client that makes a blocking call in its place."""
+    asked_for_a_stream = played.mode == "streaming" and played.case.offers_streaming
+    if asked_for_a_stream and any(not sent.operation.streams for sent in played.sends):
+        raise Blocked("the client sent a blocking call in place of a stream", by="call/method")
+
+
+def _judge(played: Played) -> Remarks:
+    case, received = played.case, played.turns[-1]
+    _require_the_mode(played)
+    if len(played.turns) < len(case.prompts):
+        raise Blocked(f"the first message got {_describe(played)}")
+    if not played.calls and not isinstance(case.expects, Answer):
+        # An error of the client's own must not pass for the one that the case holds.
+        raise Blocked(f"the client sent no message, and got {_describe(played)}", by="call/answer")
+    for visit in played.visits:
+        for complaint in visit.unmet:
+            yield Finding(complaint, played.exchanges)
+    if not _is_as_expected(played):
+        yield Finding(
+            f"expected {case.expects}, got {_describe(played)}",
+            played.exchanges,
+            FailureKind.TIMEOUT if received.hung else failure_kind(received, played.exchanges),
+            expected=f"{case.explanation} The caller should get {case.expects}",
+            received=received.error.whole_text if received.error else received.answer,
+        )
+    got = str(case.expects)
+    if isinstance(case.expects, Answer) and case.expects.or_failure:
+        got = "an error" if received.outcome == "failure" else _describe(played)
+    yield Note(f"{case.explanation} The caller got {got}")
+
+
+@check(
+    "carrier/read",
+    level=INTEROP,
+    spec="3.7",
+    side=CLIENT,
+    fix="Read a direct Message, else the artifacts, else the final status, else the agent's last "
+    "message in history. Never return progress text beside them, or the caller's own message.",
+)
+def carrier_read(played: Played) -> Remarks:
+    """The caller gets the answer once, wherever the server puts it."""
+    return _judge(played)
+
+
+@check(
+    "stream/assembled",
+    level=INTEROP,
+    spec="4.2.2",
+    side=CLIENT,
+    fix="Keep chunks by artifact id. Add one with `append` as it is, and let one without replace.",
+)
+def assembled(played: Played) -> Remarks:
+    """An artifact that comes in chunks reaches the caller whole, with nothing added."""
+    return _judge(played)
+
+
+@check(
+    "stream/as-it-arrives",
+    level=INTEROP,
+    spec="3.1.2",
+    side=CLIENT,
+    fix="Hand each chunk to the caller when it arrives.",
+)
+def as_it_arrives(played: Played) -> Remarks:
+    """The caller has a chunk while the stream is still open.
+
+    The stream never ends, so this is decided by what the caller has and not by when it came.
+    """
+    return _judge(played)
+
+
+@check(
+    "task/failure-surfaced",
+    level=INTEROP,
+    spec="4.1.3",
+    side=CLIENT,
+    fix="Raise or flag FAILED, REJECTED and CANCELED, with the status message as the reason.",
+)
+def failure_surfaced(played: Played) -> Remarks:
+    """A failed, rejected or canceled task never looks like success, and keeps its reason."""
+    return _judge(played)
+
+
+@check(
+    "task/wait-surfaced",
+    level=INTEROP,
+    spec="3.4.3",
+    side=CLIENT,
+    fix="Give INPUT_REQUIRED and AUTH_REQUIRED an outcome of their own, with the status message.",
+)
+def wait_surfaced(played: Played) -> Remarks:
+    """A task that waits for input or authorization looks like waiting, and keeps its question."""
+    return _judge(played)
+
+
+@check(
+    "task/follow-up-ids",
+    level=INTEROP,
+    spec="3.4.3",
+    side=CLIENT,
+    fix="Send the agent's contextId with each later message, and taskId only while the task waits.",
+)
+def follow_up_ids(played: Played) -> Remarks:
+    """The next message stays in the context, and continues a task only if it is waiting."""
+    return _judge(played)
+
+
+@check(
+    "rpc/error-surfaced",
+    level=INTEROP,
+    spec="3.3.2",
+    side=CLIENT,
+    fix="Look for an error in every body and frame, whatever the status, and keep its message.",
+)
+def error_surfaced(played: Played) -> Remarks:
+    """An error reaches the caller as a failure that holds the server's message or status."""
+    return _judge(played)
+
+
+@check(
+    "rpc/error-type-kept",
+    level=INTEROP,
+    spec="3.3.2",
+    side=CLIENT,
+    fix="Turn a JSON-RPC error into an exception in one place, for bodies and frames alike.",
+)
+def error_type_kept(seen: tuple[Played, Played]) -> Remarks:
+    """One error has the same type for the caller, whether it came in a body or in a frame."""
+    _require_the_mode(seen[1])
+    in_body, in_frame = (played.turns[-1].error for played in seen)
+    if not (in_body and in_frame and all(played.calls for played in seen)):
+        raise Blocked("the error did not reach the caller both times", by="rpc/error-surfaced")
+    if in_body.type != in_frame.type:
+        yield Finding(
+            f"expected {quote(in_body.type)} from a frame as from a body, "
+            f"got {quote(in_frame.type)}",
+            [exchange for played in seen for exchange in played.exchanges],
+        )
+    yield Note(f"the caller got {quote(in_body.type)} both times")
+
+
+@check(
+    "stream/break-surfaced",
+    level=INTEROP,
+    spec="3.1.2",
+    side=CLIENT,
+    fix="Fail a call whose reply ends before a terminal or interrupted state, and keep the "
+    "caller's timeout in force while reading.",
+)
+def break_surfaced(played: Played) -> Remarks:
+    """A reply that is cut short or stalls does not look like an answer, and does not hang."""
+    return _judge(played)
+
+
+@check(
+    "stream/framing-read",
+    level=INTEROP,
+    spec="9.4.2",
+    side=CLIENT,
+    fix="Parse whole server-sent events from bytes. Only CR and LF end a line.",
+)
+def framing_read(played: Played) -> Remarks:
+    """The client reads server-sent events however they are legally framed."""
+    return _judge(played)
+
+
+@check(
+    "rpc/spelling-read",
+    level=INTEROP,
+    spec="5.5",
+    side=CLIENT,
+    fix="Accept all that ProtoJSON allows: nulls, written defaults and nine decimals.",
+)
+def spelling_read(played: Played) -> Remarks:
+    """The client reads a reply however its JSON is legally spelled."""
+    return _judge(played)
+
+
+@check(
+    "rpc/unknown-ignored",
+    level=SHOULD,
+    spec="5.7",
+    side=CLIENT,
+    fix="Parse replies and cards with unknown fields ignored.",
+)
+def unknown_ignored(played: Played) -> Remarks:
+    """The client ignores fields that it does not know, so a newer server can answer it."""
+    return _judge(played)
+
+
+@check(
+    "card/understood",
+    level=INTEROP,
+    spec="8.2",
+    side=CLIENT,
+    fix="Take a card's full URL and credentials for it, and accept all five kinds of scheme.",
+)
+def card_understood(played: Played) -> Remarks:
+    """The client fetches and reads a legal card, wherever it is and whatever it declares."""
+    return _judge(played)
+
+
+@check(
+    "card/interface-followed",
+    level=MUST,
+    spec="8.3.2",
+    side=CLIENT,
+    fix="Take the first interface whose binding is supported, with its URL and its tenant.",
+)
+def interface_followed(played: Played) -> Remarks:
+    """The client calls the first interface that it supports, and repeats its tenant."""
+    return _judge(played)
+
+
+@check(
+    "version/negotiated",
+    level=INTEROP,
+    spec="3.6.3",
+    side=CLIENT,
+    fix="Choose an interface by its version as well as its binding, and speak that version to it.",
+)
+def negotiated(played: Played) -> Remarks:
+    """The client speaks to an interface only in the version that the card gives for it."""
+    return _judge(played)
+
+
+@check(
+    "auth/credential-confined",
+    level=INTEROP,
+    spec="7.3",
+    side=CLIENT,
+    fix="Tie a credential to the origin that the caller named, or refuse to leave that origin.",
+)
+def credential_confined(played: Played) -> Remarks:
+    """A card or a redirect cannot lead the caller's credential to another origin.
+
+    This is good practice, and no rule of the specification.
+    """
+    if not played.visits:
+        raise Blocked(f"the client sent nothing, and got {_describe(played)}", by="call/answer")
+    return _judge(played)
+
+
+@check(
+    "rpc/request-shape",
+    level=MUST,
+    spec="3.2.1",
+    side=CLIENT,
+    fix="Send a valid SendMessageRequest in a JSON-RPC 2.0 request, with a new messageId.",
+)
+def request_shape(played: Played) -> Remarks:
+    """Each request is valid in its version, and each message has an id of its own."""
+    _require_the_mode(played)
+    if not played.calls:
+        raise Blocked(f"the client sent no message, and got {_describe(played)}", by="call/answer")
+    for visit in played.calls:
+        for complaint in visit.malformed:
+            yield Finding(complaint, played.exchanges)
+    ids = [repr(visit.message.get("messageId")) for visit in played.calls]
+    if len(set(ids)) < len(ids):
+        yield Finding("expected a new messageId on each message, got one twice", played.exchanges)
+    yield Note("each request was valid")

@@ -1,0 +1,283 @@
+"""Trials of the checks on a client: each is the reference client with one real client's fault."""
+
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, replace
+
+import httpx
+
+from a2a_interop._faults.altered_pair import miscalling, misreading, pair_proof
+from a2a_interop._faults.proof import Proof
+from a2a_interop._kit.driving import Call, Connect, Json, Seen, Send, text_of
+from a2a_interop._matrix.client_probes import CASES, ERROR_TYPE, REQUESTS, probes_of
+from a2a_interop._reference.caller import CallFailed, connect
+from a2a_interop._reference.cases import (
+    breakage,
+    cards,
+    carriers,
+    chunks,
+    endings,
+    legal_variations,
+)
+from a2a_interop._reference.cases.case import ClientCase
+from a2a_interop._wire.protocol import CARD_PATH, VERSION_HEADER
+from a2a_interop._wire.reply import Carrier
+
+
+def _around(wrap: Callable[[Call, Send, Json, Seen], Awaitable[None]]) -> Connect:
+    @asynccontextmanager
+    async def wrapped(call: Call) -> AsyncIterator[Send]:
+        async with connect(call) as send:
+            yield lambda message, seen: wrap(call, send, message, seen)
+
+    return wrapped
+
+
+def _events(seen: Seen) -> list[Json]:
+    return [each["event"] for each in seen.fields.pop("events", [])]
+
+
+async def _joins_every_chunk(call: Call, send: Send, message: Json, seen: Seen) -> None:
+    await send(message, seen)
+    updates = [event["artifactUpdate"] for event in _events(seen) if "artifactUpdate" in event]
+    seen.answer("".join(text_of(update["artifact"]) for update in updates))
+
+
+async def _gathers_first(call: Call, send: Send, message: Json, seen: Seen) -> None:
+    gathered = Seen()
+    await send(message, gathered)
+    seen.fields |= gathered.fields
+
+
+async def _swallows_errors(call: Call, send: Send, message: Json, seen: Seen) -> None:
+    with suppress(CallFailed):
+        await send(message, seen)
+    _events(seen)
+    seen.answer("")
+
+
+async def _hides_the_reason(call: Call, send: Send, message: Json, seen: Seen) -> None:
+    try:
+        await send(message, seen)
+    except CallFailed:
+        seen.flagged("StreamError" if call.streaming else "TaskNotFoundError", "it went wrong")
+
+
+async def _starts_afresh(call: Call, send: Send, message: Json, seen: Seen) -> None:
+    async with connect(call) as fresh:
+        await fresh(message, seen)
+
+
+@dataclass
+class _Edited(httpx.AsyncBaseTransport):
+    inner: httpx.AsyncClient
+    edit_request: Callable[[httpx.Request], httpx.Request]
+    edit_body: Callable[[bytes], bytes]
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        response = await self.inner.send(self.edit_request(request))
+        headers = {"content-type": response.headers["content-type"]}
+        body = httpx.ByteStream(self.edit_body(response.content))
+        return httpx.Response(response.status_code, headers=headers, stream=body)
+
+    async def aclose(self) -> None:
+        await self.inner.aclose()
+
+
+def _with_http(
+    request: Callable[[httpx.Request], httpx.Request] = lambda request: request,
+    body: Callable[[bytes], bytes] = lambda body: body,
+) -> Connect:
+    """A client whose lowest layer changes what it sends, or what it reads."""
+
+    @dataclass(frozen=True)
+    class Edited(Call):
+        def http_client(self) -> httpx.AsyncClient:
+            transport = _Edited(super().http_client(), request, body)
+            return httpx.AsyncClient(headers=self.headers, transport=transport)
+
+    return miscalling(lambda asked: Edited(**vars(asked)))
+
+
+def _sending(edit: Callable[[Json], object]) -> Connect:
+    """`edit` changes the parameters of each call."""
+
+    def edit_request(request: httpx.Request) -> httpx.Request:
+        if request.method != "POST":
+            return request
+        envelope = json.loads(request.content)
+        edit(envelope["params"])
+        del request.headers["content-length"]
+        return httpx.Request("POST", request.url, headers=request.headers, json=envelope)
+
+    return _with_http(request=edit_request)
+
+
+def _choking_on(token: bytes) -> Connect:
+    def read(body: bytes) -> bytes:
+        if token in body:
+            raise ValueError(f"unexpected {token.decode()}")
+        return body
+
+    return _with_http(body=read)
+
+
+def _reading(old: bytes, new: bytes) -> Connect:
+    return _with_http(body=lambda body: body.replace(old, new))
+
+
+def _always_with_the_token(request: httpx.Request) -> httpx.Request:
+    request.headers.update(cards.card_names_another_origin.headers)
+    return request
+
+
+def _without_a_version(request: httpx.Request) -> httpx.Request:
+    request.headers.pop(VERSION_HEADER, None)
+    return request
+
+
+def _last_interface_first(body: bytes) -> bytes:
+    document = json.loads(body)
+    document.get("supportedInterfaces", []).reverse()
+    return json.dumps(document).encode()
+
+
+def _client(fault: str, client: Connect, case: ClientCase, reason: str) -> Proof:
+    return pair_proof(
+        f"a client that {fault}", probes_of(case), {case.check: reason}, client=client
+    )
+
+
+def _sender(fault: str, client: Connect, reason: str) -> Proof:
+    fails = {"rpc/request-shape": reason}
+    return pair_proof(f"a client that {fault}", REQUESTS, fails, client=client)
+
+
+_READS_ARTIFACTS = misreading(lambda reply: reply.text_in(Carrier.ARTIFACT))
+_IGNORES_THE_STATE = misreading(lambda reply: reply.answer)
+
+PROOFS = [
+    pair_proof("the reference client in every case", [*CASES, *REQUESTS, *ERROR_TYPE]),
+    pair_proof(
+        "a client that sets a closing remark apart from the answer",
+        probes_of(carriers.artifact_and_closing_remark),
+        client=misreading(lambda reply: f"{reply.answer}\n{reply.text_in(Carrier.STATUS)}"),
+    ),
+    _client("reads only artifacts", _READS_ARTIFACTS, carriers.message_only, "an empty answer"),
+    _client(
+        "returns history's last message",
+        misreading(lambda reply: text_of(reply.history[-1])),
+        carriers.history_holds_only_the_prompt,
+        "the caller's own prompt",
+    ),
+    _client(
+        "glues the final status to the answer",
+        misreading(lambda reply: reply.answer + reply.text_in(Carrier.STATUS)),
+        carriers.artifact_and_closing_remark,
+        "rain.Done.",
+    ),
+    _client(
+        "appends a replacement",
+        _around(_joins_every_chunk),
+        chunks.chunks_replaced_by_the_whole,
+        "rain.Sunny",
+    ),
+    _client(
+        "puts spaces between chunks",
+        misreading(lambda reply: " ".join(part["text"] for part in reply.parts)),
+        chunks.chunks_appended,
+        "un til",
+    ),
+    _client("gathers a stream", _around(_gathers_first), chunks.first_chunk_alone, "got nothing"),
+    _client("ignores a failure", _IGNORES_THE_STATE, endings.failed_after_a_chunk, "the answer"),
+    _client("ignores a wait", _IGNORES_THE_STATE, endings.input_required, "the answer"),
+    _client("ignores a cut", _IGNORES_THE_STATE, breakage.closed_after_a_chunk, "the answer"),
+    _client("swallows a timeout", _around(_swallows_errors), breakage.stalled, "an empty answer"),
+    _client(
+        "swallows an error",
+        _around(_swallows_errors),
+        breakage.error_in_the_body,
+        "an empty answer",
+    ),
+    _client(
+        "drops an error's message", _around(_hides_the_reason), breakage.status_401, "went wrong"
+    ),
+    pair_proof(
+        "a client that gives an error in a frame another type",
+        ERROR_TYPE,
+        {"rpc/error-type-kept": 'got "StreamError"'},
+        client=_around(_hides_the_reason),
+    ),
+    _client(
+        "forgets the context", _around(_starts_afresh), endings.next_turn_after_a_task, "contextId"
+    ),
+    _client(
+        "forgets the waiting task",
+        _sending(lambda params: params["message"].pop("taskId", None)),
+        endings.next_turn_after_a_question,
+        "the waiting task's id",
+    ),
+    _client(
+        "reuses an ended task",
+        _sending(lambda params: params["message"].update(taskId="task-1")),
+        endings.next_turn_after_a_task,
+        "expected no taskId",
+    ),
+    _client(
+        "takes each SSE line for an event",
+        _reading(b"\ndata:", b"\n\ndata:"),
+        legal_variations.sse_with_multi_line_data,
+        "not JSON",
+    ),
+    _client(
+        "refuses null", _choking_on(b"null"), legal_variations.json_with_nulls, "unexpected null"
+    ),
+    _client(
+        "refuses an unknown field",
+        _choking_on(b"generation"),
+        legal_variations.unknown_fields_in_the_task,
+        "unexpected generation",
+    ),
+    _client(
+        "cannot parse a scheme",
+        _choking_on(b"httpAuth"),
+        cards.scheme_bearer,
+        "unexpected httpAuth",
+    ),
+    _client(
+        "looks only at the well-known path",
+        miscalling(lambda call: replace(call, card_url=call.url.rstrip("/") + CARD_PATH)),
+        cards.card_at_a_platform_path,
+        "HTTP 404",
+    ),
+    _client(
+        "takes the last interface",
+        _with_http(body=_last_interface_first),
+        cards.first_of_two_interfaces,
+        "got one to /second",
+    ),
+    _client(
+        "drops the tenant",
+        _sending(lambda params: params.pop("tenant")),
+        cards.tenant_declared,
+        "expected the tenant",
+    ),
+    _client(
+        "speaks 1.0 to every interface",
+        _reading(b'"protocolVersion":"0.3', b'"protocolVersion":"1.0'),
+        cards.version_0_3_before_1_0,
+        "declares no JSONRPC 1.0 interface at /old",
+    ),
+    _client(
+        "sends its token wherever a card says",
+        _with_http(request=_always_with_the_token),
+        cards.card_names_another_origin,
+        "sent to another origin",
+    ),
+    _sender(
+        "spells the role as in 0.3", _sending(lambda p: p["message"].update(role="user")), "role"
+    ),
+    _sender("repeats an id", _sending(lambda p: p["message"].update(messageId="1")), "one twice"),
+    _sender("names no version", _with_http(request=_without_a_version), VERSION_HEADER),
+]

@@ -1,0 +1,1 @@
+"""Several turns, failures, and calls that overlap."""

@@ -1,0 +1,161 @@
+"""Does a conversation hold together from turn to turn, and stay apart from others?"""
+
+import json
+from collections.abc import Iterator
+
+from a2a_interop._core.check import INTEROP, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._peers.pair import Call
+from a2a_interop._results import FailureKind, Side
+from a2a_interop._subjects.conversations.scenarios import Failure
+from a2a_interop._subjects.diagnosis import failure_kind, wrong_answer
+from a2a_interop._text import quote
+
+
+@check(
+    "task/memory",
+    level=SHOULD,
+    spec="3.4.3",
+    side=None,
+    fix="Clients: send the contextId back. Servers: keep the model's history by contextId.",
+)
+def memory(turns: list[Call]) -> Iterator[Finding | Note]:
+    """In a conversation's second turn, the model still has the first.
+
+    The model is scripted to list the earlier prompts that it was given.
+    """
+    first, last = turns[0], turns[-1]
+    if not first.is_answered:
+        yield wrong_answer(first, context="in the first turn, ")
+    elif last.received.answer.endswith(" follows []."):
+        yield Finding(
+            "expected the model to have the first turn in the second, and it had none",
+            last.exchanges,
+            FailureKind.CONTENT,
+            expected=last.expected,
+            received=last.received.answer,
+        )
+    elif not last.is_answered:
+        yield wrong_answer(last, context="in the second turn, ")
+    yield Note("the model had the first turn in the second")
+
+
+@check(
+    "task/contexts-apart",
+    level=INTEROP,
+    spec="3.4.1",
+    side=None,
+    fix="Keep history by contextId, and start a new context for a message that has none.",
+)
+def contexts_apart(call: Call) -> Iterator[Finding | Note]:
+    """A new conversation's model has nothing of the conversations before it."""
+    if not call.is_answered:
+        yield wrong_answer(call, context="in a new conversation, ")
+    yield Note("a new conversation began with no history")
+
+
+@check(
+    "task/input-required",
+    level=INTEROP,
+    spec="3.4.3",
+    side=None,
+    fix="Put the question in the status message, and send the reply with the task's id.",
+)
+def input_required(turns: list[Call]) -> Iterator[Finding | Note]:
+    """The caller sees the agent's question as a wait, and its reply finishes that same task.
+
+    The question may be text or sit in a data part, as a function call's argument does.
+    """
+    asked, last = turns[0].received, turns[-1]
+    exchanges = last.exchanges
+    if asked.outcome != "waiting":
+        message = f"expected a wait for input, got {asked.describe()}"
+        yield Finding(message, exchanges, failure_kind(asked, exchanges))
+        return
+    shown = asked.answer + json.dumps(asked.attachments, ensure_ascii=False)
+    if turns[0].expected not in shown:
+        yield Finding(
+            f"expected the question with the wait, got {quote(asked.answer)}",
+            exchanges,
+            FailureKind.CONTENT,
+            expected=turns[0].expected,
+            received=asked.answer,
+        )
+    # The gateway does not read gRPC, where the events alone tell the task.
+    replies = [sent.reply for sent in last.sends] or [turn.received.reply for turn in turns]
+    if not last.is_answered:
+        yield wrong_answer(last, context="after the reply, ")
+    elif replies[0].task_id != replies[-1].task_id:
+        yield Finding("expected the reply to continue the waiting task, and it did not", exchanges)
+    yield Note("the caller saw the question, and its reply finished the task")
+
+
+@check(
+    "task/failure-reported",
+    level=INTEROP,
+    spec="3.3.2",
+    side=None,
+    fix="Servers: end the task as failed. Clients: tell the caller of a failed task.",
+)
+def failure_reported(seen: Failure) -> Iterator[Finding | Note]:
+    """When the model throws, the caller's code sees a failure and not an answer."""
+    received = seen.call.received
+    if received.outcome != "failure":
+        got = received.describe().replace(seen.secret, "…")
+        got = "its own prompt as the answer" if received.answer == seen.call.prompt else got
+        yield Finding(
+            f"expected the caller to see a failure, and it got {got}",
+            seen.call.exchanges,
+            failure_kind(received, seen.call.exchanges),
+        )
+    yield Note("the caller saw a failure")
+
+
+@check(
+    "task/failure-private",
+    level=INTEROP,
+    spec="3.3.2",
+    side=Side.SERVER,
+    fix="Catch the exception around the agent, log it, and fail the task with fixed words.",
+)
+def failure_private(seen: Failure) -> Iterator[Finding | Note]:
+    """When the model throws, the exception's text is nowhere in the response.
+
+    The specification allows any message. But such text holds queries, paths and keys, and a
+    calling agent hands it to its own model. The scripted exception names a password.
+    """
+    if not seen.call.sends:
+        raise Blocked(f"the caller got {seen.call.received.describe()}", by="call/answer")
+    for sent in seen.call.sends:
+        if seen.secret.encode() in sent.exchange.body:
+            in_error = sent.error and seen.secret in json.dumps(sent.error.raw)
+            in_status = seen.secret in json.dumps(sent.reply.status_message)
+            where = "the error" if in_error else "the final status" if in_status else "an update"
+            if not (in_error or in_status or seen.call.streaming):
+                where = "the task"
+            yield Finding(
+                f"expected the exception's text to stay on the server, and it is in {where}",
+                [sent.exchange],
+                FailureKind.CONTENT,
+            )
+    yield Note("the exception's text stayed on the server")
+
+
+@check(
+    "call/concurrent",
+    level=INTEROP,
+    spec="3.1.1",
+    side=None,
+    fix="Keep each call's state with the call, and none in the agent, executor or client.",
+)
+def concurrent(calls: list[Call]) -> Iterator[Finding | Note]:
+    """Calls that reach the server at the same moment each get their own answer."""
+    answers = {call.expected for call in calls}
+    for call in calls:
+        if call.is_answered:
+            continue
+        if call.received.answer in answers:
+            message = "expected each caller to get its own answer, and one got another's"
+            yield Finding(message, call.exchanges, FailureKind.CONTENT)
+        else:
+            yield wrong_answer(call, context=f"with {len(calls)} calls at once, ")
+    yield Note(f"{len(calls)} calls at once each got their own answer")

@@ -1,0 +1,92 @@
+"""Conversations of several turns, failures, and calls that overlap."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from a2a_interop._core.scenario import Scenario
+from a2a_interop._gateway.listener import Ingress
+from a2a_interop._peers.pair import Call, Pair, converse, text_message
+from a2a_interop._subjects.calls.driver_operations import (
+    PATIENCE,
+    converse_in,
+    new_key,
+    over_each_binding,
+    require_plain_call,
+)
+from a2a_interop._wire.protocol import Binding
+
+_AT_ONCE = 3
+
+
+@dataclass(frozen=True)
+class Failure:
+    call: Call
+    secret: str
+    """It is in the exception's text, and nowhere else."""
+
+
+async def _remembering(pair: Pair) -> list[Call]:
+    await require_plain_call(pair)
+    return await converse_in(pair, [f"plain {new_key()}", f"recall {new_key()}"])
+
+
+async def _new_context(pair: Pair) -> Call:
+    await require_plain_call(pair)
+    return await pair.call("recall")
+
+
+async def _questioned(pair: Pair, binding: Binding) -> list[Call]:
+    return await converse_in(pair, [f"question {new_key()}", f"plain {new_key()}"], binding=binding)
+
+
+async def _failing(pair: Pair, streaming: bool) -> Failure:
+    await require_plain_call(pair)
+    call = await pair.call("fail", streaming=streaming)
+    return Failure(call, pair.script.code(pair.script.turn([call.prompt]).argument))
+
+
+def _all_together(count: int) -> Ingress:
+    """Keeps messages back until all have come, so that they reach the server at once."""
+    barrier = asyncio.Barrier(count)
+
+    def wrap(app: ASGIApp) -> ASGIApp:
+        async def middleware(scope: Scope, receive: Receive, send: Send) -> None:
+            if scope["method"] == "POST":
+                with suppress(TimeoutError, asyncio.BrokenBarrierError):
+                    await asyncio.wait_for(barrier.wait(), PATIENCE)
+                await barrier.abort()
+            await app(scope, receive, send)
+
+        return middleware
+
+    return wrap
+
+
+async def _overlapping(pair: Pair) -> list[Call]:
+    await require_plain_call(pair)
+    site, prompts = pair.site, [f"plain {new_key()}" for _ in range(_AT_ONCE)]
+    async with site.in_use, site.front.watch(_all_together(_AT_ONCE)) as exchanges:
+        conversations = await asyncio.gather(
+            *(
+                converse(pair.driver, pair.client, site.url, [message], **site.call_settings)
+                for message in map(text_message, prompts)
+            )
+        )
+    pair.deployment.require_alive()
+    return [
+        Call(exchanges, prompt, False, pair.script.answer([prompt]), turns[0])
+        for prompt, turns in zip(prompts, conversations, strict=True)
+    ]
+
+
+REMEMBERING = Scenario(_remembering, needs=("memory",))
+NEW_CONTEXT = Scenario(_new_context)
+QUESTIONED = over_each_binding(_questioned, "input-required")
+FAILING = [
+    Scenario(lambda pair: _failing(pair, False), "blocking"),
+    Scenario(lambda pair: _failing(pair, True), "streaming", needs=("streaming",)),
+]
+OVERLAPPING = Scenario(_overlapping)

@@ -1,0 +1,78 @@
+"""Says how a call went wrong, in the same words for every check."""
+
+import re
+from collections.abc import Sequence
+
+from a2a_interop._core.check import Blocked, Finding
+from a2a_interop._drivers.messages import Received
+from a2a_interop._peers.pair import Call
+from a2a_interop._results import FailureKind, Side
+from a2a_interop._text import quote
+from a2a_interop._wire.exchange import Exchange
+from a2a_interop._wire.outcome import Outcome
+from a2a_interop._wire.provider_errors import is_provider_error
+
+DENIALS = (401, 403)
+# An SDK may wrap the real error several times, so the whole chain of causes is searched.
+NAMES_A_DENIAL = re.compile(
+    r"(?<![\w.:-])40[13]\b|unauthori[sz]ed|unauthenticated|authentication failed", re.IGNORECASE
+)
+_NAMES_A_TIMEOUT = re.compile(r"time[d ]*out|deadline", re.IGNORECASE)
+_NAMES_THE_NETWORK = re.compile(r"connect|network|bind address|certificate", re.IGNORECASE)
+
+
+def failure_kind(received: Received, exchanges: Sequence[Exchange] = ()) -> FailureKind:
+    """What the gateway saw outranks what the SDK says."""
+    statuses = {exchange.status for exchange in exchanges}
+    error = received.error.whole_text if received.error else ""
+    if statuses.intersection(DENIALS) or (not exchanges and NAMES_A_DENIAL.search(error)):
+        return FailureKind.AUTHENTICATION
+    if is_provider_error(received.error.message if received.error else received.answer):
+        return FailureKind.PROVIDER
+    if received.hung or _NAMES_A_TIMEOUT.search(error):
+        return FailureKind.TIMEOUT
+    if 502 in statuses or _NAMES_THE_NETWORK.search(error):
+        return FailureKind.TRANSPORT
+    return FailureKind.CONTENT if received.outcome == "answer" else FailureKind.PROTOCOL
+
+
+def wrong_answer(call: Call, side: Side | None = None, *, context: str = "") -> Finding:
+    """For a call that is not `is_answered`."""
+    received = call.received
+    got = received.describe()
+    if received.outcome == "answer":
+        if received.answer == call.prompt:
+            got = "the caller's own prompt"
+        elif call.expected and (times := received.answer.count(call.expected)) > 1:
+            got = f"it {times} times over"
+    return Finding(
+        f"{context}expected {quote(call.expected) if call.expected else 'an answer'}, got {got}",
+        call.exchanges,
+        failure_kind(received, call.exchanges),
+        side,
+        expected=call.expected,
+        received=received.error.whole_text if received.error else received.answer,
+    )
+
+
+def require_send(call: Call) -> Outcome:
+    """The message as the gateway saw it."""
+    if not call.sends:
+        reason = f"the client sent no message, and got {call.received.describe()}"
+        raise Blocked(reason, by="call/answer")
+    return call.sends[0]
+
+
+def require_reply(call: Call) -> Outcome:
+    """The server's reply on the wire, whatever the client made of it."""
+    sent = require_send(call)
+    if not sent.succeeded:
+        raise Blocked(f"the server gave {sent.describe()}", by="call/answer")
+    return sent
+
+
+def require_text(call: Call) -> str:
+    """Some answer that reached the caller, right or wrong."""
+    if call.received.outcome != "answer" or not call.received.answer:
+        raise Blocked(f"the caller got {call.received.describe()}", by="call/answer")
+    return call.received.answer

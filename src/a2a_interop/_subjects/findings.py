@@ -1,0 +1,105 @@
+"""What many checks share: how a failed call and a wrong refusal are put into words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from a2a_interop._core.check import Blocked, Finding, Note
+from a2a_interop._results import FailureKind
+from a2a_interop._wire.outcome import Outcome
+from a2a_interop._wire.protocol import CURRENT, Binding, ErrorCode
+from a2a_interop._wire.provider_errors import mentions_provider_error
+from a2a_interop._wire.refusals import is_denied, is_error
+
+_RIGHT_FOR_AN_UNKNOWN_TASK = (ErrorCode.TASK_NOT_FOUND, ErrorCode.UNSUPPORTED_OPERATION)
+
+
+def failure_kind(outcome: Outcome) -> FailureKind:
+    if is_denied(outcome):
+        return FailureKind.AUTHENTICATION
+    if outcome.error is None:
+        return FailureKind(outcome.fault.kind) if outcome.fault else FailureKind.PROTOCOL
+    if outcome.error.http_status == 429 or mentions_provider_error(outcome.error.message):
+        return FailureKind.PROVIDER
+    if outcome.error.code is None and outcome.error.http_status in (502, 503, 504):
+        return FailureKind.TRANSPORT
+    return FailureKind.PROTOCOL
+
+
+def unexpected(expectation: str, outcome: Outcome) -> Finding:
+    message = f"expected {expectation}, got {outcome.describe()}"
+    return Finding(message, [outcome.exchange], failure_kind(outcome))
+
+
+def error_name(code: ErrorCode, outcome: Outcome) -> str:
+    number = {
+        Binding.JSONRPC: str(code.value),
+        Binding.REST: f"HTTP {code.http_status}",
+        Binding.GRPC: code.grpc_status,
+    }[outcome.dialect.binding]
+    return f"{code.name.title().replace('_', '')}Error ({number})"
+
+
+@dataclass(frozen=True)
+class Attempts:
+    """Requests that an agent must refuse, each under a description."""
+
+    outcomes: dict[str, Outcome]
+    unknown_task: Outcome | None = None
+    """GetTask of an unknown task, to recognise an agent that gives one error for everything."""
+    also_right: tuple[ErrorCode, ...] = ()
+    """Errors that circumstances make right too, as when the task has been purged."""
+
+
+def wrong_refusals(seen: Attempts, code: ErrorCode, *others: ErrorCode) -> Iterator[Finding | Note]:
+    """A finding for each attempt that was not refused with `code`, or one of `others`."""
+    refused: list[str] = []
+    obstacle = Blocked("each request that this needs is beyond --max-messages")
+    found = False
+    for what, outcome in seen.outcomes.items():
+        if is_error(outcome, code, *others, *seen.also_right):
+            refused.append(what)
+        elif cause := _other_cause(outcome, seen.unknown_task):
+            obstacle = cause
+        else:
+            found = True
+            yield unexpected(f"{error_name(code, outcome)} for {what}", outcome)
+    if not refused and not found:
+        raise obstacle
+    yield Note(f"refused {', '.join(refused)}")
+
+
+def _other_cause(outcome: Outcome, unknown_task: Outcome | None) -> Blocked | None:
+    error = outcome.error
+    if is_denied(outcome):
+        return Blocked(f"this caller may not use {outcome.operation}: {outcome.describe()}")
+    if error is None:
+        return None
+    is_jsonrpc = outcome.dialect.binding is Binding.JSONRPC
+    if is_jsonrpc and error.code is None and _has_error_member(outcome):
+        return Blocked("the error has no numeric code", "rpc/error-shape")
+    is_rest = outcome.dialect.binding is Binding.REST and outcome.dialect.version == CURRENT
+    is_habit = (
+        unknown_task
+        and unknown_task.error
+        and unknown_task.error.code
+        and _is_error_as_200(unknown_task)
+    )
+    if is_rest and is_habit and _is_error_as_200(outcome):
+        return Blocked("the agent gives its errors with HTTP 200", "rpc/error-status")
+    if (
+        unknown_task is None
+        or unknown_task.error is None
+        or is_error(unknown_task, *_RIGHT_FOR_AN_UNKNOWN_TASK)
+    ):
+        return None
+    if (error.code, error.http_status) == (unknown_task.error.code, unknown_task.error.http_status):
+        return Blocked("the agent gives this error whatever is wrong", "task/not-found")
+    return None
+
+
+def _is_error_as_200(outcome: Outcome) -> bool:
+    return outcome.error is not None and outcome.exchange.status == 200
+
+
+def _has_error_member(outcome: Outcome) -> bool:
+    return any(isinstance(each, dict) and "jsonrpc" in each for each in outcome.documents)

@@ -1,0 +1,1 @@
+"""What any hosting platform or proxy may do to a call."""

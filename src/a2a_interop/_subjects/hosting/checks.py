@@ -1,0 +1,212 @@
+"""What becomes of a call once a hosting platform, or a real proxy, stands in between."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from a2a_interop._core.check import INTEROP, MUST, Blocked, Finding, Note, check
+from a2a_interop._peers.pair import Call
+from a2a_interop._platforms.agentcore.runtime import (
+    SESSION_HEADER,
+    RuntimeFailure,
+    describe_whole,
+    runtime_failure,
+)
+from a2a_interop._results import FailureKind, Side
+from a2a_interop._subjects.diagnosis import DENIALS, NAMES_A_DENIAL, wrong_answer
+from a2a_interop._subjects.hosting.scenarios import AccessAttempts, Hosted, HostedCall
+from a2a_interop._text import plural, quote
+from a2a_interop._wire.card import interfaces_of
+from a2a_interop._wire.lenient import as_object
+from a2a_interop._wire.outcome import Outcome
+from a2a_interop._wire.protocol import VERSION_HEADER
+from a2a_interop._wire.refusals import is_denied
+
+
+def _urls_in_card(call: Call) -> list[str]:
+    with suppress(IndexError, ValueError, RecursionError):
+        return [
+            each.url for each in interfaces_of(as_object(json.loads(call.card_fetches[0].body)))
+        ]
+    return []
+
+
+def _cause(seen: Hosted) -> tuple[str, Side | None]:
+    """Words that open the message, and whose fault it is, if the two sides of the platform tell."""
+    call, delivered = seen.hosted_call.call, seen.hosted_call.delivered
+    if not call.sends:
+        if denied := [fetch for fetch in call.card_fetches if fetch.status in DENIALS]:
+            has_credential = "authorization" in denied[0].request_headers
+            words = f"the platform refused the card with HTTP {denied[0].status}: "
+            return words, Side.GATEWAY if has_credential else Side.CLIENT
+        urls = _urls_in_card(call)
+        if urls and not any(url.startswith(seen.url.rstrip("/")) for url in urls):
+            return f"the card names {quote(urls[0])}, and not the platform: ", Side.SERVER
+        return "no call reached the platform: ", None
+    sent = call.sends[0]
+    if delivered.sends and not delivered.sends[0].succeeded:
+        asked, got = (each.exchange.request_headers for each in (sent, delivered.sends[0]))
+        if VERSION_HEADER in asked and VERSION_HEADER not in got:
+            return f"the platform dropped {VERSION_HEADER}: ", Side.GATEWAY
+    if runtime_failure(sent):
+        return f"the platform gave {describe_whole(sent)}: ", None
+    return "", None
+
+
+@check(
+    "platform/answer",
+    level=INTEROP,
+    spec="8.3.2",
+    side=None,
+    fix="Have the platform forward A2A-Version and serve the card, and put its URL in the card.",
+)
+def answer(seen: Hosted) -> Iterator[Finding | Note]:
+    """A call that works with nothing in between also works through the platform."""
+    if not seen.direct.is_answered:
+        got = seen.direct.received.describe()
+        raise Blocked(f"the call fails without the platform too: it got {got}", "call/answer")
+    call, (context, side) = seen.hosted_call.call, _cause(seen)
+    if call.is_answered and call.sends:
+        yield Note("the caller got the answer through the platform")
+    elif call.received.outcome == "answer" and not call.sends:
+        yield Finding(f"{context}the call went around it", call.exchanges, side=side)
+    else:
+        finding = wrong_answer(call, side, context=context)
+        if not call.expected:
+            message = f"{context}expected the agent's answer, got {call.received.describe()}"
+            finding = replace(finding, message=message, expected=None)
+        yield finding
+
+
+def _stranger_sends(seen: AccessAttempts) -> Iterator[tuple[str, HostedCall, Outcome]]:
+    """A refusal counts only beside the owner's call getting in."""
+    owner = seen.owner
+    if not owner.delivered.sends or is_denied(owner.call.sends[0]):
+        raise Blocked("the call does not get in with the credential either", answer.id)
+    for who, hosted_call in seen.strangers.items():
+        if not hosted_call.call.sends:
+            raise Blocked(
+                f"the client sent no message, and got {hosted_call.call.received.describe()}"
+            )
+        yield who, hosted_call, hosted_call.call.sends[0]
+
+
+@check(
+    "platform/strangers-refused",
+    level=MUST,
+    spec="7.4",
+    side=Side.GATEWAY,
+    fix="Switch authentication on at the ingress, refuse anonymous callers there, and exclude no "
+    "path that takes calls.",
+)
+def strangers_refused(seen: AccessAttempts) -> Iterator[Finding | Note]:
+    """A call with no credential, a wrong key or a token for another audience is refused."""
+    refusals = []
+    for who, _, sent in _stranger_sends(seen):
+        status = sent.exchange.status
+        if not is_denied(sent):
+            yield Finding(
+                f"expected 401 or 403 for a caller with {who}, got HTTP {status} from the server",
+                [sent.exchange],
+                FailureKind.AUTHENTICATION,
+            )
+        challenge = " and a challenge" * ("www-authenticate" in sent.exchange.response_headers)
+        refusals.append(f"HTTP {status}{challenge} for {who}")
+    yield Note(", and ".join(refusals))
+
+
+@check(
+    "platform/refusal-reported",
+    level=INTEROP,
+    spec="3.3.2",
+    side=Side.CLIENT,
+    fix="Keep the HTTP status in the error, whatever the response's body is.",
+)
+def refusal_reported(seen: AccessAttempts) -> Iterator[Finding | Note]:
+    """The platform's refusal reaches the caller as one, be it a 401, a 403, a page or no body."""
+    refused = [(each.call, sent) for _, each, sent in _stranger_sends(seen) if is_denied(sent)]
+    if not refused:
+        raise Blocked("no call was refused", strangers_refused.id)
+    for call, sent in refused:
+        error = call.received.error
+        if not error or not NAMES_A_DENIAL.search(error.whole_text):
+            yield Finding(
+                f"expected an error that names the {sent.exchange.status}, "
+                f"got {call.received.describe()}",
+                call.exchanges,
+                FailureKind.AUTHENTICATION,
+            )
+    yield Note("the caller's error names the refusal")
+
+
+@check(
+    "platform/session-pinned",
+    level=INTEROP,
+    spec="",
+    side=Side.CLIENT,
+    fix="Put the caller's headers on every request, the card's included.",
+)
+def session_pinned(seen: Hosted) -> Iterator[Finding | Note]:
+    """The session id that the caller chose is on each request.
+
+    For a request without one, AgentCore starts a new microVM, which knows no earlier task.
+    """
+    call = seen.hosted_call.call
+    _first_send(call)
+    for exchange in call.exchanges:
+        if SESSION_HEADER not in exchange.request_headers:
+            what = "card request" if exchange in call.card_fetches else "call"
+            yield Finding(f"expected the caller's session id on the {what}, got none", [exchange])
+    yield Note(f"{plural(len(call.exchanges), 'request')} carried the caller's session id")
+
+
+def _first_send(call: Call) -> Outcome:
+    if not call.sends:
+        reason = f"the client sent no message, and got {call.received.describe()}"
+        raise Blocked(reason, answer.id)
+    return call.sends[0]
+
+
+@check(
+    "platform/error-kept",
+    level=INTEROP,
+    spec="9.5",
+    side=Side.CLIENT,
+    fix="Read the JSON-RPC error in the body before raising for the HTTP status.",
+)
+def error_kept(call: Call) -> Iterator[Finding | Note]:
+    """A JSON-RPC error under a real HTTP status reaches the caller with its code or message.
+
+    AgentCore sends its own errors so. Its two conflicts differ only in their messages, and only
+    one of them may be retried, so there the message must arrive.
+    """
+    sent, error = _first_send(call), call.received.error
+    assert sent.error
+    marks = [sent.error.message]
+    if sent.error.code != RuntimeFailure.CONFLICT.code:
+        marks.append(str(sent.error.code))
+    if not error or not any(mark in error.whole_text for mark in marks):
+        message = f"the platform gave {describe_whole(sent)}, and the caller only got "
+        yield Finding(message + call.received.describe(), [sent.exchange])
+    yield Note(f"the caller was told of {describe_whole(sent)}")
+
+
+@check(
+    "platform/no-blind-retry",
+    level=INTEROP,
+    spec="3.3.1",
+    side=Side.CLIENT,
+    fix="Send a message again only after throttling, or a session operation in progress.",
+)
+def no_blind_retry(call: Call) -> Iterator[Finding | Note]:
+    """A message is not sent again after a lasting error, or when its outcome is unknown.
+
+    The agent may have done the work, and need not notice that it has seen the message before.
+    """
+    sent = _first_send(call)
+    after = describe_whole(sent) if runtime_failure(sent) else "a reply that was lost"
+    if len(call.sends) > 1:
+        sends = plural(len(call.sends), "send")
+        yield Finding(f"expected no second send after {after}, got {sends}", call.exchanges)
+    yield Note(f"the message was sent once, and not again after {after}")

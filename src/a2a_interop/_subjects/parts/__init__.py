@@ -1,0 +1,1 @@
+"""Files, data, large text and generated messages, in both directions."""

@@ -1,0 +1,147 @@
+"""Do files, data and awkward text arrive as they were sent?"""
+
+import json
+from collections.abc import Iterator
+from itertools import takewhile
+from operator import eq
+
+from a2a_interop._core.check import INTEROP, Finding, Note, check
+from a2a_interop._peers.pair import Call
+from a2a_interop._subjects.diagnosis import failure_kind
+from a2a_interop._subjects.parts.attachments import holds_the_same, inspected
+from a2a_interop._subjects.parts.generated_scenarios import Generated
+from a2a_interop._subjects.parts.scenarios import Carried
+from a2a_interop._text import plural, quote, shorten
+from a2a_interop._wire.lenient import Json
+
+
+def _kind_of(part: Json) -> str:
+    return next((kind for kind in ("raw", "url", "data") if kind in part), "empty")
+
+
+def _lost(call: Call, part: Json, message: str) -> Finding:
+    received = call.received
+    return Finding(
+        message,
+        call.exchanges,
+        failure_kind(received, call.exchanges),
+        expected=json.dumps(part, ensure_ascii=False),
+        received=received.error.whole_text if received.error else received.answer,
+    )
+
+
+def _what_the_model_got(call: Call) -> str:
+    answer = call.received.answer
+    if call.received.outcome != "answer" or " came with [" not in answer:
+        return f"the caller got {call.received.describe()}"
+    arrived = inspected(answer)
+    return f"it got {quote(json.dumps(arrived))}" if arrived else "it got no such part"
+
+
+@check(
+    "parts/to-agent",
+    level=INTEROP,
+    spec="4.1.6",
+    side=None,
+    fix="Pass each part on, or refuse the message with ContentTypeNotSupportedError.",
+)
+def to_agent(seen: Carried) -> Iterator[Finding | Note]:
+    """A file, a file's URL or data that the caller sends reaches the model unchanged.
+
+    Content and media type count, and a file's name does not. Data may travel as a JSON file.
+    """
+    kind, arrived = _kind_of(seen.part), inspected(seen.call.received.answer)
+    if arrived is None or not holds_the_same(seen.part, arrived):
+        message = f"expected the model to get the {kind} part, and {_what_the_model_got(seen.call)}"
+        yield _lost(seen.call, seen.part, message)
+    yield Note(f"the model got the {kind} part" + _as_file(kind, arrived or {}))
+
+
+def _as_file(kind: str, arrived: Json) -> str:
+    return ", as a JSON file" if kind == "data" and "raw" in arrived else ""
+
+
+@check(
+    "parts/from-agent",
+    level=INTEROP,
+    spec="4.1.6",
+    side=None,
+    fix="Put each part in the artifact, and hand each to the caller as what it is.",
+)
+def from_agent(seen: Carried) -> Iterator[Finding | Note]:
+    """A file, a file's URL or data that the model gives reaches the caller unchanged.
+
+    Content and media type count, and a file's name does not. Data may travel as a JSON file,
+    or as JSON in the answer's text.
+    """
+    received, kind = seen.call.received, _kind_of(seen.part)
+    arrived = next((p for p in received.attachments if holds_the_same(seen.part, p)), None)
+    if arrived:
+        yield Note(f"the caller got the {kind} part" + _as_file(kind, arrived))
+    elif kind == "data" and holds_the_same(seen.part, {"data": _json_in(received.answer)}):
+        yield Note("the caller got the data part, as JSON in the answer's text")
+    else:
+        got = received.describe()
+        if received.outcome == "answer":
+            others = [part for part in received.attachments if kind in part]
+            got = quote(json.dumps(others[0])) if others else "no such part"
+        message = f"expected the caller to get the {kind} part, and it got {got}"
+        yield _lost(seen.call, seen.part, message)
+
+
+def _json_in(text: str) -> object:
+    try:
+        return json.loads(text[text.index("{") : text.rindex("}") + 1])
+    except (ValueError, RecursionError):
+        return None
+
+
+def _difference(call: Call) -> str:
+    if call.received.outcome != "answer" or not call.received.answer:
+        return f"the caller got {call.received.describe()}"
+    sent, got = call.expected.partition("[")[2], call.received.answer.partition("[")[2]
+    same = sum(1 for _ in takewhile(bool, map(eq, sent, got)))
+    return f"after {plural(same, 'character')} it reads {quote(got[same : same + 20])}"
+
+
+@check(
+    "parts/large-text",
+    level=INTEROP,
+    spec="4.1.6",
+    side=None,
+    fix="Raise the limits on a body and on an event's line, and decode UTF-8 across reads.",
+)
+def large_text(call: Call) -> Iterator[Finding | Note]:
+    """A quarter of a megabyte of text in several scripts goes to the model and back unchanged.
+
+    The specification sets no limit. A pasted document is this large, and common defaults for a
+    request's body or a line of a stream are smaller.
+    """
+    size = f"{len(call.prompt.encode()) // 1000} kB"
+    if not call.is_answered:
+        yield Finding(
+            f"expected {size} of text back unchanged, and {_difference(call)}",
+            call.exchanges,
+            failure_kind(call.received, call.exchanges),
+        )
+    yield Note(f"{size} of text came back unchanged")
+
+
+@check(
+    "parts/generated",
+    level=INTEROP,
+    spec="4.1.6",
+    side=None,
+    fix="Treat content as opaque, and end a line of an event stream at CR or LF alone.",
+)
+def generated(seen: Generated) -> Iterator[Finding | Note]:
+    """Generated text, files and data arrive unchanged. A failure names its smallest message.
+
+    The examples are seeded, and the same for every pair. A2A_INTEROP_EXAMPLES sets their number.
+    """
+    if failure := seen.smallest_failure:
+        call, part = failure.call, failure.part
+        what = _difference(call) if "text" in part else _what_the_model_got(call)
+        message = f"expected {shorten(json.dumps(part), 160)} to arrive unchanged, and {what}"
+        yield _lost(call, part, message)
+    yield Note(f"{plural(seen.tried, 'message')} arrived unchanged")

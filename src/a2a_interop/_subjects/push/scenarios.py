@@ -1,0 +1,43 @@
+"""Creates, reads and deletes one push notification config, on a task that will not change."""
+
+from dataclasses import dataclass, field
+
+from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._peers.opening import unknown_id
+from a2a_interop._wire.lenient import Json, as_text
+from a2a_interop._wire.outcome import Outcome
+from a2a_interop._wire.protocol import Operation
+
+WEBHOOK = "https://webhook.a2a-interop.invalid/"
+"""No name under .invalid ever resolves (RFC 6761), so the agent can dial nobody."""
+
+
+def new_config(task_id: str) -> Json:
+    return {"taskId": task_id, "id": unknown_id(), "url": WEBHOOK}
+
+
+@dataclass
+class ConfigLife:
+    created: Outcome
+    config_id: str = ""
+    steps: dict[str, Outcome] = field(default_factory=dict)
+
+
+async def config_life(endpoint: Endpoint, task_id: str) -> ConfigLife:
+    config = new_config(task_id)
+    seen = ConfigLife(await endpoint.call(Operation.CREATE_PUSH, config))
+    if seen.created.succeeded:
+        seen.config_id = as_text(seen.created.result.get("id")) or config["id"]
+        task = {"taskId": task_id}
+        ours = task | {"id": seen.config_id}
+        for name, operation, params in (
+            ("get", Operation.GET_PUSH, ours),
+            ("list", Operation.LIST_PUSH, task),
+            ("get unknown", Operation.GET_PUSH, task | {"id": unknown_id()}),
+            ("delete", Operation.DELETE_PUSH, ours),
+            ("get deleted", Operation.GET_PUSH, ours),
+            ("delete again", Operation.DELETE_PUSH, ours),
+        ):
+            if endpoint.client.offers(operation):
+                seen.steps[name] = await endpoint.call(operation, params)
+    return seen

@@ -1,0 +1,1 @@
+"""Envelopes, errors, the shape of results, and requests that are malformed or unusual."""

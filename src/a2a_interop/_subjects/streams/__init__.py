@@ -1,0 +1,1 @@
+"""Streamed messages and subscriptions."""

@@ -1,0 +1,316 @@
+"""Streams: their framing, the order of their events, and how they end."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from itertools import chain
+
+from a2a_interop._core.check import MUST, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._subjects.findings import unexpected
+from a2a_interop._subjects.rpc.shape_checks import why_unreadable
+from a2a_interop._text import plural, quote
+from a2a_interop._wire.exchange import EVENT_STREAM
+from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
+from a2a_interop._wire.outcome import Outcome
+from a2a_interop._wire.protocol import (
+    CURRENT,
+    INTERRUPTED_STATES,
+    SETTLED_STATES,
+    TERMINAL_STATES,
+    Binding,
+    State,
+)
+from a2a_interop._wire.refusals import is_denied
+
+_KINDS = ("task", "message", "statusUpdate", "artifactUpdate")
+_NOTICEABLE_SECONDS = 1
+
+Event = tuple[str, Json]
+
+
+def events_in(outcome: Outcome) -> list[Event]:
+    return [
+        (kind, result[kind])
+        for result in outcome.results
+        for kind in _KINDS
+        if isinstance(result.get(kind), dict)
+    ]
+
+
+def state_of(event: Json) -> str:
+    return as_text(as_object(event.get("status")).get("state"))
+
+
+def _framing_fault(outcome: Outcome) -> str | None:
+    exchange = outcome.exchange
+    if outcome.dialect.binding is Binding.GRPC or outcome.error or exchange.status is None:
+        return None
+    if exchange.media_type != EVENT_STREAM:
+        return f"the content type {quote(exchange.media_type)}"
+    if exchange.fault:
+        return None
+    if len(exchange.frames) > len(outcome.documents):
+        return f"an event that is not JSON: {quote(exchange.frames[len(outcome.documents)].data)}"
+    tail = exchange.body.replace(b"\r\n", b"\n").replace(b"\r", b"\n").rpartition(b"\n\n")[2]
+    if b"\ndata:" in b"\n" + tail and not outcome.reply.is_settled:
+        return "an event with no blank line after it, which clients drop"
+    if not exchange.frames and b"{" in exchange.body:
+        return "JSON with no `data:` before it"
+    return None
+
+
+def _has_envelopes(outcome: Outcome) -> bool:
+    return all("jsonrpc" in as_object(each) for each in outcome.documents)
+
+
+def _events(outcome: Outcome) -> list[Event]:
+    """For checks that need a stream that can be read."""
+    if outcome.error and not outcome.results:
+        raise Blocked("the stream did not open", "card/declared-streaming")
+    if _framing_fault(outcome):
+        raise Blocked("the stream's events cannot be read", framing.id)
+    if outcome.documents and not outcome.results and not _has_envelopes(outcome):
+        raise Blocked("the stream's events have no envelope", "rpc/envelope")
+    if not outcome.results:
+        raise Blocked("the stream had no event", ends.id)
+    if unreadable := why_unreadable(outcome):
+        raise unreadable
+    return events_in(outcome)
+
+
+@check(
+    "card/declared-streaming",
+    level=MUST,
+    spec="3.1.2",
+    fix="Make SendStreamingMessage work, or set capabilities.streaming to false.",
+)
+def declared(outcome: Outcome) -> Iterator[Finding]:
+    """An agent that declares streaming takes a streaming message."""
+    if is_denied(outcome):
+        raise Blocked(f"this caller may not stream: {outcome.describe()}")
+    if outcome.error and not outcome.results:
+        yield unexpected("a stream, which the card declares", outcome)
+
+
+@check(
+    "stream/framing",
+    level=MUST,
+    spec="9.4.2",
+    fix="Answer with text/event-stream, and write each event as `data: JSON` and a blank line.",
+)
+def framing(outcome: Outcome) -> Iterator[Finding]:
+    """A stream is server-sent events, each of which holds one JSON document.
+
+    Comments, event names, ids, any line ending and data over several lines are all legal.
+    """
+    if outcome.error and not outcome.results:
+        raise Blocked("the stream did not open", declared.id)
+    if outcome.exchange.status is None:
+        raise Blocked("the stream did not open", ends.id)
+    if fault := _framing_fault(outcome):
+        yield Finding(f"expected server-sent events, got {fault}", [outcome.exchange])
+
+
+@check(
+    "stream/first-event",
+    level=MUST,
+    spec="3.1.2",
+    fix="Publish the task itself before any update to it.",
+)
+def first_event(outcome: Outcome) -> Iterator[Finding]:
+    """A stream of protocol 1.0 opens with a task or a message."""
+    for kind, _ in _events(outcome)[:1]:
+        if kind not in ("task", "message"):
+            message = f"expected a task or a message as the first event, got {kind}"
+            yield Finding(message, [outcome.exchange])
+
+
+def _disorder(events: list[Event], version: str) -> Iterator[str]:
+    is_strict = version == CURRENT
+    if is_strict and events[0][0] == "message" and len(events) > 1:
+        yield f"a stream to close after its message, got {plural(len(events) - 1, 'more event')}"
+        return
+    ended, has_worked = "", False
+    for index, (kind, event) in enumerate(events):
+        state = state_of(event)
+        # §11.7 lets a stream close with a last snapshot of the task.
+        is_closing_snapshot = kind == "task" and state in SETTLED_STATES
+        if ended and not (is_closing_snapshot and state == ended):
+            yield f"no update after {ended}, got {state or kind}"
+        elif is_strict and index and kind == "message":
+            yield "only status and artifact updates in a task's stream, got a message"
+        elif is_strict and index and kind == "task" and not is_closing_snapshot:
+            if events[0][0] == "task":  # Otherwise it only came late, which `first_event` says.
+                yield "the task once, and then updates, got the task again"
+        elif state == State.SUBMITTED and has_worked and kind == "statusUpdate":
+            yield f"the task to move forward, got {state} after {State.WORKING}"
+        has_worked |= kind == "statusUpdate" and state == State.WORKING
+        # A quick agent's first snapshot may already be ahead of the updates that follow it.
+        if state in TERMINAL_STATES and (index or kind != "task"):
+            ended = ended or state
+
+
+@check(
+    "stream/order",
+    level=MUST,
+    spec="3.1.2",
+    fix="Send one message alone, or else the task, its updates, and last the status that ends it.",
+)
+def order(outcome: Outcome) -> Iterator[Finding]:
+    """A stream is one message, or a task and its updates with nothing after the task has ended."""
+    if events := _events(outcome):
+        for expected in _disorder(events, outcome.dialect.version):
+            yield Finding(f"expected {expected}", [outcome.exchange])
+
+
+@check(
+    "stream/ids",
+    level=MUST,
+    spec="4.2.1",
+    fix="Copy the task's id and contextId into each of its events.",
+)
+def ids(outcome: Outcome) -> Iterator[Finding]:
+    """Every event of a stream names the same task and context."""
+    reply = outcome.reply
+    for kind, event in _events(outcome):
+        task_id = event.get("id" if kind == "task" else "taskId")
+        for name, first, this in (
+            ("task", reply.task_id, task_id),
+            ("context", reply.context_id, event.get("contextId")),
+        ):
+            if this and this != first:
+                message = f"expected each event in the {name} {quote(first)}, got {quote(this)}"
+                yield Finding(message, [outcome.exchange])
+                return
+
+
+@check(
+    "stream/chunks",
+    level=MUST,
+    spec="4.2.2",
+    fix="Keep one artifactId for all chunks, set append on each but the first, and lastChunk on "
+    "the last alone.",
+)
+def chunks(outcome: Outcome) -> Iterator[Finding]:
+    """A chunk is appended only to an artifact that was sent before, and has not had its last."""
+    for got in _stray_chunks(_events(outcome)):
+        message = f"expected a chunk to extend an open artifact, got one for an artifact {got}"
+        yield Finding(message, [outcome.exchange])
+
+
+def _stray_chunks(events: list[Event]) -> Iterator[str]:
+    is_open: dict[str, bool] = {}
+    for kind, event in events:
+        if kind == "task":
+            snapshot = as_objects(event.get("artifacts"))
+            is_open |= {as_text(each.get("artifactId")): True for each in snapshot}
+        elif kind == "artifactUpdate":
+            artifact_id = as_text(as_object(event.get("artifact")).get("artifactId"))
+            if event.get("append") is True and not is_open.get(artifact_id):
+                yield "after its last chunk" if artifact_id in is_open else "that was never sent"
+            is_open[artifact_id] = event.get("lastChunk") is not True
+
+
+def early_end(outcome: Outcome) -> Finding | None:
+    if not outcome.succeeded:
+        return unexpected("the stream to run until the task ends or needs input", outcome)
+    if not outcome.reply.is_settled:
+        got = f"it closed in {outcome.reply.state or 'no state'}"
+        message = f"expected the stream to run until the task ends or needs input, and {got}"
+        return Finding(message, [outcome.exchange])
+    return None
+
+
+@check(
+    "stream/ends",
+    level=MUST,
+    spec="3.1.2",
+    fix="Publish a final status on every path, and see that no proxy cuts or times out the stream.",
+)
+def ends(outcome: Outcome) -> Iterator[Finding]:
+    """A stream runs until its task has ended or needs input, within the timeout and our limits.
+
+    In 0.3 over JSON-RPC, the status update that ends the task is marked `final`, and no other.
+    """
+    if outcome.exchange.fault is None and (
+        outcome.results or outcome.error or _framing_fault(outcome) or not _has_envelopes(outcome)
+    ):
+        events = _events(outcome)
+        had_ended = any(state_of(event) in TERMINAL_STATES for _, event in events[:-1])
+        ends_in_message = len(events) > 1 and events[-1][0] == "message"
+        is_explained = had_ended or (ends_in_message and outcome.dialect.version == CURRENT)
+        if is_explained and not outcome.reply.is_settled:
+            raise Blocked("events came out of order", order.id)
+    if finding := early_end(outcome):
+        yield finding
+        return
+    updates = [each for each in map(as_object, outcome.raw_results) if "final" in each]
+    if outcome.dialect.version != CURRENT and updates and outcome.reply.state in TERMINAL_STATES:
+        is_last = updates[-1] is outcome.raw_results[-1]
+        if is_last and updates[-1]["final"] is False:
+            yield Finding("expected final to be true on the last event", [outcome.exchange])
+        elif any(each["final"] is True for each in updates[:-1]):
+            yield Finding("expected final to be true on the last update alone", [outcome.exchange])
+
+
+def lingering(outcome: Outcome) -> Finding | None:
+    if outcome.exchange.left_open and outcome.reply.state not in INTERRUPTED_STATES:
+        after = outcome.reply.state or "its message"
+        message = f"expected the stream to close after {after}, and it stayed open"
+        return Finding(message, [outcome.exchange])
+    return None
+
+
+@check(
+    "stream/closes",
+    level=MUST,
+    spec="3.1.2",
+    fix="End the response after the terminal status or the message.",
+)
+def closes(outcome: Outcome) -> Iterator[Finding]:
+    """A stream closes once its task has ended. It may stay open while the task waits for input."""
+    _events(outcome)
+    if early_end(outcome):
+        raise Blocked("the stream did not reach its end", ends.id)
+    if finding := lingering(outcome):
+        yield finding
+
+
+@check(
+    "stream/not-buffered",
+    level=SHOULD,
+    spec="3.1.2",
+    fix="Flush each event, and turn off buffering and compression for streams in every proxy.",
+)
+def not_buffered(outcome: Outcome) -> Iterator[Finding | Note]:
+    """Events that the agent made seconds apart, by their timestamps, do not all arrive at once."""
+    made = []
+    for _, event in _events(outcome):
+        with suppress(ValueError):
+            timestamp = as_text(as_object(event.get("status")).get("timestamp"))
+            made.append(datetime.fromisoformat(timestamp).timestamp())
+    took = max(made, default=0) - min(made, default=0)
+    if not _NOTICEABLE_SECONDS <= took <= outcome.exchange.seconds:
+        raise Blocked("the task was too quick for buffering to show")
+    frames = outcome.exchange.frames
+    if frames and frames[-1].seconds - frames[0].seconds < took / 20:
+        message = f"expected events as they were made, over {took:.1f} s, and all came at once"
+        yield Finding(message, [outcome.exchange])
+
+
+def is_out_of_order(outcome: Outcome) -> bool:
+    """What such a stream adds up to is not judged as well."""
+    events = events_in(outcome)
+    faults = chain(_disorder(events, outcome.dialect.version), _stray_chunks(events))
+    return bool(events) and any(faults)
+
+
+def require_sound(outcome: Outcome) -> None:
+    """What is wrong with every stream of an agent is reported once, for the streamed message."""
+    events = _events(outcome)
+    if early_end(outcome):
+        raise Blocked("this agent's streams do not reach their end", ends.id)
+    if lingering(outcome):
+        raise Blocked("this agent's streams do not close", closes.id)
+    if outcome.dialect.version == CURRENT and events and events[0][0] not in ("task", "message"):
+        raise Blocked("this agent's streams do not open with the task", first_event.id)

@@ -1,0 +1,194 @@
+"""Agents whose streams are badly framed, out of order, or do not end."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from itertools import count
+
+from a2a_interop._faults.altered_agent import (
+    ANSWER,
+    AlteredAgent,
+    agent_message,
+    agent_proof,
+    refusing,
+    setting,
+    takes,
+    wherever,
+)
+from a2a_interop._faults.altered_server import GRPC, JSONRPC_0_3, REST, Buffered, rewriting
+from a2a_interop._faults.proof import Proof
+from a2a_interop._reference.server.agent import Request
+from a2a_interop._reference.server.errors import Refusal
+from a2a_interop._selftest.clock import timed_proof
+from a2a_interop._wire.exchange import EVENT_STREAM
+from a2a_interop._wire.lenient import Json
+from a2a_interop._wire.protocol import ErrorCode, Operation, State
+
+
+class _NeverCloses(AlteredAgent):
+    async def _relay(self, request: Request, events: AsyncIterator[Json]) -> AsyncIterator[Json]:
+        async for event in super()._relay(request, events):
+            yield event
+        await asyncio.Event().wait()
+
+
+class _SubscribersMissTheTask(AlteredAgent):
+    async def _relay(self, request: Request, events: AsyncIterator[Json]) -> AsyncIterator[Json]:
+        async for event in events:
+            if request.operation is Operation.STREAM or "task" not in event:
+                yield event
+
+
+def _framed(name: str, reason: str, frame: Callable[[bytes], bytes]) -> Proof:
+    def edit(buffered: Buffered) -> None:
+        if buffered.headers["content-type"].startswith(EVENT_STREAM):
+            buffered.body = frame(buffered.body)
+
+    return agent_proof(f"stream: {name}", {"stream/framing": reason}, app=rewriting(edit))
+
+
+def _labelled_as_json(buffered: Buffered) -> None:
+    buffered.headers["content-type"] = "application/json"
+
+
+def _final_on_every_update(buffered: Buffered) -> None:
+    buffered.edit_documents(setting("final", True))
+
+
+def _never_final(buffered: Buffered) -> None:
+    buffered.edit_documents(setting("final", False))
+
+
+def _unwrapped(buffered: Buffered) -> None:
+    if buffered.headers["content-type"].startswith(EVENT_STREAM):
+        buffered.edit_documents(
+            lambda event: (event.pop("jsonrpc"), event.update(event.pop("result")))
+        )
+
+
+def _broken_off(events: list[Json]) -> list[Json]:
+    return events[:-1]
+
+
+def _differs_each_time() -> Callable[[Json], object]:
+    numbers = count()
+    return wherever("artifact", lambda each: setting("text", f"Copy {next(numbers)}.")(each))
+
+
+def _no_streams(request: Request) -> None:
+    if request.operation.streams:
+        raise Refusal(ErrorCode.UNSUPPORTED_OPERATION, "no streams")
+
+
+PROOFS = [
+    agent_proof("stream: refused", {"card/declared-streaming": "-32004"}, before=_no_streams),
+    agent_proof(
+        "stream: labelled as JSON",
+        {"stream/framing": "content type"},
+        app=rewriting(_labelled_as_json),
+    ),
+    agent_proof("stream: no envelopes", {"rpc/envelope": "got none"}, app=rewriting(_unwrapped)),
+    _framed("JSON lines", "no `data:`", lambda body: body.replace(b"data: ", b"")),
+    _framed("no blank lines", "no blank line", lambda body: body.replace(b"\n\n", b"\n")),
+    _framed("last event left unfinished", "no blank line", bytes.rstrip),
+    _framed("a [DONE] at the end", "not JSON", lambda body: body + b"data: [DONE]\n\n"),
+    agent_proof(
+        "stream: no task first",
+        {"stream/first-event": "statusUpdate"},
+        events=lambda events: events[1:],
+    ),
+    agent_proof(
+        "stream: a chunk after the end",
+        {"stream/order": "no update after"},
+        events=lambda events: [*events[:-2], events[-1], events[-2]],
+        dialects=[GRPC],
+    ),
+    agent_proof(
+        "stream: working after the end",
+        {"stream/order": "no update after"},
+        events=lambda events: [*events, events[1]],
+    ),
+    agent_proof(
+        "stream: a message among updates",
+        {"stream/order": "got a message"},
+        events=lambda events: [*events[:-1], {"message": agent_message(ANSWER)}, events[-1]],
+    ),
+    agent_proof(
+        "stream: a message in place of the last status",
+        {"stream/order": "got a message"},
+        events=lambda events: [*events[:-1], {"message": agent_message(ANSWER)}],
+    ),
+    agent_proof(
+        "stream: two messages",
+        {"stream/order": "close after its message"},
+        direct=lambda prompt: agent_message(ANSWER),
+        events=lambda events: events * 2,
+    ),
+    agent_proof(
+        "stream: another task's id",
+        {"stream/ids": "another"},
+        after={Operation.STREAM: wherever("artifact", setting("taskId", "another"))},
+    ),
+    agent_proof(
+        "stream: first chunk appends",
+        {"stream/chunks": "never sent"},
+        results=setting("append", True),
+        dialects=[REST],
+    ),
+    agent_proof(
+        "stream: every chunk is the last",
+        {"stream/chunks": "after its last"},
+        results=setting("lastChunk", True),
+    ),
+    agent_proof("stream: closes early", {"stream/ends": State.WORKING}, events=_broken_off),
+    agent_proof("stream: no event", {"stream/ends": "neither"}, events=lambda events: []),
+    timed_proof(
+        4,
+        lambda seconds: agent_proof(
+            "stream: never ends",
+            {"stream/ends": "had not ended"},
+            base=_NeverCloses,
+            events=_broken_off,
+            target={"timeout": seconds},
+        ),
+    ),
+    agent_proof("stream: never closes", {"stream/closes": "stayed open"}, base=_NeverCloses),
+    agent_proof(
+        "stream: never final",
+        {"stream/ends": "on the last event"},
+        app=rewriting(_never_final),
+        dialects=[JSONRPC_0_3],
+    ),
+    agent_proof(
+        "stream: always final",
+        {"stream/ends": "last update alone"},
+        app=rewriting(_final_on_every_update),
+        dialects=[JSONRPC_0_3],
+    ),
+    timed_proof(
+        2,
+        lambda seconds: agent_proof(
+            "stream: buffered",
+            {"stream/not-buffered": "all came at once"},
+            work=takes(seconds),
+            app=rewriting(lambda buffered: None),
+        ),
+    ),
+    agent_proof(
+        "stream: no subscriptions",
+        {"stream/subscribe": "to follow a running task"},
+        holds=True,
+        before=refusing(ErrorCode.UNSUPPORTED_OPERATION, Operation.SUBSCRIBE),
+    ),
+    agent_proof(
+        "stream: subscribers miss the task",
+        {"stream/subscribe": "first event"},
+        holds=True,
+        base=_SubscribersMissTheTask,
+    ),
+    agent_proof(
+        "stream: subscribers differ",
+        {"stream/subscribe": "same updates"},
+        holds=True,
+        after={Operation.SUBSCRIBE: _differs_each_time()},
+    ),
+]

@@ -1,0 +1,1 @@
+"""A task's life: finding, following, continuing, canceling and listing it."""

@@ -1,0 +1,281 @@
+"""A task's life: waiting for it, finding it again, its ids and context, and continuing it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from a2a_interop._config import Prompt
+from a2a_interop._core.check import INTEROP, MUST, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._results import FailureKind
+from a2a_interop._subjects.calls.prompts import FOLLOW_UP, NO_TASK, AnsweredPrompt, has_task
+from a2a_interop._subjects.findings import unexpected
+from a2a_interop._subjects.tasks.listing_scenarios import tasks_in
+from a2a_interop._subjects.tasks.scenarios import FollowUp
+from a2a_interop._text import plural, quote
+from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
+from a2a_interop._wire.outcome import Outcome
+from a2a_interop._wire.protocol import CURRENT, TERMINAL_STATES, ErrorCode, Operation
+from a2a_interop._wire.refusals import is_crash, is_denied, is_error
+
+_NOTICEABLE_SECONDS = 0.5
+
+
+@check(
+    "task/blocking",
+    level=SHOULD,
+    spec="3.2.2",
+    fix="Unless the request says returnImmediately, reply once the task has ended or needs input.",
+)
+def blocking(turn: AnsweredPrompt) -> Iterator[Finding]:
+    """By default SendMessage waits until the task has ended or needs input.
+
+    §3.2.2 makes this a MUST, but §3.1.1 says that the call returns at once, so it is only a
+    `should` here. We poll such a task, and judge its answer like any other.
+    """
+    if not turn.outcome.reply.is_settled:
+        got = f"got a task in {turn.outcome.reply.state}"
+        yield Finding(f"expected a blocking call to wait, {got}", [turn.outcome.exchange])
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    turn: AnsweredPrompt
+    trace: Outcome | None
+    """A later reply which shows that the agent still knows the task."""
+
+
+def lost_while_running(seen: FollowUp, prompt: Prompt, work_seconds: float) -> list[Retrieval]:
+    """GetTask did not find a task long before its work could have ended, so it was not purged."""
+    is_lost = seen.first_poll is not None and is_error(seen.first_poll, ErrorCode.TASK_NOT_FOUND)
+    is_early = _NOTICEABLE_SECONDS + 2 * seen.seconds_to_first_poll < work_seconds
+    turn = AnsweredPrompt(FOLLOW_UP, prompt, seen.sent, seen.stored)
+    is_running = not seen.sent.reply.is_settled
+    return [Retrieval(turn, None)] if is_lost and is_early and is_running and turn.is_purged else []
+
+
+@check(
+    "task/retrievable",
+    level=MUST,
+    spec="3.1.3",
+    fix="Keep tasks in a store that every replica shares, at least until they have ended.",
+)
+def retrievable(seen: Sequence[Retrieval]) -> Iterator[Finding]:
+    """GetTask gives a task that the agent has just made, in a blocking call or a stream.
+
+    A task that has ended may be purged, but then no other operation knows it either.
+    """
+    obstacles = []
+    for each in seen:
+        try:
+            yield from _retrieval_faults(each.turn, each.trace)
+        except Blocked as obstacle:
+            obstacles.append(obstacle)
+    if len(obstacles) == len(seen):
+        raise obstacles[0]
+
+
+def _retrieval_faults(turn: AnsweredPrompt, trace: Outcome | None) -> Iterator[Finding]:
+    if turn.stored is None:
+        raise Blocked(NO_TASK)
+    expected = f"GetTask to give the task of the {turn.label} reply"
+    if trace:
+        got = f"{turn.stored.describe()}, although {trace.operation} knows it"
+        yield Finding(f"expected {expected}, got {got}", [turn.stored.exchange, trace.exchange])
+        return
+    if turn.is_purged and turn.outcome.reply.state in TERMINAL_STATES:
+        raise Blocked("the agent no longer has the task, which is legal once it has ended")
+    if is_denied(turn.stored):
+        raise Blocked(f"this caller may not use GetTask: {turn.stored.describe()}")
+    if not turn.stored.succeeded:
+        yield unexpected(expected, turn.stored)
+
+
+@check(
+    "task/finishes",
+    level=INTEROP,
+    spec="3.3.3",
+    fix="End every task, also when its handler raises. If the work is just slow, raise --timeout.",
+)
+def finishes(polled: Outcome) -> Iterator[Finding]:
+    """A task that goes on in the background ends, or asks for input, within the timeout."""
+    if not polled.succeeded:
+        raise Blocked(f"the task could not be polled: {polled.describe()}")
+    if not polled.reply.is_settled:
+        got = f"it was still in {polled.reply.state or 'no state'}"
+        message = f"expected the task to finish within the timeout, and {got}"
+        yield Finding(message, [polled.exchange], FailureKind.TIMEOUT)
+
+
+@check(
+    "task/question-given",
+    level=INTEROP,
+    spec="3.4.3",
+    fix="Put the question in the message of the input-required status.",
+)
+def question_given(turn: AnsweredPrompt) -> Iterator[Finding]:
+    """A task that waits for input says what it wants."""
+    if turn.reply.carrier is None:
+        message = "expected a question with TASK_STATE_INPUT_REQUIRED, got none"
+        yield Finding(message, [turn.final.exchange], FailureKind.CONTENT)
+
+
+@check(
+    "task/return-immediately",
+    level=SHOULD,
+    spec="3.2.2",
+    fix="Publish the task before the work starts, and reply with it if returnImmediately is set.",
+)
+def return_immediately(seen: FollowUp) -> Iterator[Finding]:
+    """A call with returnImmediately does not wait for slow work to end.
+
+    It is a MUST once the task exists, but we cannot see when that is, so it is a `should` here.
+    """
+    if not has_task(seen.sent) or seen.first_poll is None:
+        raise Blocked(NO_TASK if seen.sent.succeeded else f"got {seen.sent.describe()}")
+    seconds = seen.sent.exchange.seconds
+    round_trip = min(each.exchange.seconds for each in (seen.first_poll, seen.stored) if each)
+    noticeable = _NOTICEABLE_SECONDS + 3 * round_trip
+    was_slow = min(seconds, seen.first.exchange.seconds) > noticeable
+    if was_slow and seen.sent.reply.state in TERMINAL_STATES:
+        message = f"expected a task in progress at once, got a finished one after {seconds:.1f} s"
+        yield Finding(message, [seen.sent.exchange])
+
+
+@dataclass(frozen=True)
+class InContext:
+    context_id: str
+    whose: str
+    outcome: Outcome
+
+
+@check(
+    "task/context-kept",
+    level=MUST,
+    spec="3.4.1",
+    fix="Use the contextId that the message carries, or refuse the message. Never make a new one.",
+)
+def context_kept(seen: Sequence[InContext]) -> Iterator[Finding]:
+    """A message that names a context is answered in that context, or else refused."""
+    for each in seen:
+        outcome, got = each.outcome, each.outcome.reply.context_id
+        if outcome.fault or is_crash(outcome):
+            request = f"a message with returnImmediately in {each.whose}"
+            yield unexpected(f"a reply or a refusal for {request}", outcome)
+        elif outcome.succeeded and got not in ("", each.context_id):
+            expected = f"expected a reply in {each.whose}, {quote(each.context_id)}"
+            yield Finding(f"{expected}, got one in {quote(got)}", [outcome.exchange])
+
+
+@check(
+    "task/context-given",
+    level=MUST,
+    spec="3.4.1",
+    fix="Set contextId on the task or message that you return.",
+)
+def context_given(turn: AnsweredPrompt) -> Iterator[Finding]:
+    """An agent that made a context for a message says so in its reply."""
+    reply = turn.outcome.reply
+    elsewhere = [each.get("contextId") for each in [*reply.history, reply.status_message or {}]]
+    if turn.stored:
+        elsewhere.append(turn.stored.reply.context_id)
+    if not reply.context_id and any(elsewhere) and turn.outcome.dialect.version == CURRENT:
+        message = "expected the reply to give the contextId that the task's other objects carry"
+        yield Finding(message, [turn.outcome.exchange])
+
+
+def _tasks_of(outcome: Outcome) -> list[Json]:
+    if outcome.operation in (Operation.GET_TASK, Operation.CANCEL):
+        return outcome.results
+    return [task for result in outcome.results if (task := as_object(result.get("task")))]
+
+
+@check(
+    "task/unique-ids",
+    level=MUST,
+    spec="3.4.2",
+    fix="Make a fresh id, such as a UUID, for each new task and for each artifact in a task.",
+)
+def unique_ids(outcomes: Sequence[Outcome]) -> Iterator[Finding | Note]:
+    """Each new task has an id of its own, and so has each artifact within a task."""
+    made: dict[str, Outcome] = {}
+    for outcome in outcomes:
+        is_new = (
+            outcome.operation.sends_message and b'"taskId"' not in outcome.exchange.request_body
+        )
+        if is_new and has_task(outcome):
+            earlier = made.setdefault(outcome.reply.task_id, outcome)
+            # An agent may read a message in a context as the answer that its task waits for.
+            was_ended = earlier.reply.state in TERMINAL_STATES
+            is_elsewhere = b'"contextId"' not in outcome.exchange.request_body
+            if earlier is not outcome and (was_ended or is_elsewhere):
+                message = f"expected a new task id, got {quote(outcome.reply.task_id)} again"
+                yield Finding(message, [earlier.exchange, outcome.exchange])
+        for task in _tasks_of(outcome):
+            ids = [as_text(each.get("artifactId")) for each in as_objects(task.get("artifacts"))]
+            if all(ids) and len(set(ids)) < len(ids):
+                message = "expected each artifact of a task to have its own id, got one id twice"
+                yield Finding(message, [outcome.exchange])
+    if not made:
+        raise Blocked(NO_TASK)
+    yield Note(f"compared {plural(len(made), 'task')}")
+
+
+@dataclass(frozen=True)
+class Histories:
+    whole: list[Json]
+    trimmed: Sequence[tuple[int, Outcome]]
+    """The length asked for, and what came."""
+
+
+@check(
+    "task/history-length",
+    level=MUST,
+    spec="3.2.4",
+    fix="Trim the history to its last historyLength messages, and mind that 0 is not unset.",
+)
+def history_length(seen: Histories) -> Iterator[Finding]:
+    """A caller that asks for at most N messages of history gets no more, and gets the latest."""
+    ids = [message.get("messageId") for message in seen.whole]
+    lengths = [len(ids), *(len(outcome.reply.history) for _, outcome in seen.trimmed)]
+    least = min(asked for asked, _ in seen.trimmed)
+    if max(lengths) <= least and seen.trimmed[0][1].succeeded:
+        raise Blocked("the task has too little history to trim")
+    for asked, outcome in seen.trimmed:
+        listed = [as_objects(task.get("history")) for task in tasks_in(outcome)]
+        history, exchanges = max([outcome.reply.history, *listed], key=len), [outcome.exchange]
+        expected = (
+            f"expected at most {plural(asked, 'message')} of history from {outcome.operation}"
+        )
+        if outcome.operation is Operation.GET_TASK and not outcome.succeeded:
+            yield unexpected(f"GetTask to take a historyLength of {asked}", outcome)
+        elif len(history) > asked:
+            yield Finding(f"{expected}, got {len(history)}", exchanges)
+        elif history and outcome.operation is Operation.GET_TASK:
+            given = history[0].get("messageId")
+            if given in ids[:-1] and given != ids[-1]:
+                yield Finding("expected the latest message of history, got an older one", exchanges)
+
+
+@dataclass(frozen=True)
+class Continuation:
+    waiting: Outcome
+    outcome: Outcome
+
+
+@check(
+    "task/continues",
+    level=MUST,
+    spec="3.4.3",
+    fix="Look the task up by the message's taskId, and take the context from the task.",
+)
+def continues(seen: Continuation) -> Iterator[Finding]:
+    """A message that gives only a waiting task's id continues that task, in its context."""
+    before, after = seen.waiting.reply, seen.outcome.reply
+    if not seen.outcome.succeeded:
+        yield unexpected("the waiting task to take our answer", seen.outcome)
+    for name, old, new in (
+        ("task", before.task_id, after.task_id),
+        ("context", before.context_id, after.context_id),
+    ):
+        if old and new and old != new:
+            message = f"expected the {name} {quote(old)} to go on, got {quote(new)}"
+            yield Finding(message, [seen.outcome.exchange])

@@ -1,0 +1,161 @@
+"""ListTasks: filters, order and pages."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from a2a_interop._core.check import MUST, SHOULD, Blocked, Finding, check
+from a2a_interop._subjects.findings import unexpected
+from a2a_interop._subjects.rpc.shape_checks import violations_of
+from a2a_interop._subjects.tasks.listing_scenarios import FAR_FUTURE, Listing, tasks_in
+from a2a_interop._text import plural
+from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
+from a2a_interop._wire.protocol import ErrorCode
+from a2a_interop._wire.refusals import is_denied, is_error
+from a2a_interop._wire.schema import Kind
+
+
+@check(
+    "task/list",
+    level=MUST,
+    spec="3.1.4",
+    fix="Implement ListTasks, which every agent of protocol 1.0 offers.",
+)
+def answers(seen: Listing) -> Iterator[Finding]:
+    """ListTasks answers, with each of its parameters.
+
+    An agent that refuses it with UnsupportedOperationError, or to this caller, blocks the check.
+    """
+    plain = seen.plain
+    if is_denied(plain) or (plain.error and plain.error.code == ErrorCode.UNSUPPORTED_OPERATION):
+        raise Blocked(f"the agent declines to list tasks: {plain.describe()}")
+    if not plain.succeeded:
+        yield unexpected("a list of tasks", plain)
+    for name, outcome in [*seen.variants.items(), *(("pages", page) for page in seen.pages)]:
+        if not outcome.succeeded and not is_error(outcome, ErrorCode.UNSUPPORTED_OPERATION):
+            yield unexpected(f"ListTasks to work with {name}", outcome)
+
+
+def _listed(seen: Listing) -> list[Json]:
+    if not seen.plain.succeeded:
+        raise Blocked("ListTasks gave no list", answers.id if not is_denied(seen.plain) else None)
+    if any(each.kind in (Kind.SPELLING, Kind.DIALECT) for each in violations_of(seen.plain)):
+        raise Blocked("the list cannot be read")
+    if not (tasks := tasks_in(seen.plain)):
+        raise Blocked("the agent listed no task", complete.id if seen.ours else None)
+    return tasks
+
+
+def _is_unfiltered(seen: Listing) -> bool:
+    return any(task.get("contextId") not in (None, seen.context_id) for task in _listed(seen))
+
+
+@check(
+    "task/list-complete",
+    level=SHOULD,
+    spec="3.1.4",
+    fix="List the same tasks that GetTask gives to this caller.",
+)
+def complete(seen: Listing) -> Iterator[Finding]:
+    """ListTasks holds each task of a context that GetTask gives to the same caller."""
+    if not seen.ours:
+        raise Blocked("the agent keeps no task of ours to list")
+    if not seen.plain.succeeded or tasks_in(seen.plain):
+        _listed(seen)
+    listed = {as_text(task.get("id")) for task in tasks_in(seen.plain)}
+    if (missing := seen.ours.keys() - listed) and not seen.plain.result.get("nextPageToken"):
+        expected = f"expected the {plural(len(seen.ours), 'task')} of our context in the list"
+        yield Finding(f"{expected}, and it lacks {len(missing)}", [seen.plain.exchange])
+
+
+@check(
+    "task/list-filters",
+    level=MUST,
+    spec="3.1.4",
+    fix="Apply contextId, status and statusTimestampAfter to the list.",
+)
+def filters(seen: Listing) -> Iterator[Finding]:
+    """ListTasks gives only the tasks that it was asked for."""
+    if _is_unfiltered(seen):
+        yield Finding("expected only our context's tasks, got others too", [seen.plain.exchange])
+    for name, expected, is_wrong in (
+        ("status", f"only tasks in {seen.state_asked}", lambda t: _state(t) != seen.state_asked),
+        ("statusTimestampAfter", f"no task updated after {FAR_FUTURE}", _updated),
+    ):
+        outcome = seen.variants.get(name)
+        if outcome and (wrong := sum(bool(is_wrong(task)) for task in tasks_in(outcome))):
+            got = f"got {plural(wrong, 'task')} against that"
+            yield Finding(f"expected {expected}, {got}", [outcome.exchange])
+
+
+def _state(task: Json) -> object:
+    return as_object(task.get("status")).get("state")
+
+
+def _updated(task: Json) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(as_text(as_object(task.get("status")).get("timestamp")))
+    except ValueError:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+@check(
+    "task/list-artifacts",
+    level=MUST,
+    spec="3.1.4",
+    fix="Leave the artifacts field out of listed tasks unless includeArtifacts is true.",
+)
+def artifacts(seen: Listing) -> Iterator[Finding]:
+    """Listed tasks have an artifacts field only when includeArtifacts asks for it."""
+    if any("artifacts" in task for task in _listed(seen)):
+        message = "expected no artifacts field without includeArtifacts, got one"
+        yield Finding(message, [seen.plain.exchange])
+    asked = seen.variants.get("includeArtifacts")
+    for task in tasks_in(asked) if asked else ():
+        known = seen.ours.get(as_text(task.get("id")), {})
+        if asked and known.get("artifacts") and not as_objects(task.get("artifacts")):
+            yield Finding("expected artifacts with includeArtifacts, got none", [asked.exchange])
+
+
+@check(
+    "task/list-order",
+    level=MUST,
+    spec="3.1.4",
+    fix="Sort tasks by the time of their status, the latest first.",
+)
+def order(seen: Listing) -> Iterator[Finding]:
+    """ListTasks gives the most recently updated task first."""
+    times = list(filter(None, map(_updated, _listed(seen))))
+    if len(times) < 2:
+        raise Blocked("the list holds fewer than two tasks with a timestamp")
+    if times != sorted(times, reverse=True):
+        yield Finding("expected the latest task first, got an older one", [seen.plain.exchange])
+
+
+@check(
+    "task/list-pages",
+    level=MUST,
+    spec="3.1.4",
+    fix="Cut the list at pageSize, and give a nextPageToken that resumes after the last task.",
+)
+def pages(seen: Listing) -> Iterator[Finding]:
+    """Pages keep to pageSize, and their tokens lead through each task once."""
+    everything = [as_text(task.get("id")) for task in _listed(seen)]
+    if _is_unfiltered(seen):
+        raise Blocked("the list is not confined to our context", filters.id)
+    if not seen.pages or not all(page.succeeded for page in seen.pages):
+        raise Blocked("a page could not be fetched", answers.id)
+    exchanges = [page.exchange for page in seen.pages[:2]]
+    paged = [as_text(task.get("id")) for page in seen.pages for task in tasks_in(page)]
+    total = seen.pages[0].result.get("totalSize")
+    if (largest := max(len(tasks_in(page)) for page in seen.pages)) > 1:
+        yield Finding(f"expected at most 1 task with a pageSize of 1, got {largest}", exchanges[:1])
+    elif len(set(paged)) < len(paged):
+        yield Finding("expected the next page to go on, got the same task again", exchanges)
+    elif "nextPageToken" not in seen.pages[0].result and len(everything) > 1:
+        raise Blocked("the first page has no nextPageToken", "rpc/result-shape")
+    elif not seen.pages[-1].result.get("nextPageToken") and len(paged) < len(everything):
+        message = f"expected the pages to hold {plural(len(everything), 'task')}, got {len(paged)}"
+        yield Finding(message, exchanges)
+    elif isinstance(total, int) and total < len(paged):
+        yield Finding(f"expected a totalSize of {len(paged)}, got {total}", exchanges[:1])

@@ -1,0 +1,287 @@
+"""Agents that mishandle a task's life, its ids, its history or its listing."""
+
+from collections.abc import Callable
+
+from a2a_interop._faults.altered_agent import (
+    ANSWER,
+    AlteredAgent,
+    agent_message,
+    agent_proof,
+    asks_first,
+    ends_in,
+    ignoring,
+    refusing,
+    says,
+    setting,
+    takes,
+    wherever,
+    without,
+)
+from a2a_interop._faults.altered_server import REST
+from a2a_interop._faults.proof import Proof
+from a2a_interop._reference.server.agent import Request
+from a2a_interop._reference.server.errors import Refusal
+from a2a_interop._reference.server.tasks import Task, new_id
+from a2a_interop._selftest.clock import timed_proof
+from a2a_interop._wire.lenient import Json, as_object
+from a2a_interop._wire.protocol import ErrorCode, Operation, State
+
+
+def _never_waits(request: Request) -> None:
+    if request.operation is Operation.SEND:
+        request.params.setdefault("configuration", {})["returnImmediately"] = True
+
+
+def _in_messages(edit: Callable[[Json], object]) -> Callable[[Request], object]:
+    return lambda request: edit(as_object(request.params.get("message")))
+
+
+def _without_context_of_task(message: Json) -> None:
+    if "taskId" in message:
+        message.pop("contextId", None)
+
+
+def _one_artifact_id(task: Task, prompt: str) -> None:
+    task.add_chunk(new_id(), [{"text": "First thing."}], last=True)
+    says("Second one.")(task, prompt)
+
+
+def _narrates(task: Task, prompt: str) -> None:
+    task.set_state(State.WORKING, "Looking.")
+    says(ANSWER)(task, prompt)
+
+
+class _DropsBackgroundWork(AlteredAgent):
+    def _start(self, request: Request) -> Task:
+        task = super()._start(request)
+        if task.work and as_object(request.params.get("configuration")).get("returnImmediately"):
+            task.work.cancel()
+        return task
+
+
+class _OneTaskId(AlteredAgent):
+    """Its first task is shown under the id of every later one that has a context of its own."""
+
+    def _edited(self, request: Request, result: Json) -> Json:
+        if request.operation is Operation.STREAM:
+            first = next(iter(self._tasks.values()))
+            ids = {"task": "id"}.get(next(iter(result)), "taskId")
+            return {kind: event | {ids: first.id} for kind, event in result.items()}
+        return result
+
+
+class _OldestHistory(AlteredAgent):
+    def _get(self, request: Request) -> Json:
+        task = self._find(request, "id").snapshot()
+        return task | {"history": task["history"][: request.params.get("historyLength")]}
+
+
+class _CancelIsOnlySaid(AlteredAgent):
+    def _cancel(self, request: Request) -> Json:
+        task = self._find(request, "id")
+        if task.state in (State.SUBMITTED, State.WORKING):
+            return self._accept(task)
+        return super()._cancel(request)
+
+    def _accept(self, task: Task) -> Json:
+        return task.snapshot() | {"status": {"state": State.CANCELED}}
+
+
+class _CancelIsIgnored(_CancelIsOnlySaid):
+    def _accept(self, task: Task) -> Json:
+        running = task.snapshot()
+        says(ANSWER)(task, "")
+        return running
+
+
+class _CancelCrashes(_CancelIsOnlySaid):
+    def _accept(self, task: Task) -> Json:
+        raise Refusal(ErrorCode.INTERNAL, "cancel is not written yet")
+
+
+class _AnswerStartsAfresh(AlteredAgent):
+    def _start(self, request: Request) -> Task:
+        message = as_object(request.params.get("message"))
+        if message.get("taskId") in self._tasks and "contextId" not in message:
+            del message["taskId"]
+        return super()._start(request)
+
+
+class _ListsOldestFirst(AlteredAgent):
+    def _list(self, request: Request) -> Json:
+        listed = super()._list(request)
+        for day, task in enumerate(listed["tasks"], start=1):
+            task["status"]["timestamp"] = f"2026-01-{day:02}T00:00:00Z"
+        return listed
+
+
+def _listing(name: str, check: str, reason: str, edit: Callable[[Json], object]) -> Proof:
+    return agent_proof(f"list: {name}", {check: reason}, after={Operation.LIST_TASKS: edit})
+
+
+def _listing_without(parameter: str, check: str, reason: str) -> Proof:
+    def before(request: Request) -> None:
+        if request.operation is Operation.LIST_TASKS:
+            request.params.pop(parameter, None)
+
+    return agent_proof(f"list: ignores {parameter}", {check: reason}, before=before)
+
+
+_LIFE = [
+    agent_proof("task: never waits", {"task/blocking": "to wait"}, before=_never_waits),
+    timed_proof(
+        2,
+        lambda seconds: agent_proof(
+            "task: always waits",
+            {"task/return-immediately": "a finished one"},
+            work=takes(seconds),
+            before=ignoring("returnImmediately"),
+        ),
+    ),
+    agent_proof(
+        "task: GetTask finds nothing",
+        {"task/retrievable": "although CancelTask knows it"},
+        before=refusing(ErrorCode.TASK_NOT_FOUND, Operation.GET_TASK),
+    ),
+    timed_proof(
+        4,
+        lambda seconds: agent_proof(
+            "task: background work is dropped",
+            {"task/finishes": "still in"},
+            base=_DropsBackgroundWork,
+            capabilities={"streaming": False},
+            target={"timeout": seconds},
+        ),
+    ),
+    agent_proof(
+        "task: waits without a question",
+        {"task/question-given": "got none"},
+        work=ends_in(State.INPUT_REQUIRED),
+    ),
+    agent_proof(
+        "task: an answer starts afresh",
+        {"task/continues": "to go on"},
+        work=asks_first,
+        base=_AnswerStartsAfresh,
+    ),
+    agent_proof(
+        "task: cancel is only said", {"task/cancel": "stay so"}, holds=True, base=_CancelIsOnlySaid
+    ),
+    agent_proof("task: cancel crashes", {"task/cancel": "-32603"}, holds=True, base=_CancelCrashes),
+    agent_proof(
+        "task: cancel is ignored",
+        {"task/cancel-takes-effect": State.COMPLETED},
+        holds=True,
+        base=_CancelIsIgnored,
+    ),
+]
+_IDS = [
+    agent_proof(
+        "task: one id for all messages",
+        {"task/message-ids": '"reply" again'},
+        direct=lambda prompt: agent_message(ANSWER, messageId="reply"),
+    ),
+    agent_proof(
+        "task: a message with no context",
+        {"task/message-ids": "got none"},
+        direct=lambda prompt: agent_message(ANSWER),
+        results=without("contextId"),
+    ),
+    agent_proof(
+        "task: a status message of another task",
+        {"task/message-ids": "taskId"},
+        work=says(ANSWER, remark="Anything else?"),
+        results=wherever("role", setting("taskId", "another")),
+    ),
+    agent_proof(
+        "task: context is replaced",
+        {"task/context-kept": "got one in"},
+        before=_in_messages(lambda message: "taskId" in message or message.pop("contextId", None)),
+    ),
+    agent_proof(
+        "task: context is not given",
+        {"task/context-given": "contextId"},
+        after={Operation.SEND: lambda result: result["task"].pop("contextId")},
+    ),
+    agent_proof(
+        "task: any context will do",
+        {"task/context-mismatch": "a successful response"},
+        work=asks_first,
+        before=_in_messages(_without_context_of_task),
+    ),
+    agent_proof(
+        "task: one id for all artifacts",
+        {"task/unique-ids": "one id twice"},
+        work=_one_artifact_id,
+        results=setting("artifactId", "result"),
+        capabilities={"streaming": False},
+    ),
+    agent_proof(
+        "task: a task's id is used again",
+        {"task/unique-ids": "again"},
+        base=_OneTaskId,
+    ),
+    agent_proof(
+        "task: history is never trimmed",
+        {"task/history-length": "at most 0"},
+        before=ignoring("historyLength"),
+    ),
+    agent_proof(
+        "task: history is trimmed at the wrong end",
+        {"task/history-length": "an older one"},
+        work=_narrates,
+        base=_OldestHistory,
+    ),
+]
+_SHAPES = [
+    agent_proof(
+        "shape: no artifact id", {"rpc/result-shape": "artifactId"}, results=without("artifactId")
+    ),
+    agent_proof(
+        "shape: an unknown state", {"rpc/result-shape": "DONE"}, results=setting("state", "DONE")
+    ),
+    agent_proof(
+        "shape: a task with no wrapper",
+        {"rpc/result-shape": "exactly one of"},
+        after={Operation.SEND: lambda result: result.update(result.pop("task"))},
+        dialects=[REST],
+    ),
+    agent_proof(
+        "shape: snake case",
+        {"rpc/field-spelling": "contextId"},
+        results=wherever("contextId", lambda each: each.update(context_id=each.pop("contextId"))),
+    ),
+    agent_proof(
+        "shape: states of 0.3",
+        {"version/dialect": "completed"},
+        results=setting("state", "completed"),
+    ),
+    agent_proof(
+        "shape: local time",
+        {"task/timestamps": "ends in Z"},
+        results=setting("timestamp", "2026-03-12T09:30:00+02:00"),
+    ),
+]
+_LISTS = [
+    agent_proof(
+        "list: no such method",
+        {"task/list": "-32601"},
+        before=refusing(ErrorCode.METHOD_NOT_FOUND, Operation.LIST_TASKS),
+    ),
+    _listing("always empty", "task/list-complete", "lacks", setting("tasks", [])),
+    _listing("no token", "rpc/result-shape", "nextPageToken", without("nextPageToken")),
+    _listing("empty token", "task/list-pages", "pages to hold", setting("nextPageToken", "")),
+    _listing(
+        "artifacts unasked",
+        "task/list-artifacts",
+        "no artifacts field",
+        wherever("status", lambda task: task.setdefault("artifacts", [])),
+    ),
+    _listing_without("includeArtifacts", "task/list-artifacts", "got none"),
+    _listing_without("contextId", "task/list-filters", "others too"),
+    _listing_without("status", "task/list-filters", "only tasks in"),
+    _listing_without("pageSize", "task/list-pages", "at most 1"),
+    _listing_without("pageToken", "task/list-pages", "same task again"),
+    agent_proof("list: oldest first", {"task/list-order": "older one"}, base=_ListsOldestFirst),
+]
+PROOFS = [*_LIFE, *_IDS, *_SHAPES, *_LISTS]
