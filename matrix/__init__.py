@@ -1,1 +1,1 @@
-"""The client x server matrix, one module a topic."""
+"""The client x server matrix, in modules by subject."""

@@ -1,16 +1,10 @@
 """A caller's credential reaches the card and the call, and a refusal is reported as one."""
 
-from a2a_interop._core.case import probes
-from a2a_interop._results import Result
-from a2a_interop._subjects.auth import bearer_checks as auth
-from a2a_interop._subjects.auth import bearer_scenarios as guarded
-from fixtures.outcome import assert_acceptable
-from fixtures.stacks import in_every_cell
+from a2a_interop._runner.pytest_outcome import assert_acceptable
+from a2a_interop._runner.stack_fixtures import StartedClient, StartedServer
+from fixtures.stacks import SelectedCase, each_check_of
 
 
-@in_every_cell(
-    probes(guarded.ENFORCED, auth.credential_on_card, needs=("discovery",)),
-    probes(guarded.ENFORCED, auth.credential_on_call, auth.denial_reported),
-)
-def test_auth(result: Result) -> None:
-    assert_acceptable(result)
+@each_check_of("auth")
+async def test_auth(case: SelectedCase, client: StartedClient, server: StartedServer) -> None:
+    assert_acceptable(*await case.judge(client, server))

@@ -1,16 +1,10 @@
 """Where each server puts its reply, and what each client makes of that."""
 
-from a2a_interop._core.case import probes
-from a2a_interop._results import Result
-from a2a_interop._subjects.answers import carrier_map_checks as carrier
-from a2a_interop._subjects.calls import scenarios as calls
-from fixtures.outcome import assert_acceptable
-from fixtures.stacks import in_every_cell
+from a2a_interop._runner.pytest_outcome import assert_acceptable
+from a2a_interop._runner.stack_fixtures import StartedClient, StartedServer
+from fixtures.stacks import SelectedCase, each_check_of
 
 
-@in_every_cell(
-    probes(calls.FIXED, carrier.carrier_map, carrier.in_artifact, carrier.fixed_text),
-    probes(calls.WITH_TOOL, carrier.narration, needs=("tools",)),
-)
-def test_carrier(result: Result) -> None:
-    assert_acceptable(result)
+@each_check_of("answers")
+async def test_carrier(case: SelectedCase, client: StartedClient, server: StartedServer) -> None:
+    assert_acceptable(*await case.judge(client, server))

@@ -1,11 +1,10 @@
-"""Clients on trial: the reference server plays each way to answer, and each way to break."""
+"""The reference server plays each way to answer, and each way to break."""
 
-from a2a_interop._matrix import client_probes
-from a2a_interop._results import Result
-from fixtures.outcome import assert_acceptable
-from fixtures.stacks import in_every_cell
+from a2a_interop._runner.pytest_outcome import assert_acceptable
+from a2a_interop._runner.stack_fixtures import StartedClient, StartedServer
+from fixtures.stacks import SelectedCase, each_check_of
 
 
-@in_every_cell(client_probes.CASES, client_probes.REQUESTS, client_probes.ERROR_TYPE)
-def test_client(result: Result) -> None:
-    assert_acceptable(result)
+@each_check_of("clients")
+async def test_client(case: SelectedCase, client: StartedClient, server: StartedServer) -> None:
+    assert_acceptable(*await case.judge(client, server))

@@ -1,9 +1,12 @@
-"""What `a2a-interop check` runs, against each of the user's own agents among the servers."""
+"""What `a2a-interop check` runs, against each server."""
 
-from a2a_interop._runner.run import MatrixRun
-from a2a_interop._stacks.stack import StackVariant
-from fixtures.outcome import assert_acceptable
+from a2a_interop._runner.pytest_outcome import assert_acceptable
+from a2a_interop._runner.stack_fixtures import StartedClient, StartedServer
+from fixtures.stacks import SelectedCase, each_check_of_an_agent
 
 
-def test_conformance(finished_run: MatrixRun, agent: StackVariant) -> None:
-    assert_acceptable(*finished_run.results_of(agent))
+@each_check_of_an_agent
+async def test_conformance(
+    case: SelectedCase, client: StartedClient, server: StartedServer
+) -> None:
+    assert_acceptable(*await case.judge(client, server))

@@ -1,15 +1,12 @@
 """A gateway that drops A2A-Version: the server may be right, and the call broken all the same."""
 
-from a2a_interop._core.case import probes
-from a2a_interop._results import Result
-from a2a_interop._subjects.versions import header_checks as version
-from a2a_interop._subjects.versions import header_scenarios as versions
-from fixtures.outcome import assert_acceptable
-from fixtures.stacks import in_every_cell
+from a2a_interop._runner.pytest_outcome import assert_acceptable
+from a2a_interop._runner.stack_fixtures import StartedClient, StartedServer
+from fixtures.stacks import SelectedCase, each_check_of
 
 
-@in_every_cell(
-    probes(versions.STRIPPED, version.absent_is_legacy, version.survives_stripping),
-)
-def test_absent_version(result: Result) -> None:
-    assert_acceptable(result)
+@each_check_of("versions", negative_controls=True)
+async def test_absent_version(
+    case: SelectedCase, client: StartedClient, server: StartedServer
+) -> None:
+    assert_acceptable(*await case.judge(client, server))

@@ -1,17 +1,10 @@
 """Anonymous callers and wrong credentials, at the card and at the call."""
 
-from a2a_interop._core.case import probes
-from a2a_interop._results import Result
-from a2a_interop._subjects.auth import bearer_checks as auth
-from a2a_interop._subjects.auth import bearer_scenarios as guarded
-from fixtures.outcome import assert_acceptable
-from fixtures.stacks import in_every_cell
+from a2a_interop._runner.pytest_outcome import assert_acceptable
+from a2a_interop._runner.stack_fixtures import StartedClient, StartedServer
+from fixtures.stacks import SelectedCase, each_check_of
 
 
-@in_every_cell(
-    probes(guarded.ENFORCED, auth.anonymous_card, auth.wrong_card, needs=("discovery",)),
-    probes(guarded.ENFORCED, auth.anonymous_call, auth.wrong_call),
-    probes(guarded.NOT_ENFORCED, auth.open_ingress_detected),
-)
-def test_strangers(result: Result) -> None:
-    assert_acceptable(result)
+@each_check_of("auth", negative_controls=True)
+async def test_strangers(case: SelectedCase, client: StartedClient, server: StartedServer) -> None:
+    assert_acceptable(*await case.judge(client, server))

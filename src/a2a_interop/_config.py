@@ -20,6 +20,7 @@ from pydantic import (
 
 from a2a_interop._credentials.settings import AccessSettings
 from a2a_interop._errors import UsageError
+from a2a_interop._paths import platforms_with
 from a2a_interop._text import quote
 from a2a_interop._user_files import Table, Words, load_toml, suggestion
 
@@ -63,6 +64,10 @@ class Prompt(Table):
     """Words that the answer must hold, in any letter case."""
     matches: re.Pattern[str] | None = None
 
+    @property
+    def has_expectation(self) -> bool:
+        return bool(self.contains or self.matches)
+
     @field_validator("contains", mode="before")
     @classmethod
     def _one_or_many(cls, words: Any) -> Any:
@@ -91,13 +96,16 @@ class Target(AgentSettings):
     url: Annotated[str, AfterValidator(_as_url)]
     name: Words | None = None
     card_only: bool = False
-    platform: Literal["agentcore", "cloud-run", "container-apps", "gemini-enterprise"] | None = None
+    platform: str | None = None
     fresh_sessions: int | None = Field(None, ge=1, strict=True)
 
-    @field_validator("platform", mode="before")
+    @field_validator("platform")
     @classmethod
-    def _any_case(cls, platform: Any) -> Any:
-        return platform.lower() if isinstance(platform, str) else platform
+    def _known_platform(cls, platform: str | None) -> str | None:
+        known = platforms_with("target")
+        if platform is not None and platform.lower() not in known:
+            raise ValueError(f"no platform {quote(platform)}; {suggestion(platform, known)}")
+        return platform and platform.lower()
 
     @property
     def label(self) -> str:

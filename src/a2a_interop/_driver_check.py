@@ -9,10 +9,10 @@ from pydantic import BaseModel, ConfigDict
 from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 
+from a2a_interop._core import Cell
 from a2a_interop._drivers.messages import Received
 from a2a_interop._errors import HarnessError
 from a2a_interop._gateway.ingress import before_request
-from a2a_interop._once import Once
 from a2a_interop._peers.pair import Pair, card_url_of, text_message
 from a2a_interop._results import REFERENCE
 from a2a_interop._runner.stacks import RunningStacks
@@ -53,7 +53,7 @@ class _Rule(NamedTuple):
 
 
 async def _request(pair: Pair, operation: str, **settings: object) -> Json:
-    url = pair.site.url
+    url = pair.server.url
     params: Json = {"url": url, "card_url": card_url_of(url), "options": pair.client.options}
     params |= {"messages": [text_message("plain 1")], **settings}
     return (await pair.driver.request(operation, params, _AsSent, _PATIENCE)).model_dump()
@@ -135,7 +135,7 @@ async def _asks_leave(pair: Pair) -> str | None:
     def refuse(scope: Scope) -> JSONResponse | None:
         return JSONResponse({"refused": "not allowed"}) if scope["path"] == "/leave" else None
 
-    leave = f"{pair.site.front.origin}/leave"
+    leave = f"{pair.server.front.origin}/leave"
     call = await pair.call(ingress=[before_request(refuse)], authorize_url=leave)
     for exchange in call.exchanges:
         if exchange.url != leave:
@@ -177,13 +177,14 @@ async def _ends_with_its_input(stack: Stack, runtime: ProcessRuntime) -> str | N
 
 async def check_driver(stack: Stack, progress: Progress) -> AsyncIterator[RuleResult]:
     runtime = ProcessRuntime(progress)
-    stacks, client = RunningStacks(runtime, secrets.token_hex(6)), stack.variants[""]
-    references = Catalogue(shipped_stacks()).find("server", REFERENCE).stack.variants.values()
+    stacks = RunningStacks(runtime, secrets.token_hex(6), Catalogue(shipped_stacks()))
+    client = stack.variants[""]
+    references = stacks.catalogue.find("server", REFERENCE).stack.variants.values()
     server = max(references, key=client.shares_protocol_with)
     starts = "it starts, and says hello"
     try:
         try:
-            pair = await stacks.pair(client, server, Once())
+            pair = await stacks.pair(Cell(client, server))
         except HarnessError as error:
             yield RuleResult(starts, str(error), error.log)
             return

@@ -20,6 +20,9 @@ class Once:
         """One caller's cancellation does not cancel the work for the others."""
         return await asyncio.shield(self.start(key, work))
 
+    def result(self, key: Hashable) -> Any:
+        return self._tasks[key].result()
+
     async def cancel(self) -> None:
         for task in self._tasks.values():
             task.cancel()

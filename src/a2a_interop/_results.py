@@ -164,6 +164,10 @@ class CheckInfo(_Model):
     """Section of the A2A specification."""
     summary: Text
     fix: Text
+    subject: Text | None = None
+    """What it is about, such as `tasks`."""
+    any_agent: bool = False
+    """Whether it judges a server by itself, as `check` does."""
 
 
 class Remedy(_Model):

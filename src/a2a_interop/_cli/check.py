@@ -10,8 +10,7 @@ from typing import Any
 import click
 
 from a2a_interop._cli import _options, _target_options
-
-_PLATFORMS = ("agentcore", "cloud-run", "container-apps", "gemini-enterprise")
+from a2a_interop._paths import platforms_with
 
 
 @click.command()
@@ -20,7 +19,7 @@ _PLATFORMS = ("agentcore", "cloud-run", "container-apps", "gemini-enterprise")
 @click.option("--card-only", is_flag=True, help="Judge the card, and call nothing.")
 @click.option(
     "--platform",
-    type=click.Choice(_PLATFORMS, case_sensitive=False),
+    type=click.Choice(platforms_with("target"), case_sensitive=False),
     help="Add the checks for the platform that hosts the agent, or that will call it.",
 )
 @click.option(
@@ -48,11 +47,11 @@ def command(
     """
     with _quick_imports():
         from a2a_interop._config import choose_targets
-        from a2a_interop._conformance.run import check_and_publish
-        from a2a_interop._conformance.topic import all_topics
+        from a2a_interop._runner.catalogue import all_checks
+        from a2a_interop._runner.check import check_and_publish
 
         targets = _target_options.with_flags(choose_targets(url, config), flags)
-        all_topics()
+        all_checks()
     raise SystemExit(check_and_publish(targets, out, strict=strict, accepted=accepted))
 
 

@@ -17,7 +17,7 @@ def command(what: str | None) -> None:
 
     WHAT narrows the list: checks, stacks, clients, servers, or a family of checks such as auth.
     """
-    from a2a_interop._core.check import FAMILIES
+    from a2a_interop._core.registry import FAMILIES
     from a2a_interop._report.console import Printer
     from a2a_interop._text import quote
     from a2a_interop._user_files import suggestion

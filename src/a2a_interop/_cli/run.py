@@ -7,6 +7,7 @@ import click
 
 from a2a_interop._cli import _options, _target_options
 from a2a_interop._errors import UsageError
+from a2a_interop._paths import platforms_with
 
 if TYPE_CHECKING:
     from a2a_interop._config import Target
@@ -42,7 +43,7 @@ _PLAN_KEYS = (
 @click.option(
     "--platform",
     "platforms",
-    type=click.Choice(["agentcore", "cloud-run", "container-apps", "nginx"], case_sensitive=False),
+    type=click.Choice(platforms_with("model"), case_sensitive=False),
     multiple=True,
     help="Also put a model of this platform's ingress before each server. nginx is the real one.",
 )
@@ -86,7 +87,9 @@ def plan_of(
     takes_all = config is not None and not wanted_targets and not options["server_names"]
     targets = _targets(wanted_targets, config, takes_all)
     if targets:
-        platform = next((name for name in options["platforms"] if name != "nginx"), None)
+        platform = next(
+            (each for each in options["platforms"] if each in platforms_with("target")), None
+        )
         targets = _target_options.with_flags(targets, flags | {"platform": platform})
     elif words := _words(flags):
         raise UsageError(f"{words[0]} is for a deployed agent; name one with --target")

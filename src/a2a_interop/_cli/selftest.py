@@ -1,4 +1,20 @@
+import sys
+from collections.abc import Iterator
+from functools import partial
+from itertools import count
+
 import click
+
+_PROOFS_A_LINE = 50
+
+
+def _show_progress(numbers: Iterator[int], total: int) -> None:
+    """A terminal gets one line that counts up, and a log gets a line now and then."""
+    done = next(numbers)
+    if sys.stderr.isatty():
+        click.echo(f"\r{done} of {total} peers tried", err=True, nl=done == total)
+    elif done % _PROOFS_A_LINE == 0:
+        click.echo(f"{done} of {total} peers tried", err=True)
 
 
 @click.command()
@@ -7,12 +23,10 @@ import click
     "keyword",
     default="",
     metavar="TEXT",
-    help="Only the trials whose name, or a check that they prove, holds this text.",
+    help="Only the proofs whose name, or a check that they prove, holds this text.",
 )
 def command(keyword: str) -> None:
     """Show that every check fails against a broken peer, and passes against legal ones."""
-    import asyncio
-
     from a2a_interop._errors import UsageError
     from a2a_interop._runner.catalogue import all_checks
     from a2a_interop._selftest import all_proofs
@@ -21,8 +35,8 @@ def command(keyword: str) -> None:
 
     proofs = [each for each in all_proofs() if keyword in " ".join([each.name, *each.fails])]
     if not proofs:
-        raise UsageError(f"no trial matches {quote(keyword)}")
-    outcomes = asyncio.run(run_proofs(proofs))
+        raise UsageError(f"no proof matches {quote(keyword)}")
+    outcomes = run_proofs(proofs, partial(_show_progress, count(1), len(proofs)))
     wrong = [outcome for outcome in outcomes if outcome.mismatches]
     for outcome in wrong:
         click.echo(f"FAILED {outcome.proof.name}")

@@ -1,1 +1,60 @@
-"""What a check, a scenario and a result are, and the registry of checks."""
+"""What a check and a scenario are written with."""
+
+from a2a_interop._core.cells import (
+    Cell,
+    against_reference,
+    for_each_sdk,
+    in_real_pairs,
+    with_reference_client,
+    with_reference_server,
+)
+from a2a_interop._core.findings import Blocked, Finding, NotApplicable, Note, Remarks, Unsupported
+from a2a_interop._core.registry import INTEROP, MUST, SHOULD, Check, check
+from a2a_interop._core.scenarios import (
+    ADDRESS,
+    ANY_AGENT,
+    ANY_PAIR,
+    CARD,
+    EACH_INTERFACE,
+    OPEN_INTERFACE,
+    REAL_CLIENT,
+    SCRIPTED_PAIR,
+    Need,
+    Observation,
+    Order,
+    Scenario,
+    scenario,
+)
+
+__all__ = [
+    "ADDRESS",
+    "ANY_AGENT",
+    "ANY_PAIR",
+    "CARD",
+    "EACH_INTERFACE",
+    "INTEROP",
+    "MUST",
+    "OPEN_INTERFACE",
+    "REAL_CLIENT",
+    "SCRIPTED_PAIR",
+    "SHOULD",
+    "Blocked",
+    "Cell",
+    "Check",
+    "Finding",
+    "Need",
+    "NotApplicable",
+    "Note",
+    "Observation",
+    "Order",
+    "Remarks",
+    "Scenario",
+    "Unsupported",
+    "against_reference",
+    "check",
+    "for_each_sdk",
+    "in_real_pairs",
+    "scenario",
+    "with_reference_client",
+    "with_reference_server",
+]

@@ -1,84 +1,53 @@
-"""A probe is a check bound to the scenario that it reads. A case is a probe in one cell."""
+"""A case is one check in one cell. This decides which cases a cell has."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
-from a2a_interop._core.check import Check, ResultLabel
-from a2a_interop._core.scenario import Scenario
-from a2a_interop._stacks.manifest import Feature
-from a2a_interop._stacks.stack import StackVariant
-
-_Seen = TypeVar("_Seen")
+from a2a_interop._core.cells import Cell, declared_absent
+from a2a_interop._core.registry import Check
+from a2a_interop._core.scenarios import Need, Scenario
 
 
-@dataclass(frozen=True)
-class Probe:
-    scenario: Scenario[Any]
-    check: Check[Any]
-    needs: tuple[Feature, ...] = ()
-    only_server: str | None = None
-    """A server's name, or `+variant` for that variant of any server."""
-    without_common_version: bool = False
-    """Only for stacks that share no protocol version. No other probe runs for those."""
-
-    def applies_to(self, client: StackVariant, server: StackVariant) -> bool:
-        if self.only_server not in (None, server.name, f"+{server.variant_name}"):
-            return False
-        if not (server.stack.manifest.scripted or self.scenario.any_agent):
-            return False
-        if not client.shares_protocol_with(server):
-            return (
-                self.without_common_version and not client.variant_name and not server.variant_name
-            )
-        if self.without_common_version:
-            return False
-        return all(
-            each.takes_part_in(self.check.id, self.scenario.case) for each in (client, server)
-        )
-
-
-def probes(
-    scenarios: Scenario[_Seen] | Sequence[Scenario[_Seen]],
-    *checks: Check[_Seen],
-    needs: tuple[Feature, ...] = (),
-    only_server: str | None = None,
-) -> list[Probe]:
-    return [
-        Probe(scenario, check, needs, only_server)
-        for check in checks
-        for scenario in ([scenarios] if isinstance(scenarios, Scenario) else scenarios)
-    ]
-
-
-def case_id(check: str, case: str, client: StackVariant, server: StackVariant) -> str:
+def case_id(check: str, case: str, cell: Cell) -> str:
     """Holds only the characters that pytest's -k takes."""
-    words = filter(None, (check, case, "from", client.name, "to", server.name))
+    words = filter(None, (check, case, "from", cell.client.name, "to", cell.server.name))
     return re.sub(r"[^\w:+./-]+", "-", ":".join(words), flags=re.ASCII)
 
 
 @dataclass(frozen=True)
 class Case:
-    probe: Probe
-    client: StackVariant
-    server: StackVariant
+    check: Check[Any]
+    scenarios: tuple[Scenario[Any], ...]
+    """One for a pair. On an agent, all that the check reads there."""
+    cell: Cell
+
+    @property
+    def is_of_a_pair(self) -> bool:
+        return Need.CLIENT in self.scenarios[0].needs
 
     @cached_property
     def id(self) -> str:
         """What -k matches, such as `call/answer:blocking:from:google-adk:to:a2a-sdk`."""
-        return case_id(self.probe.check.id, self.probe.scenario.case, self.client, self.server)
-
-    @property
-    def subject(self) -> ResultLabel:
-        return ResultLabel(self.client.name, self.server.name, self.probe.scenario.case)
+        return case_id(self.check.id, self.scenarios[0].case, self.cell)
 
     @property
     def declared_absent(self) -> str | None:
-        """Why the case cannot run, if a stack has said so beforehand."""
-        for variant in (self.client, self.server):
-            for feature in (*self.probe.scenario.needs, *self.probe.needs):
-                if reason := variant.lacks.get(feature):
-                    return f"the {variant.stack.role} {variant.name} lacks {feature}: {reason}"
-        return None
+        return declared_absent(self.cell, (*self.scenarios[0].features, *self.check.features))
+
+
+def cases_in(cell: Cell, at_hand: Need, checks: Iterable[Check[Any]]) -> Iterator[Case]:
+    for check in checks:
+        playable = [each for each in check.on if each.needs in at_hand and each.when(cell)]
+        if not playable or not check.when(cell):
+            continue
+        if on_the_agent := tuple(each for each in playable if Need.CLIENT not in each.needs):
+            yield Case(check, on_the_agent, cell)
+        for each in playable:
+            stacks = cell if Need.SERVER in each.needs else [cell.client]
+            if Need.CLIENT in each.needs and all(
+                s.takes_part_in(check.id, each.case) for s in stacks
+            ):
+                yield Case(check, (each,), cell)

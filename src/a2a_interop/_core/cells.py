@@ -1,51 +1,61 @@
-"""Probes for fewer cells than all, so that the whole protocol fits in a short run."""
+"""A cell of the matrix, and the usual conditions for `when`.
+
+Most leave cells out so that the whole protocol fits in a short run.
+"""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from a2a_interop._core.case import Probe
 from a2a_interop._results import REFERENCE
+from a2a_interop._stacks.manifest import Feature
 from a2a_interop._stacks.stack import StackVariant
 
 _SHARED_SDK = "a2a-sdk"
-_Rule = Callable[[StackVariant, StackVariant], bool]
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Narrowed(Probe):
-    rule: _Rule
-
-    def applies_to(self, client: StackVariant, server: StackVariant) -> bool:
-        return self.rule(client, server) and super().applies_to(client, server)
+class Cell(NamedTuple):
+    client: StackVariant
+    server: StackVariant
 
 
-def _narrowing(rule: _Rule) -> Callable[[Sequence[Probe]], list[Probe]]:
-    return lambda probes: [_Narrowed(**vars(probe), rule=rule) for probe in probes]
+When = Callable[[Cell], object]
+"""Where a check or a scenario applies. Elsewhere it gives no result."""
 
 
-def _is_reference(variant: StackVariant) -> bool:
-    return variant.stack.name == REFERENCE
+def everywhere(cell: Cell) -> bool:
+    return True
 
 
-def _has_reference(client: StackVariant, server: StackVariant) -> bool:
-    return _is_reference(client) or (_is_reference(server) and not server.variant_name)
+def with_reference_client(cell: Cell) -> bool:
+    return cell.client.stack.name == REFERENCE
 
 
-def _borrows_its_bindings(variant: StackVariant) -> bool:
-    return variant.stack.manifest.sdk == _SHARED_SDK and not variant.name.startswith(_SHARED_SDK)
+def with_reference_server(cell: Cell) -> bool:
+    return cell.server.stack.name == REFERENCE
 
 
-in_real_pairs = _narrowing(
-    lambda client, server: (
-        _has_reference(client, server) or not (client.variant_name or server.variant_name)
+def against_reference(cell: Cell) -> bool:
+    """Each client with the reference server, and each server with the reference client."""
+    return with_reference_client(cell) or cell.server.name == REFERENCE
+
+
+def in_real_pairs(cell: Cell) -> bool:
+    """Each pair of stacks as shipped. A variant meets the reference alone."""
+    return against_reference(cell) or not any(each.variant_name for each in cell)
+
+
+def for_each_sdk(cell: Cell) -> bool:
+    """As `against_reference`, without the frameworks whose bindings are a2a-sdk's own."""
+    borrowers = (each for each in cell if not each.name.startswith(_SHARED_SDK))
+    return against_reference(cell) and all(
+        each.stack.manifest.sdk != _SHARED_SDK for each in borrowers
     )
-)
-"""Each pair of stacks as shipped. A variant meets the reference alone."""
-against_reference = _narrowing(_has_reference)
-"""Each client with the reference server, and each server with the reference client."""
-of_servers = _narrowing(lambda client, server: _is_reference(client))
-"""Each server with the reference client."""
-for_each_sdk = _narrowing(
-    lambda *cell: _has_reference(*cell) and not any(map(_borrows_its_bindings, cell))
-)
-"""As `against_reference`, without the frameworks whose bindings are a2a-sdk's own."""
+
+
+def declared_absent(cell: Cell, features: Sequence[Feature]) -> str | None:
+    """Why something cannot run in the cell, if a stack has said so beforehand."""
+    for each in cell:
+        for feature in features:
+            if reason := each.lacks.get(feature):
+                return f"the {each.stack.role} {each.name} lacks {feature}: {reason}"
+    return None

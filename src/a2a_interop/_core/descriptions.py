@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from a2a_interop._core.check import INTEROP, MUST, SHOULD, Check
+from a2a_interop._core.registry import INTEROP, MUST, SHOULD, Check
 
 SPECIFICATION = "https://a2a-protocol.org/latest/specification/"
 LEVELS = {
@@ -12,7 +12,5 @@ LEVELS = {
 }
 
 
-def subject_of(check: Check[Any]) -> str:
-    if check.judge.__module__.startswith(f"{__package__}.agent."):
-        return "an agent by itself"
-    return "a client with a server"
+def what_it_judges(check: Check[Any]) -> str:
+    return "an agent by itself" if check.is_for_any_agent else "a client with a server"

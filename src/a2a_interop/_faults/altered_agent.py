@@ -4,18 +4,15 @@ import asyncio
 import copy
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
-from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, fields
-from typing import Any
+from datetime import datetime, timedelta
+from typing import Any, Self
 
-from a2a_interop._faults.altered_server import AlteredServer
-from a2a_interop._faults.proof import Proof
 from a2a_interop._kit.script import Script
-from a2a_interop._reference.server.agent import Agent, Request
+from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
+from a2a_interop._reference.server.full_agent import FullAgent
 from a2a_interop._reference.server.tasks import Task, new_id
-from a2a_interop._results import Result
-from a2a_interop._selftest.clock import pass_time
 from a2a_interop._wire.lenient import Json, as_object
 from a2a_interop._wire.protocol import AGENT, ErrorCode, Operation, State
 from a2a_interop._wire.reply import text_of
@@ -40,8 +37,11 @@ def says(*chunks: str | Json, remark: str | None = None) -> Work:
 
 def takes(seconds: float) -> Work:
     async def work(task: Task, prompt: str) -> None:
-        await pass_time(seconds)
+        started = datetime.fromisoformat(task.status["timestamp"])
+        await asyncio.sleep(seconds)
         says(ANSWER)(task, prompt)
+        # By the selftest's clock, which stands still while the machine is busy.
+        task.status["timestamp"] = f"{started + timedelta(seconds=seconds):%FT%T.%f}"[:-3] + "Z"
 
     return work
 
@@ -73,7 +73,10 @@ def refusing(code: ErrorCode, *operations: Operation) -> Callable[[Request], Non
 
 @dataclass(frozen=True)
 class Alterations:
-    work: Work = field(default_factory=lambda: says("I look up ", "reference codes."))
+    work: Work | None = None
+    """What it does with a message, in place of the script."""
+    base: "type[AlteredAgent] | None" = None
+    """A subclass, for what no hook can do."""
     holds: bool = False
     """A task that nobody waits for runs until it has two subscribers or was polled thrice."""
     direct: Callable[[str], Json] | None = None
@@ -89,18 +92,22 @@ class Alterations:
     instead: Mapping[ErrorCode, ErrorCode | Json] = field(default_factory=dict)
     """Another error, or a result, in place of a refusal."""
 
+    @classmethod
+    def taken_from(cls, options: dict[str, Any]) -> Self:
+        return cls(
+            **{each.name: options.pop(each.name) for each in fields(cls) if each.name in options}
+        )
 
-class AlteredAgent(Agent):
+    def agent(self, card: Json, script: Script) -> "AlteredAgent":
+        return (self.base or AlteredAgent)(card, script, self)
+
+
+class AlteredAgent(FullAgent):
     def __init__(self, card: Json, script: Script, alterations: Alterations) -> None:
         super().__init__(card, script)
         self._alterations = alterations
         self._releases: dict[str, asyncio.Event] = {}
         self._visits: Counter[tuple[str, Operation]] = Counter()
-
-    def close(self) -> None:
-        for task in self._tasks.values():
-            if task.work:
-                task.work.cancel()
 
     async def call(self, request: Request) -> Json:
         try:
@@ -166,6 +173,9 @@ class AlteredAgent(Agent):
                 self._releases[task_id].set()
 
     async def _work(self, task: Task, parts: list[Json]) -> None:
+        if not self._alterations.work:
+            await super()._work(task, parts)
+            return
         task.set_state(State.WORKING)
         if release := self._releases.get(task.id):
             await release.wait()
@@ -203,23 +213,6 @@ def ignoring(key: str) -> Callable[[Request], object]:
     return lambda request: without(key)(request.params)
 
 
-def agent_proof(
-    name: str,
-    fails: Mapping[str, str] | None = None,
-    *,
-    base: type[AlteredAgent] = AlteredAgent,
-    **options: Any,
-) -> Proof:
-    """`options` are fields of `Quirks` or of `Peer`."""
-    names = options.keys() & {each.name for each in fields(Alterations)}
-    alterations = Alterations(**{each: options.pop(each) for each in names})
-
-    async def run() -> list[Result]:
-        with ExitStack() as agents:
-
-            def build(card: Json, script: Script) -> Agent:
-                return agents.enter_context(closing(base(card, script, alterations)))
-
-            return await AlteredServer(agent=build, **options).check()
-
-    return Proof(name, run, fails or {})
+def in_messages(edit: Callable[[Json], object]) -> Callable[[Request], object]:
+    """A `before` hook that edits each message in place."""
+    return lambda request: edit(as_object(request.params.get("message")))

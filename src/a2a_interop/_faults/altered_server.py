@@ -1,14 +1,17 @@
-"""Agents for trials: the reference server with one thing changed.
+"""The reference server with one thing changed, for the checks of any agent.
 
-    agent_trial("no skills", {"card/shape": "skills"}, card=lambda card: card.pop("skills"))
+    agent_proof("no skills", {"card/shape": "skills"}, card=lambda card: card.pop("skills"))
 
-Each hook of `Peer` works at one depth, from the card to the raw HTTP exchange.
+Each hook works at one depth, from the card to the raw HTTP exchange.
 """
 
 import json
+import secrets
+import tempfile
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import httpx
@@ -16,18 +19,34 @@ from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from a2a_interop._config import target_of
+from a2a_interop._faults.altered_agent import Alterations, says
 from a2a_interop._faults.proof import Proof
 from a2a_interop._gateway.listener import replaying
 from a2a_interop._kit.listening import LOOPBACK, bind, listening, origin_of
 from a2a_interop._kit.script import Script
-from a2a_interop._reference.server.agent import Agent
 from a2a_interop._reference.server.app import ReferenceApp
 from a2a_interop._reference.server.card import build_card
-from a2a_interop._results import Result
-from a2a_interop._runner.inspection import check_target
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import LEGACY, Binding, Dialect
+
+
+@dataclass(frozen=True)
+class FiledSecret:
+    """A secret in a target, which is in a file while the agent is served."""
+
+    text: str
+    place: Mapping[str, str] = field(default_factory=dict)
+
+
+def with_secrets_filed(value: Any, directory: Path) -> Any:
+    if isinstance(value, FiledSecret):
+        file = directory / secrets.token_hex(4)
+        file.write_text(value.text)
+        return {"file": file, **value.place}
+    if isinstance(value, dict):
+        return {key: with_secrets_filed(item, directory) for key, item in value.items()}
+    return value
+
 
 JSONRPC = Dialect(Binding.JSONRPC)
 REST = Dialect(Binding.REST)
@@ -41,7 +60,7 @@ class AlteredServer:
     capabilities: Mapping[str, bool] = field(default_factory=dict)
     card: Callable[[Json], object] | None = None
     """Edits the card in place, before the agent is built on it."""
-    agent: Callable[[Json, Script], Agent] = Agent
+    alterations: Alterations = field(default_factory=Alterations)
     app: Callable[[ASGIApp], ASGIApp] | None = None
     """Wraps the HTTP bindings; see `rewriting`."""
     target: Mapping[str, Any] = field(default_factory=dict)
@@ -53,7 +72,8 @@ class AlteredServer:
         async with AsyncExitStack() as stack:
             listener = stack.enter_context(bind())
             origin = origin_of(listener)
-            agent, grpc_address = self.agent({}, Script("secret")), ""
+            agent, grpc_address = self.alterations.agent({}, Script("secret")), ""
+            stack.push_async_callback(agent.close)
             if any(dialect.binding is Binding.GRPC for dialect in self.dialects):
                 from a2a_interop._reference.server.grpc_service import serving_grpc
 
@@ -67,16 +87,18 @@ class AlteredServer:
             await stack.enter_async_context(listening(self.app(app) if self.app else app, listener))
             yield origin
 
-    async def check(self) -> list[Result]:
+    @asynccontextmanager
+    async def as_target(self) -> AsyncIterator[Json]:
         async with self.serving() as origin:
             url = self.target.get("url", "{origin}").format(origin=origin)
-            _, results = await check_target(target_of({"timeout": 60, **self.target, "url": url}))
-        return results
+            with tempfile.TemporaryDirectory() as folder:
+                yield with_secrets_filed({**self.target, "url": url}, Path(folder))
 
 
-def server_proof(name: str, fails: Mapping[str, str] | None = None, **peer: Any) -> Proof:
-    """`peer` holds fields of `Peer`. Without `fails`, the agent is odd but legal."""
-    return Proof(name, AlteredServer(**peer).check, fails or {})
+def agent_proof(name: str, fails: Mapping[str, str] = {}, **options: Any) -> Proof:
+    """`options` are fields of `Alterations` or `AlteredServer`. Without `fails`, it is legal."""
+    options.setdefault("work", says("I look up ", "reference codes."))
+    return Proof(name, AlteredServer(alterations=Alterations.taken_from(options), **options), fails)
 
 
 @dataclass

@@ -1,20 +1,19 @@
-"""The reference server behind a gate, for the trials of the `auth` checks."""
+"""The reference server behind a guard that demands a credential."""
 
+import json
 import secrets
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from a2a_interop._faults.altered_server import AlteredServer
+from a2a_interop._faults.altered_server import FiledSecret, agent_proof
 from a2a_interop._faults.proof import Proof
 from a2a_interop._gateway.listener import replaying
-from a2a_interop._results import Result
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import recognise
@@ -67,6 +66,20 @@ class Guard:
         return app
 
 
+def refusing_with(response: Response) -> Guard:
+    return Guard(refuse=lambda _: response)
+
+
+def rpc_error(code: int, message: str) -> Guard:
+    def refuse(incoming: Incoming) -> Response:
+        envelope: Json = {"jsonrpc": "2.0", "id": None, "error": {"code": code, "message": message}}
+        with suppress(ValueError, KeyError, TypeError):
+            envelope["id"] = json.loads(incoming.body)["id"]
+        return JSONResponse(envelope)
+
+    return Guard(refuse=refuse)
+
+
 def requiring(**schemes: Json) -> Callable[[Json], None]:
     """A `card` hook. The schemes are required together."""
 
@@ -81,35 +94,11 @@ def requiring(**schemes: Json) -> Callable[[Json], None]:
     return edit
 
 
-@dataclass(frozen=True)
-class FiledSecret:
-    """A secret in a trial's target, which goes to a file while the trial runs."""
-
-    text: str
-    place: Mapping[str, str] = field(default_factory=dict)
-
-
 AS_ALICE = {"credential": {"bearer": FiledSecret(ALICE)}}
 AS_BOTH = AS_ALICE | {"second_credential": {"bearer": FiledSecret(BOB)}}
 
 
-def guarded_proof(name: str, fails: Mapping[str, str] | None = None, **fields: Any) -> Proof:
-    """By default the card requires a bearer token, a `Gate` demands it, and the user has it."""
+def guarded_proof(name: str, fails: Mapping[str, str] = {}, **options: Any) -> Proof:
+    """By default the card requires a bearer token, a `Guard` demands it, and the user has it."""
     usual: dict[str, Any] = {"card": requiring(main=BEARER), "app": Guard(), "target": AS_ALICE}
-    peer = AlteredServer(**usual | fields)
-
-    async def run() -> list[Result]:
-        with tempfile.TemporaryDirectory() as directory:
-            return await replace(peer, target=_filed(peer.target, Path(directory))).check()
-
-    return Proof(name, run, fails or {})
-
-
-def _filed(value: Any, directory: Path) -> Any:
-    if isinstance(value, FiledSecret):
-        file = directory / secrets.token_hex(4)
-        file.write_text(value.text)
-        return {"file": file, **value.place}
-    if isinstance(value, dict):
-        return {key: _filed(item, directory) for key, item in value.items()}
-    return value
+    return agent_proof(name, fails, **usual | options)

@@ -1,9 +1,28 @@
 """What it takes to show that a check can fail, and fails only when it should."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
+from typing import Any, Protocol
 
+from a2a_interop._core import Check, Scenario
+from a2a_interop._faults.altered_agent import Alterations
+from a2a_interop._faults.altered_pair import AlteredPair
 from a2a_interop._results import Result, Verdict
+from a2a_interop._wire.lenient import Json
+
+
+class ServedAgent(Protocol):
+    def as_target(self) -> AbstractAsyncContextManager[Json]:
+        """Serves it, and gives the keys of a target that reaches it."""
+
+
+@dataclass(frozen=True)
+class Staged:
+    """For what cannot be served on loopback: an observation in place of `scenario`'s own."""
+
+    scenario: Scenario[Any]
+    observe: Callable[[], Awaitable[object]]
 
 
 @dataclass(frozen=True)
@@ -11,16 +30,22 @@ class Proof:
     """A peer, run over real sockets, and exactly the checks that it must fail."""
 
     name: str
-    run: Callable[[], Awaitable[Sequence[Result]]]
+    peer: ServedAgent | AlteredPair | Staged
     fails: Mapping[str, str] = field(default_factory=dict)
     """Check id to words that its message must hold. Empty for a peer that is odd but legal."""
+    gives: Mapping[str, Verdict] = field(default_factory=dict)
+    """For a check whose legal peer may be passed or blocked, which it must be."""
+    family: str = ""
+    """If set, other checks are not looked at, since they have proofs of their own."""
 
     def mismatches(self, results: Sequence[Result]) -> list[str]:
+        results = [each for each in results if self.family in ("", each.family)]
         problems = [
             f"{result.check} gave {result.verdict}: {result.message}"
             for result in results
             if result.verdict is Verdict.ERROR
             or (result.verdict is Verdict.FAIL and result.check not in self.fails)
+            or self.gives.get(result.check, result.verdict) is not result.verdict
         ]
         failures = [result for result in results if result.verdict is Verdict.FAIL]
         for check_id, reason in self.fails.items():
@@ -30,3 +55,12 @@ class Proof:
         if not self.fails and not any(result.verdict is Verdict.PASS for result in results):
             problems.append("no check passed")
         return problems
+
+
+def pair_proof(
+    name: str, checks: Sequence[Check[Any]], fails: Mapping[str, str] = {}, **options: Any
+) -> Proof:
+    """`options` are fields of `Alterations` or `AlteredPair`. Without `fails`, it is legal."""
+    return Proof(
+        name, AlteredPair(checks, alterations=Alterations.taken_from(options), **options), fails
+    )

@@ -11,14 +11,16 @@ from starlette.types import Receive, Scope, Send
 from a2a_interop._gateway.listener import raw_target
 
 # Without Accept-Encoding nothing is compressed, so the record is readable.
-_NOT_FORWARDED = {
+_OF_ONE_HOP = {
     *(b"connection", b"keep-alive", b"transfer-encoding", b"upgrade", b"http2-settings"),
-    *(b"expect", b"accept-encoding"),
+    *(b"expect", b"te", b"accept-encoding"),
 }
 
 
-def _forwarded(headers: Iterable[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
-    return [(name.lower(), value) for name, value in headers if name.lower() not in _NOT_FORWARDED]
+def end_to_end(headers: Iterable[tuple[bytes, bytes]], *others: bytes) -> list[tuple[bytes, bytes]]:
+    """`others` are left out too."""
+    named = ((name.lower(), value) for name, value in headers)
+    return [each for each in named if each[0] not in _OF_ONE_HOP and each[0] not in others]
 
 
 class Forwarder:
@@ -32,7 +34,7 @@ class Forwarder:
         request = httpx.Request(
             scope["method"],
             self._origin.copy_with(raw_path=raw_target(scope)),
-            headers=_forwarded(scope["headers"]),
+            headers=end_to_end(scope["headers"]),
             content=await Request(scope, receive).body(),
         )
         relaying = asyncio.create_task(self._relay(request, scope, receive, send))
@@ -56,7 +58,7 @@ class Forwarder:
             await refusal(scope, receive, send)
             return
         try:
-            headers = _forwarded(response.headers.raw)
+            headers = end_to_end(response.headers.raw)
             status = response.status_code
             await send({"type": "http.response.start", "status": status, "headers": headers})
             async for data in response.aiter_raw():

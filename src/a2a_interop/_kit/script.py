@@ -15,6 +15,7 @@ _SOURCE = json.loads(Path(__file__).with_name("script.json").read_bytes())
 CARD: dict[str, Any] = _SOURCE["card"]
 NAME: str = CARD["name"]
 DESCRIPTION: str = CARD["description"]
+BEHAVIOURS: list[str] = list(_SOURCE["behaviours"])
 INSTRUCTION: str = _SOURCE["instruction"]
 EXTENSION: dict[str, Any] = _SOURCE["extension"]
 EXTENDED_SKILL: dict[str, Any] = _SOURCE["extended_skill"]

@@ -1,74 +1,101 @@
-"""Everything that topics share while one target is checked."""
+"""A server as the reference client sees it from outside: its card, and an endpoint an interface."""
 
-from contextvars import ContextVar
-from dataclasses import dataclass, field
-from typing import Any
+import asyncio
+from contextlib import AsyncExitStack, suppress
+
+import httpx
 
 from a2a_interop._config import Target
-from a2a_interop._core.check import Blocked, Check, ResultLabel, evaluate
-from a2a_interop._credentials.access import Access
-from a2a_interop._peers.budget import Budget
+from a2a_interop._credentials.access import Access, open_access
+from a2a_interop._credentials.origins import OriginRefused
+from a2a_interop._once import Once
+from a2a_interop._peers.budget import Budget, Deadline
+from a2a_interop._peers.discovery import Discovery, discover
 from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._peers.interfaces import named_interfaces, required_extensions
+from a2a_interop._peers.platform import Platform
 from a2a_interop._redaction import Redactor
-from a2a_interop._results import REFERENCE, Result, Verdict
+from a2a_interop._reference.client import CannotConnect, ReferenceClient, connect
+from a2a_interop._reference.http import perform
+from a2a_interop._reference.limits import large_body_turn
+from a2a_interop._results import StackInfo
+from a2a_interop._text import shorten
+from a2a_interop._wire.card import Interface
 from a2a_interop._wire.exchange import Exchange
-from a2a_interop._wire.lenient import Json
+from a2a_interop._wire.lenient import Json, as_text
+from a2a_interop._wire.protocol import EXTENSIONS_HEADER, LEGACY, Binding
 
 
-@dataclass
-class Assignment:
-    """One run of one topic."""
-
-    checks: tuple[Check[Any], ...]
-    endpoint: Endpoint | None = None
-    judged: set[str] = field(default_factory=set)
+class Agent:
+    def __init__(self, target: Target, platform: Platform, redactor: Redactor) -> None:
+        """Reads the target's secrets, and raises UsageError if one is missing. Sends nothing."""
+        self.target = platform.prepare(target)
+        self.platform = platform
+        self.redactor = redactor
+        self.access = open_access(target.url, self.target, redactor)
+        self.budget = Budget(target.max_messages)
+        self.deadline = Deadline(target.deadline)
+        self.discovery = Discovery(self.access.has_credential)
+        self.endpoints: list[Endpoint] = []
+        """One for each interface that we may and can call, in the card's order."""
+        self.once = Once()
+        self._discovering = Once()
+        self._cleanup = AsyncExitStack()
 
     @property
-    def unjudged(self) -> list[Check[Any]]:
-        return [check for check in self.checks if check.id not in self.judged]
+    def card(self) -> Json:
+        return self.discovery.card or {}
 
+    @property
+    def card_exchange(self) -> Exchange:
+        """The request that got the card, made with the credential, after any redirect."""
+        return self.discovery.exchanges[-1]
 
-assignment: ContextVar[Assignment] = ContextVar("assignment")
+    async def discover(self) -> Discovery:
+        return await self._discovering(None, self._discover)
 
+    async def _discover(self) -> Discovery:
+        large_body_turn.set(self.budget.large_body)
+        await self._cleanup.enter_async_context(self.access)
+        self.discovery = await discover(self.access, self.target.exchange_timeout, self.platform)
+        for case, interface in {} if self.target.card_only else named_interfaces(self.card).items():
+            # The scenario `unusable_interfaces` says why.
+            with suppress(CannotConnect):
+                self.endpoints.append(Endpoint(self, interface, case, self.client_for(interface)))
+        return self.discovery
 
-@dataclass
-class Session:
-    target: Target
-    """The user's settings, with `url` as they typed it."""
-    access: Access
-    redactor: Redactor
-    budget: Budget
-    card: Json
-    card_exchange: Exchange
-    """The request that got the card, made with the credential, after any redirect."""
-    endpoints: list[Endpoint]
-    """One for each interface that we may and can call, in the card's order."""
-    results: list[Result]
+    def client_for(self, interface: Interface) -> ReferenceClient:
+        """Raises CannotConnect for an interface that we cannot, or may not, call."""
+        client = connect(self.access, interface, self.target.exchange_timeout)
+        if client.dialect.binding is not Binding.GRPC and not self.access.allows(interface.url):
+            raise CannotConnect(str(OriginRefused(interface.url)))
+        if extensions := required_extensions(self.card):
+            is_legacy = client.dialect.version == LEGACY
+            header = f"X-{EXTENSIONS_HEADER}" if is_legacy else EXTENSIONS_HEADER
+            return client.with_headers({header: ",".join(extensions)})
+        return client
 
-    def judge(
-        self, seen: Any, *checks: Check[Any], endpoint: Endpoint | None = None, case: str = ""
-    ) -> None:
-        """Evaluate `checks`, or else all of the running topic's, on one observation.
+    async def send(self, request: httpx.Request, caller: Access | None = None) -> Exchange:
+        """A request that is no operation, by the user or else by `caller`."""
+        async with self.budget.slots:
+            return await perform(
+                (caller or self.access).http, request, self.target.exchange_timeout
+            )
 
-        `line` defaults to the topic's own. `case` tells apart several results on one line.
-        """
-        running = assignment.get()
-        subject = subject_of(self.target, endpoint or running.endpoint, case)
-        for check in checks or running.checks:
-            self.results.append(evaluate(check, seen, subject, self.redactor))
-            running.judged.add(check.id)
+    def describe(self, info: StackInfo) -> None:
+        if self.discovery.card is not None:
+            name, version = (
+                shorten(self.redactor.text(as_text(self.card.get(key))), 600)
+                for key in ("name", "version")
+            )
+            info.versions = {name or "agent": version}
+        info.messages_sent = self.budget.messages_sent
 
-    def block(
-        self, cause: Blocked, *checks: Check[Any], endpoint: Endpoint | None = None, case: str = ""
-    ) -> None:
-        """For one case of several, where to raise `cause` would end the topic."""
-        subject, reason = subject_of(self.target, endpoint, case), self.redactor.text(str(cause))
-        for check in checks:
-            self.results.append(subject.result(check, Verdict.BLOCKED, reason, blocked_by=cause.by))
+    async def end_scenarios(self) -> None:
+        """Ends those that still run, and lets go of all that they saw."""
+        await asyncio.gather(self.once.cancel(), *(each.once.cancel() for each in self.endpoints))
+        self.once, self.endpoints = Once(), []
 
-
-def subject_of(target: Target, endpoint: Endpoint | None, case: str = "") -> ResultLabel:
-    if endpoint is None:
-        return ResultLabel(REFERENCE, target.label, case)
-    case = f"{endpoint.case}, {case}" if case else endpoint.case
-    return ResultLabel(REFERENCE, target.label, case, endpoint.interface.binding)
+    async def close(self) -> None:
+        async with self._cleanup:
+            await self._discovering.cancel()

@@ -1,50 +1,21 @@
-"""What a deployed target and a user's own server have in common."""
+"""Users' agents as columns of the matrix. They follow no script of ours."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable
+from contextlib import AsyncExitStack
 
-import httpx
-
-from a2a_interop._config import Target
-from a2a_interop._credentials.access import Access
-from a2a_interop._peers.agent_stack import AgentStack
-from a2a_interop._peers.budget import Budget
+from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.deployment import Deployment
-from a2a_interop._peers.discovery import Discovery, discover
-from a2a_interop._redaction import Redactor
-from a2a_interop._results import StackInfo
-from a2a_interop._runner.inspection import Inspection
-from a2a_interop._text import shorten
-from a2a_interop._wire.lenient import as_text
+from a2a_interop._runtimes.base import Runtime
 
 
-class AgentDeployment(Deployment, ABC):
-    target: Target
-    access: Access
-    discovery: Discovery
+class AgentDeployment(Deployment):
+    """A deployed target. A server that we start for the user builds on this."""
 
-    def __init__(self, stack: AgentStack, http: httpx.AsyncClient, redactor: Redactor) -> None:
-        super().__init__(stack, "", http)
-        self.redactor = redactor
-        self.budget = Budget(stack.settings.max_messages)
+    agent: Agent
 
-    @abstractmethod
-    def require_alive(self) -> None: ...
+    async def start(self, runtime: Runtime, secret: str, cleanup: AsyncExitStack) -> None:
+        await self._plan_servers(runtime, cleanup)
+        await runtime.expose(self.servers[""].front.port)
+        await self.agent.discover()
 
-    async def _find_card(self) -> None:
-        self.discovery = await discover(self.access, self.target.exchange_timeout)
-
-    async def inspect(self, begun: Callable[[Inspection], None]) -> None:
-        """Run what `check` runs. `begun` gets the inspection, however it ends."""
-        begun(inspection := Inspection(self.target, self.redactor))
-        await inspection.run()
-        self.budget.messages_sent += inspection.stack.messages_sent or 0
-
-    def describe(self, info: StackInfo) -> None:
-        if card := self.discovery.card:
-            name, version = (
-                shorten(self.redactor.text(as_text(card.get(key))), 200)
-                for key in ("name", "version")
-            )
-            info.versions = {name or "agent": version}
-        info.messages_sent = self.budget.messages_sent
+    def require_alive(self) -> None:
+        """A target that stops answering has failed. The harness has not."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from a2a_interop._config import DEFAULT_PROMPT
-from a2a_interop._core.check import Blocked, Unsupported
+from a2a_interop._core import Blocked, Unsupported
 from a2a_interop._drivers.messages import Received
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._peers.agent_deployment import AgentDeployment
@@ -65,13 +65,14 @@ class OwnPair(Pair):
         ingress: Sequence[Ingress] = (),
         **settings: object,
     ) -> Call:
-        prompt = self.deployment.target.prompts[0].text
+        prompt = self.deployment.agent.target.prompts[0].text
         return await self.say(prompt, streaming, ingress, **settings)
 
     async def say(
         self, prompt: str, streaming: bool, ingress: Sequence[Ingress] = (), **settings: object
     ) -> Call:
-        agent, card = self.deployment, self.deployment.discovery.card
+        agent = self.deployment.agent
+        card = agent.discovery.card
         if agent.target.card_only:
             raise Blocked("the target is card_only")
         if card is None:
@@ -89,7 +90,7 @@ class OwnPair(Pair):
             [text_message(prompt)], ingress, streaming=streaming, **settings
         )
         traffic = Traffic(exchanges)
-        if not self.site.variant.platform:
+        if not self.server.variant.platform:
             self._unless_turned_away(traffic, prompt)
         reply = _reply_in(traffic)
         expected = reply.answer if reply else ""
@@ -98,15 +99,15 @@ class OwnPair(Pair):
     async def exchange(
         self, messages: Sequence[Json], ingress: Sequence[Ingress] = (), **settings: object
     ) -> tuple[list[Received], list[Exchange]]:
-        access = self.deployment.access
+        access = self.deployment.agent.access
         _, granted = await access.grant("POST", access.url, b"")
-        given = as_object((self.site.call_settings | settings).get("headers"))
+        given = as_object((self.server.call_settings | settings).get("headers"))
         return await super().exchange(messages, ingress, **settings | {"headers": granted | given})
 
     def _require_safe_passage(self, card: Json) -> None:
         """Nothing stands between a client stack and whatever address the card names."""
         for interface in interfaces_of(card):
-            is_elsewhere = not self.deployment.access.allows(interface.url)
+            is_elsewhere = not self.deployment.agent.access.allows(interface.url)
             if (
                 is_elsewhere
                 and interface.binding != Binding.GRPC
@@ -129,7 +130,7 @@ class OwnPair(Pair):
     def _unless_turned_away(self, traffic: Traffic, prompt: str) -> None:
         """What the user must mend is no fault of a client."""
         for sent in traffic.sends:
-            if is_denied(sent) and self.deployment.access.has_credential:
+            if is_denied(sent) and self.deployment.agent.access.has_credential:
                 raise Blocked("the credential was not accepted", "call/admitted")
             if is_denied(sent):
                 raise Blocked(f"the agent needs a credential; {GIVE_A_CREDENTIAL}")
@@ -142,11 +143,11 @@ class TargetPair(OwnPair):
     async def exchange(
         self, messages: Sequence[Json], ingress: Sequence[Ingress] = (), **settings: object
     ) -> tuple[list[Received], list[Exchange]]:
-        agent, front = self.deployment, self.site.front
-        card_url = agent.discovery.exchanges[-1].url
+        agent, front = self.deployment.agent, self.server.front
+        card_url = agent.card_exchange.url
         proxy = CredentialProxy(agent.access, front.origin, agent.target.exchange_timeout)
         settings |= {"card_url": card_url, "authorize_url": proxy.authorize_url}
-        async with self.site.in_use, front.watch(lambda _: proxy):
+        async with self.server.in_use, front.watch(lambda _: proxy):
             turns = await converse(
                 self.driver, self.client, self._url(card_url), messages, **settings
             )
@@ -160,7 +161,7 @@ class TargetPair(OwnPair):
 
     def _url(self, card_url: str) -> str:
         """A client that reads no card is given the endpoint, as its caller would give it."""
-        access, card = self.deployment.access, self.deployment.discovery.card or {}
+        access, card = self.deployment.agent.access, self.deployment.agent.card
         endpoint = self._interface(card).url
         if "discovery" in self.client.lacks and access.allows(endpoint):
             return endpoint

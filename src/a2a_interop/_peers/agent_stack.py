@@ -6,8 +6,11 @@ from functools import cached_property
 from pathlib import Path
 
 from a2a_interop._config import Config, OwnServer, Target
-from a2a_interop._credentials.access import open_access
+from a2a_interop._core import Cell
+from a2a_interop._core.cells import When
 from a2a_interop._errors import UsageError
+from a2a_interop._peers.agent import Agent
+from a2a_interop._peers.platform import Platform
 from a2a_interop._redaction import Redactor
 from a2a_interop._stacks.manifest import Manifest, Variant
 from a2a_interop._stacks.stack import Stack, StackVariant
@@ -21,15 +24,15 @@ _AT_OUR_GATEWAY = [*_AT_A_TARGET, "call/latency:", "card/routing:"]
 @dataclass(frozen=True, eq=False)
 class AgentStack(Stack):
     settings: Target | OwnServer = field(kw_only=True)
+    platform: Platform = field(kw_only=True)
 
     @cached_property
     def variants(self) -> dict[str, StackVariant]:
-        is_target = isinstance(self.settings, Target)
         as_given = Variant(
             description=self.manifest.description,
-            checks=_AT_A_TARGET if is_target else _AT_OUR_GATEWAY,
+            checks=_AT_A_TARGET if is_target(self) else _AT_OUR_GATEWAY,
         )
-        variants = {"": as_given, **({} if is_target else self.added_variants)}
+        variants = {"": as_given, **({} if is_target(self) else self.added_variants)}
         return {name: StackVariant(self, name, variant) for name, variant in variants.items()}
 
     @cached_property
@@ -38,36 +41,56 @@ class AgentStack(Stack):
 
     def require_secrets(self) -> None:
         """Raises UsageError if a variable or file that it names is missing."""
-        target = self.settings
-        if isinstance(target, OwnServer):
+        if isinstance(target := self.settings, OwnServer):
             for name in target.pass_env:
                 if not os.environ.get(name):
                     raise UsageError(f"the {self} needs {name}, which is unset or empty")
             if target.dockerfile and not target.dockerfile.is_file():
                 raise UsageError(f"the {self} names {target.dockerfile}, which is no file")
-            target = target.at("http://localhost")
-        open_access(target.url, target, Redactor())
+        Agent(target_of_server(self), self.platform, Redactor())
 
 
-def agent_stack(settings: Target | OwnServer, folder: Path) -> AgentStack:
+def agent_stack(settings: Target | OwnServer, folder: Path, platform: Platform) -> AgentStack:
     """`folder` is where a command runs."""
-    is_target = isinstance(settings, Target)
     name = settings.label if isinstance(settings, Target) else settings.name
     manifest = Manifest.model_construct(
-        description="A deployed agent." if is_target else "An agent of your own.",
+        description="A deployed agent."
+        if isinstance(settings, Target)
+        else "An agent of your own.",
         command=[],
         scripted=False,
         # Its card is not read yet, so every client tries it.
         protocols=[CURRENT, LEGACY],
     )
-    return AgentStack(name, "server", folder, manifest, settings=settings)
+    return AgentStack(name, "server", folder, manifest, settings=settings, platform=platform)
+
+
+def is_target(stack: Stack) -> bool:
+    return isinstance(stack, AgentStack) and isinstance(stack.settings, Target)
+
+
+def target_of_server(stack: Stack) -> Target:
+    """What it is checked with. Only a deployed target's address is known before a run."""
+    assert isinstance(stack, AgentStack)
+    settings = stack.settings
+    return settings if isinstance(settings, Target) else settings.at("http://localhost")
+
+
+def platform_of(cell: Cell) -> Platform:
+    """The one that the user said their deployed agent is on."""
+    stack = cell.server.stack
+    return stack.platform if isinstance(stack, AgentStack) else Platform()
+
+
+def on_platform(name: str) -> When:
+    return lambda cell: platform_of(cell).name == name
 
 
 def configured_stacks(path: Path) -> list[Stack]:
     """The user's own servers and stack folders."""
     config, folder = load_toml(path, Config), path.absolute().parent
     return [
-        *(agent_stack(server.relative_to(folder), folder) for server in config.servers),
+        *(agent_stack(server.relative_to(folder), folder, Platform()) for server in config.servers),
         *(Stack.load((folder / each).resolve(), "client") for each in config.stacks.clients),
         *(Stack.load((folder / each).resolve(), "server") for each in config.stacks.servers),
     ]

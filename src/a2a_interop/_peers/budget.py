@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
-from a2a_interop._core.check import Blocked
+from a2a_interop._core import Blocked
 from a2a_interop._text import plural
 from a2a_interop._wire.exchange import Exchange
 
@@ -44,3 +44,10 @@ class Budget:
             cap = plural(self.max_messages, "message")
             raise Blocked(f"this needs a message beyond the cap of {cap}; raise --max-messages")
         self.messages_sent += 1
+
+
+@dataclass
+class Deadline:
+    seconds: float
+    has_passed: bool | None = None
+    """None until the agent's scenarios have ended, and if there was no card to go on from."""

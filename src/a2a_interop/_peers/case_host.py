@@ -53,7 +53,7 @@ async def _keep_until_cancelled(resources: AsyncExitStack) -> None:
 
 async def _open(pair: Pair) -> CaseHost:
     resources = AsyncExitStack()
-    pair.once.start(resources, partial(_keep_until_cancelled, resources))
+    pair.shared.start(resources, partial(_keep_until_cancelled, resources))
     sockets = [resources.enter_context(bind()) for _ in range(2)]
     host = CaseHost(*(each.getsockname()[1] for each in sockets))
     for each in sockets:
@@ -64,4 +64,4 @@ async def _open(pair: Pair) -> CaseHost:
 
 
 async def case_host_of(pair: Pair) -> CaseHost:
-    return await pair.once(CaseHost, partial(_open, pair))
+    return await pair.shared(CaseHost, partial(_open, pair))

@@ -15,20 +15,15 @@ from starlette.types import Receive, Scope, Send
 from a2a_interop._credentials.access import Access
 from a2a_interop._credentials.origins import OriginRefused
 from a2a_interop._errors import HarnessError
+from a2a_interop._gateway.forwarding import end_to_end
 from a2a_interop._peers.discovery import redirect_of
 from a2a_interop._reference.http import perform
 from a2a_interop._wire.exchange import Exchange
 
-_OF_ONE_HOP = {
-    *("host", "connection", "keep-alive", "upgrade", "http2-settings", "expect", "te"),
-    *("transfer-encoding", "content-length", "accept-encoding", "content-encoding"),
-}
 
-
-def _end_to_end(headers: httpx.Headers) -> httpx.Headers:
-    return httpx.Headers(
-        [each for each in headers.raw if each[0].decode().lower() not in _OF_ONE_HOP]
-    )
+def _carried(headers: list[tuple[bytes, bytes]]) -> httpx.Headers:
+    """The address changes on the way, and a body is inflated."""
+    return httpx.Headers(end_to_end(headers, b"host", b"content-length", b"content-encoding"))
 
 
 class CredentialProxy:
@@ -38,16 +33,16 @@ class CredentialProxy:
         self._access = access
         self._origin = origin
         self._timeout = timeout
-        self._desk = f"/{secrets.token_hex(16)}"
+        self._authorize_path = f"/{secrets.token_hex(16)}"
         self._tickets: dict[str, str] = {}
-        self.authorize_url = origin + self._desk
+        self.authorize_url = origin + self._authorize_path
         self.exchanges: list[Exchange] = []
         self.error: HarnessError | None = None
         """Set if a token could not be renewed, which is no fault of the client or the agent."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, response = Request(scope, receive), Response(status_code=404)
-        if scope["path"] == self._desk:
+        if scope["path"] == self._authorize_path:
             response = self._issue_ticket((await request.json())["url"])
         elif url := self._tickets.pop(scope["path"], None):
             response = await self._carry(request, url)
@@ -61,7 +56,7 @@ class CredentialProxy:
         return JSONResponse({"url": self._origin + ticket, "headers": {}})
 
     async def _carry(self, request: Request, url: str) -> Response:
-        http, headers = self._access.http, _end_to_end(httpx.Headers(request.headers.raw))
+        http, headers = self._access.http, _carried(request.headers.raw)
         onward = http.build_request(
             request.method, url, headers=headers, content=await request.body()
         )
@@ -73,7 +68,7 @@ class CredentialProxy:
         self.exchanges.append(exchange)
         if exchange.status is None:
             return Response(exchange.fault and exchange.fault.message, 502)
-        headers = _end_to_end(exchange.response_headers)
+        headers = _carried(exchange.response_headers.raw)
         if location := redirect_of(exchange):
             headers["location"] = str(location)
         response = StreamingResponse((chunk.data for chunk in exchange.chunks), exchange.status)

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
 import httpx
 from pydantic import BaseModel
@@ -12,14 +12,13 @@ from a2a_interop._gateway.forwarding import Forwarder
 from a2a_interop._gateway.listener import behind
 from a2a_interop._kit.hosting import FACTS_PATH, RELEASE_PATH
 from a2a_interop._kit.listening import LOOPBACK
-from a2a_interop._peers.running_server import RunningServer, plan_site
-from a2a_interop._platforms import plan_platform_site
+from a2a_interop._peers.running_server import PlanServer, RunningServer, plan_server
 from a2a_interop._runtimes.base import Program, Runtime
 from a2a_interop._stacks.stack import Stack
 from a2a_interop._text import quote
+from a2a_interop._waiting import wait_until
 
 _READY_SECONDS = 180
-_POLL_SECONDS = 0.1
 
 
 class Facts(BaseModel):
@@ -35,54 +34,60 @@ class Facts(BaseModel):
 
 
 class Deployment:
-    def __init__(self, stack: Stack, run_id: str, http: httpx.AsyncClient) -> None:
+    def __init__(
+        self, stack: Stack, run_id: str, http: httpx.AsyncClient, plan: PlanServer = plan_server
+    ) -> None:
         self.stack = stack
-        self.sites: dict[str, RunningServer] = {}
+        self._plan = plan
+        self.servers: dict[str, RunningServer] = {}
         self._run_id = run_id
         self._http = http
         self._program: Program
         self.latest_facts: Facts
 
     async def start(self, runtime: Runtime, secret: str, cleanup: AsyncExitStack) -> None:
-        await self._plan_sites(runtime, cleanup)
-        sites = self._all_sites
-        ports = [port for site in sites for port in (site.port, site.grpc_port) if port]
+        await self._plan_servers(runtime, cleanup)
+        servers = self._all_servers
+        ports = [port for server in servers for port in (server.port, server.grpc_port) if port]
         environment = self._environment(runtime.bind_host, secret)
         self._program = await runtime.launch(self.stack, environment, ports)
         self._program.log_stdout()
-        for site in sites:
-            self._forward(site, self._origin(site), cleanup)
-            if site.grpc_front:
-                site.grpc_front.upstream_port = self._program.local_port(site.grpc_port)
-        fronts = (each for site in sites for each in (site.front, site.named, site.grpc_front))
+        for server in servers:
+            self._forward(server, self._origin(server), cleanup)
+            if server.grpc_front:
+                server.grpc_front.upstream_port = self._program.local_port(server.grpc_port)
+        fronts = (
+            each for server in servers for each in (server.front, server.named, server.grpc_front)
+        )
         await asyncio.gather(*(runtime.expose(each.port) for each in fronts if each))
-        for site in sites:
-            await self._wait_until_ready(site)
+        for server in servers:
+            await self._wait_until_ready(server)
 
-    async def _plan_sites(self, runtime: Runtime, cleanup: AsyncExitStack) -> None:
+    async def _plan_servers(self, runtime: Runtime, cleanup: AsyncExitStack) -> None:
         for name, variant in self.stack.variants.items():
-            plan = plan_platform_site if variant.platform else plan_site
-            self.sites[name] = await plan(variant, runtime, cleanup)
+            self.servers[name] = await self._plan(variant, runtime, cleanup)
 
-    def _forward(self, site: RunningServer, origin: str, cleanup: AsyncExitStack) -> None:
+    def _forward(self, server: RunningServer, origin: str, cleanup: AsyncExitStack) -> None:
         forwarder = Forwarder(origin)
         cleanup.push_async_callback(forwarder.aclose)
-        site.front.upstream = site.named.upstream = behind(site.ingress, forwarder)
+        server.front.upstream = server.named.upstream = behind(server.ingress, forwarder)
 
     @property
-    def _all_sites(self) -> list[RunningServer]:
-        return [each for site in self.sites.values() for each in (site, site.grpc_twin) if each]
+    def _all_servers(self) -> list[RunningServer]:
+        return [
+            each for server in self.servers.values() for each in (server, server.grpc_twin) if each
+        ]
 
     def _environment(self, host: str, secret: str) -> dict[str, str]:
         return {
             "HOST": host,
             "A2A_INTEROP_RUN": self._run_id,
             "A2A_INTEROP_SECRET": secret,
-            "A2A_INTEROP_SITES": json.dumps([site.settings for site in self._all_sites]),
+            "A2A_INTEROP_SITES": json.dumps([server.settings for server in self._all_servers]),
         }
 
-    def _origin(self, site: RunningServer) -> str:
-        return f"http://{LOOPBACK}:{self._program.local_port(site.port)}"
+    def _origin(self, server: RunningServer) -> str:
+        return f"http://{LOOPBACK}:{self._program.local_port(server.port)}"
 
     def _error(self, what: str) -> HarnessError:
         return HarnessError(f"the {self.stack} {what}", str(self._program.log))
@@ -91,37 +96,33 @@ class Deployment:
         if self._program.ended.done():
             raise self._error("ended unexpectedly")
 
-    async def _wait_until_ready(self, site: RunningServer) -> None:
-        try:
-            async with asyncio.timeout(_READY_SECONDS):
-                while True:
-                    self.require_alive()
-                    try:
-                        await self._fetch_facts(site)
-                    except httpx.TransportError:
-                        await asyncio.sleep(_POLL_SECONDS)
-                    else:
-                        return
-        except TimeoutError:
-            raise self._error(f"was not ready within {_READY_SECONDS} s") from None
+    async def _wait_until_ready(self, server: RunningServer) -> None:
+        async def answers() -> bool:
+            self.require_alive()
+            with suppress(httpx.TransportError):
+                return bool(await self._fetch_facts(server))
+            return False
+
+        if not await wait_until(answers, seconds=_READY_SECONDS):
+            raise self._error(f"was not ready within {_READY_SECONDS} s")
 
     async def facts(self) -> Facts:
         try:
-            return await self._fetch_facts(self.sites[""])
+            return await self._fetch_facts(self.servers[""])
         except httpx.TransportError as error:
             raise self._error(f"no longer answers: {error!r}") from None
 
     async def release(self, key: str) -> None:
         """Let the model go on with each `held` prompt that has this argument."""
         try:
-            response = await self._http.post(self._origin(self.sites[""]) + RELEASE_PATH + key)
+            response = await self._http.post(self._origin(self.servers[""]) + RELEASE_PATH + key)
         except httpx.TransportError as error:
             raise self._error(f"no longer answers: {error!r}") from None
         if not response.is_success:
             raise self._error(f"answered {RELEASE_PATH} with HTTP {response.status_code}")
 
-    async def _fetch_facts(self, site: RunningServer) -> Facts:
-        response = await self._http.get(self._origin(site) + FACTS_PATH)
+    async def _fetch_facts(self, server: RunningServer) -> Facts:
+        response = await self._http.get(self._origin(server) + FACTS_PATH)
         try:
             facts = Facts.model_validate(response.json())
         except ValueError:

@@ -1,14 +1,15 @@
 """Finds the card from a URL as people type it: an origin, a prefix, an endpoint or the card."""
 
-import asyncio
 import json
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 import httpx
 
 from a2a_interop._credentials.access import Access
+from a2a_interop._peers.platform import Platform, asks_to_wait
 from a2a_interop._reference.http import perform
-from a2a_interop._reference.throttling import RETRIES, pause_after
+from a2a_interop._waiting import retrying
 from a2a_interop._wire.card import interfaces_of
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import Json
@@ -29,15 +30,22 @@ class Discovery:
     at_old_path: bool = False
 
 
-async def discover(access: Access, timeout: float) -> Discovery:
+async def discover(access: Access, timeout: float, platform: Platform) -> Discovery:
     typed = httpx.URL(access.url)
     prefix = typed.raw_path.partition(b"?")[0].decode().rstrip("/")
     names_card = prefix.lower().endswith(".json")
     paths = [prefix + CARD_PATH, typed.raw_path.partition(b"?")[0].decode()]
     paths = [prefix] if names_card else [*paths, CARD_PATH, prefix + OLD_CARD_PATH]
     seen = Discovery(access.has_credential)
+
+    async def get(url: httpx.URL) -> Exchange:
+        return await retrying(
+            lambda: perform(access.http, card_request(access, url), timeout),
+            platform.pause_after_card,
+        )
+
     for path in dict.fromkeys(paths):
-        exchange = await _fetch(access, typed.copy_with(path=path), timeout)
+        exchange = await follow_redirects(access, typed.copy_with(path=path), get, _REDIRECTS)
         is_first = not seen.exchanges
         seen.exchanges.append(exchange)
         if is_first and (exchange.fault or asks_to_wait(exchange)):
@@ -53,30 +61,22 @@ async def discover(access: Access, timeout: float) -> Discovery:
     return seen
 
 
-async def _fetch(access: Access, url: httpx.URL, timeout: float) -> Exchange:
-    for _ in range(_REDIRECTS + 1):
-        exchange = await _get(access, url, timeout)
+def card_request(access: Access, url: httpx.URL | str, **headers: str) -> httpx.Request:
+    usual = {"Accept": "application/json", VERSION_HEADER: CURRENT}
+    return access.http.build_request("GET", url, headers=usual | headers)
+
+
+async def follow_redirects(
+    access: Access, url: httpx.URL, get: Callable[[httpx.URL], Awaitable[Exchange]], most: int
+) -> Exchange:
+    """Only as far as they stay on origins that the user named."""
+    for _ in range(most + 1):
+        exchange = await get(url)
         onward = redirect_of(exchange)
         if onward is None or not access.allows(onward):
             break
         url = onward
     return exchange
-
-
-async def _get(access: Access, url: httpx.URL, timeout: float) -> Exchange:
-    headers = {"Accept": "application/json", VERSION_HEADER: CURRENT}
-    for retries_left in range(RETRIES, -1, -1):
-        request = access.http.build_request("GET", url, headers=headers)
-        exchange = await perform(access.http, request, timeout)
-        if not (retries_left and asks_to_wait(exchange)):
-            break
-        await asyncio.sleep(pause_after(exchange))
-    return exchange
-
-
-def asks_to_wait(exchange: Exchange) -> bool:
-    is_starting = exchange.status == 503 and "retry-after" in exchange.response_headers
-    return exchange.status == 429 or is_starting
 
 
 def redirect_of(exchange: Exchange) -> httpx.URL | None:

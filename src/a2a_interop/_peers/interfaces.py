@@ -2,16 +2,8 @@
 
 from collections import Counter
 
-from a2a_interop._config import Target
-from a2a_interop._credentials.access import Access
-from a2a_interop._credentials.origins import OriginRefused
-from a2a_interop._peers.budget import Budget
-from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._platforms.agentcore.target import AgentCoreLine
-from a2a_interop._reference.client import CannotConnect, ReferenceClient, connect
 from a2a_interop._wire.card import Interface, interfaces_of
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
-from a2a_interop._wire.protocol import EXTENSIONS_HEADER, LEGACY, Binding
 
 MOST_INTERFACES = 12
 """A card cannot make us send messages without end."""
@@ -35,25 +27,3 @@ def named_interfaces(card: Json) -> dict[str, Interface]:
         counts[name] += 1
         named[name if counts[name] == 1 else f"{name} #{counts[name]}"] = each
     return named
-
-
-def client_for(interface: Interface, card: Json, access: Access, timeout: float) -> ReferenceClient:
-    """Raises CannotConnect for an interface that we cannot, or may not, call."""
-    client = connect(access, interface, timeout)
-    if client.dialect.binding is not Binding.GRPC and not access.allows(interface.url):
-        raise CannotConnect(str(OriginRefused(interface.url)))
-    if extensions := required_extensions(card):
-        header = f"X-{EXTENSIONS_HEADER}" if client.dialect.version == LEGACY else EXTENSIONS_HEADER
-        return client.with_headers({header: ",".join(extensions)})
-    return client
-
-
-def endpoints_of(card: Json, target: Target, access: Access, budget: Budget) -> list[Endpoint]:
-    endpoints, kind = [], AgentCoreLine if target.platform == "agentcore" else Endpoint
-    for case, interface in {} if target.card_only else named_interfaces(card).items():
-        try:
-            client = client_for(interface, card, access, target.exchange_timeout)
-        except CannotConnect:
-            continue  # The topic `unusable_interfaces` says why.
-        endpoints.append(kind(interface, case, client, budget, target.prompts[0].text))
-    return endpoints

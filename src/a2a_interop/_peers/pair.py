@@ -1,10 +1,11 @@
 """One client with one server, and the record of a call between them."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Coroutine, Hashable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, TypeVar
 
 from a2a_interop._drivers.driver import Driver
 from a2a_interop._drivers.messages import Conversation, Received
@@ -23,6 +24,7 @@ from a2a_interop._wire.protocol import CARD_PATH
 _SDK_TIMEOUT = 30
 _DEADLINE = 60
 _DRIVER_GRACE = 30
+_T = TypeVar("_T")
 
 
 def card_url_of(url: str) -> str:
@@ -88,24 +90,29 @@ class Pair:
     client: StackVariant
     driver: Driver
     deployment: Deployment
-    site: RunningServer
+    server: RunningServer
     script: Script
     runtime: Runtime
-    once: Once
+    shared: Once
+    """For the whole run."""
+
+    async def once(self, key: Hashable, work: Callable[[], Coroutine[Any, Any, _T]]) -> _T:
+        """Shared among the scenarios of this cell."""
+        return await self.shared((self.client, self.server.variant, key), work)
 
     async def control(self) -> Call:
         """A plain blocking call with nothing in its way, which this cell's scenarios share."""
-        return await self.once((self.client, self.site.variant), self.call)
+        return await self.once("control", self.call)
 
     async def exchange(
         self, messages: Sequence[Json], ingress: Sequence[Ingress] = (), **settings: object
     ) -> tuple[list[Received], list[Exchange]]:
         """A conversation through the gateway: each turn, and the traffic at every address."""
-        settings = self.site.call_settings | settings
-        async with self.site.in_use, AsyncExitStack() as watching:
-            listeners = dict.fromkeys([self.site.front, self.site.named])
+        settings = self.server.call_settings | settings
+        async with self.server.in_use, AsyncExitStack() as watching:
+            listeners = dict.fromkeys([self.server.front, self.server.named])
             logs = [await watching.enter_async_context(each.watch(*ingress)) for each in listeners]
-            turns = await converse(self.driver, self.client, self.site.url, messages, **settings)
+            turns = await converse(self.driver, self.client, self.server.url, messages, **settings)
         self.deployment.require_alive()
         return turns, [exchange for log in logs for exchange in log]
 

@@ -1,6 +1,7 @@
 """One variant of a server, as callers reach it."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 
@@ -70,29 +71,32 @@ class RunningServer:
         return settings
 
 
-async def plan_site(
+async def plan_server(
     variant: StackVariant, runtime: Runtime, cleanup: AsyncExitStack
 ) -> RunningServer:
     front = named = await cleanup.enter_async_context(open_listener())
     if variant.address == "split":
         named = await cleanup.enter_async_context(open_listener())
-    site = RunningServer(variant, runtime.reserve_port(), front, named, f"{named.origin}/")
+    server = RunningServer(variant, runtime.reserve_port(), front, named, f"{named.origin}/")
     if variant.address == "prefix":
-        site.path, site.ingress = _PREFIX, (mount_under(_PREFIX),)
-        site.public_url = site.url
+        server.path, server.ingress = _PREFIX, (mount_under(_PREFIX),)
+        server.public_url = server.url
     elif variant.address == "bind":
-        site.public_url, site.simulated = runtime.bind_address(site.port)
+        server.public_url, server.simulated = runtime.bind_address(server.port)
     offers = [
         feature
         for feature, (check, case) in _OFFERED_FOR.items()
         if feature not in variant.lacks and variant.takes_part_in(check, case)
     ]
-    site.offers = tuple(feature for feature in offers if feature != "grpc")
+    server.offers = tuple(feature for feature in offers if feature != "grpc")
     if "grpc" in offers:
         front = await cleanup.enter_async_context(open_listener())
-        site.grpc_twin = twin = RunningServer(
+        server.grpc_twin = twin = RunningServer(
             variant, runtime.reserve_port(), front, front, f"{front.origin}/"
         )
         twin.offers, twin.grpc_port = tuple(offers), runtime.reserve_port()
         twin.grpc_front = await cleanup.enter_async_context(open_forward())
-    return site
+    return server
+
+
+PlanServer = Callable[[StackVariant, Runtime, AsyncExitStack], Awaitable[RunningServer]]

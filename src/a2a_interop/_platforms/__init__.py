@@ -1,39 +1,38 @@
-"""Models of hosting platforms' ingress, built from the vendors' documents, and a real nginx."""
+"""One folder a platform, found by its name.
+
+Its `target.py` has a `PLATFORM`, for `check --platform`. Its `model.py` has `PROFILES`, for
+`run --platform`. Its checks and proofs are found as a subject's are.
+"""
 
 from collections.abc import Mapping
-from contextlib import AsyncExitStack
+from importlib import import_module
+from types import ModuleType
 
-from a2a_interop._peers.running_server import RunningServer
-from a2a_interop._platforms.agentcore import model as agentcore
-from a2a_interop._platforms.cloud_run import model as cloud_run
-from a2a_interop._platforms.container_apps import model as container_apps
-from a2a_interop._platforms.nginx import model as nginx
-from a2a_interop._runtimes.base import Runtime
+from a2a_interop._peers.platform import Platform
 from a2a_interop._stacks.manifest import Variant
-from a2a_interop._stacks.stack import StackVariant
-from a2a_interop._subjects.hosting.hosted_server import behind_model, behind_nginx
-
-PROFILES = {
-    "agentcore": agentcore.PROFILES,
-    "cloud-run": cloud_run.PROFILES,
-    "container-apps": container_apps.PROFILES,
-}
+from a2a_interop._subjects.hosting.model import Profile
 
 
-def platform_variants(platform: str) -> Mapping[str, Variant]:
-    """The variants that `--platform` adds to every server."""
-    if platform == "nginx":
-        nginx.find_nginx()
-        return {name: proxy.variant(platform) for name, proxy in nginx.PROXIES.items()}
-    return {name: profile.variant(platform) for name, profile in PROFILES[platform].items()}
+def _module(platform: str, name: str) -> ModuleType:
+    return import_module(f"{__name__}.{platform.replace('-', '_')}.{name}")
 
 
-async def plan_platform_site(
-    variant: StackVariant, runtime: Runtime, cleanup: AsyncExitStack
-) -> RunningServer:
-    assert variant.platform
-    if variant.platform == "nginx":
-        return await behind_nginx(nginx.PROXIES[variant.variant_name], variant, runtime, cleanup)
-    return await behind_model(
-        PROFILES[variant.platform][variant.variant_name], variant, runtime, cleanup
-    )
+def platform_named(name: str | None) -> Platform:
+    platform: Platform = _module(name, "target").PLATFORM if name else Platform()
+    return platform
+
+
+def profiles_of(platform: str) -> Mapping[str, Profile]:
+    profiles: Mapping[str, Profile] = _module(platform, "model").PROFILES
+    return profiles
+
+
+def variants_of(platform: str) -> dict[str, Variant]:
+    """Those that `run --platform` adds to every server. Raises UsageError if it cannot run here."""
+    profiles = profiles_of(platform)
+    for profile in profiles.values():
+        profile.require()
+    return {
+        name: Variant(description=each.description, checks=each.checks, platform=platform)
+        for name, each in profiles.items()
+    }

@@ -11,7 +11,7 @@ from a2a_interop._report.terminal import print_summary
 from a2a_interop._report.terminal_grid import grid
 from a2a_interop._results import Results
 
-__all__ = ["grid", "print_summary", "publish", "write_files"]
+__all__ = ["grid", "make_report_folder", "print_summary", "publish", "write_files"]
 
 _RENDERERS = {
     "report.html": html.render,
@@ -34,5 +34,12 @@ def write_files(results: Results, out: Path) -> None:
         overview = Overview(results)
         for name, render in _RENDERERS.items():
             (out / name).write_text(render(overview), encoding="utf-8", newline="\n")
+    except OSError as error:
+        raise UsageError(f"cannot write the report to {out}: {error.strerror}") from None
+
+
+def make_report_folder(out: Path) -> None:
+    try:
+        out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UsageError(f"cannot write the report to {out}: {error.strerror}") from None

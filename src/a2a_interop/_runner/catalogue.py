@@ -1,24 +1,45 @@
-"""Finds every check."""
+"""Finds the checks, and the cases that they make in a cell."""
 
 import importlib
-import pkgutil
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any
 
-from a2a_interop import _platforms, _subjects
-from a2a_interop._core.check import FAMILIES, REGISTRY, Check
+from a2a_interop._core import CARD, OPEN_INTERFACE, REAL_CLIENT, Cell, Check, Need
+from a2a_interop._core.case import Case, cases_in
+from a2a_interop._core.registry import FAMILIES, REGISTRY
+from a2a_interop._paths import PACKAGE_ROOT
+from a2a_interop._peers.agent_stack import target_of_server
 
 
 def modules_named(ending: str) -> list[str]:
-    found = (
-        pkgutil.walk_packages(each.__path__, f"{each.__name__}.")
-        for each in (_subjects, _platforms)
-    )
-    return [module.name for modules in found for module in modules if module.name.endswith(ending)]
+    """Those of every subject and platform."""
+    return [
+        ".".join(path.relative_to(PACKAGE_ROOT.parent).with_suffix("").parts)
+        for package in ("_subjects", "_platforms")
+        for path in sorted(PACKAGE_ROOT.glob(f"{package}/*/*{ending}.py"))
+    ]
 
 
+@cache
 def all_checks() -> dict[str, Check[Any]]:
     """Every check by id, in the order of the families."""
     for module in modules_named("checks"):
         importlib.import_module(module)
     by_family = sorted(REGISTRY, key=lambda name: (FAMILIES.index(name.partition("/")[0]), name))
     return {name: REGISTRY[name] for name in by_family}
+
+
+def agent_cases(cell: Cell) -> list[Case]:
+    """All that can be learned of the cell's server with no client stack."""
+    at_hand = CARD if target_of_server(cell.server.stack).card_only else OPEN_INTERFACE
+    return list(cases_in(cell, at_hand, all_checks().values()))
+
+
+def pair_cases(cell: Cell, checks: Iterable[Check[Any]]) -> Iterator[Case]:
+    at_hand = REAL_CLIENT
+    if cell.client.shares_protocol_with(cell.server):
+        at_hand |= Need.SERVER
+    if cell.server.stack.manifest.scripted:
+        at_hand |= Need.SCRIPT
+    return cases_in(cell, at_hand, checks)

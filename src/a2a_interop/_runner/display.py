@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections import Counter
 from collections.abc import Sequence
 
 from rich.console import Console, Group, RenderableType
@@ -15,14 +14,9 @@ from a2a_interop._results import Result
 
 
 class Display:
-    def __init__(self, cases: Sequence[Case], results: list[Result]) -> None:
-        self._cases = len(cases)
-        self._planned = Counter(
-            (case.client.name, case.server.name)
-            for case in cases
-            if not case.client.variant_name and not case.server.variant_name
-        )
-        self._results = results
+    def __init__(self, cases: Sequence[Case]) -> None:
+        self._cases = cases
+        self._decided: dict[Case, list[Result]] = {}
         self._said: set[str] = set()
         # A copy of the descriptor, since pytest captures the original while a test runs.
         self._console = Console(file=os.fdopen(os.dup(sys.stderr.fileno()), "w"), highlight=False)
@@ -39,7 +33,9 @@ class Display:
             self._said.add(line)
             self._console.print(Text(line, "dim"), soft_wrap=True)
 
-    def start(self) -> None:
+    def start(self, decided: dict[Case, list[Result]]) -> None:
+        """`decided` fills as the run goes on."""
+        self._decided = decided
         if self._console.is_terminal:
             self._live.start()
 
@@ -47,9 +43,15 @@ class Display:
         self._live.stop()
 
     def _render(self) -> RenderableType:
-        results = list(self._results)
-        pending = self._planned - Counter((result.client, result.server) for result in results)
-        clients = list(dict.fromkeys(client for client, _ in self._planned))
-        servers = list(dict.fromkeys(server for _, server in self._planned))
-        status = f"{len(results):,} of {self._cases:,} checks" if results else "starting stacks"
+        decided = self._decided.copy()
+        shown = [case for case in self._cases if not any(each.variant_name for each in case.cell)]
+        pending = {
+            (case.cell.client.name, case.cell.server.name) for case in shown if case not in decided
+        }
+        clients = list(dict.fromkeys(case.cell.client.name for case in shown))
+        servers = list(dict.fromkeys(case.cell.server.name for case in shown))
+        results = [result for each in decided.values() for result in each]
+        status = (
+            f"{len(decided):,} of {len(self._cases):,} checks" if decided else "starting stacks"
+        )
         return Group(grid(clients, servers, results, pending), Text(status, "dim"))

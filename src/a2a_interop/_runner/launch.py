@@ -11,6 +11,7 @@ from a2a_interop._kit.garbage import collect_garbage_rarely
 from a2a_interop._paths import SUITE_ROOT
 from a2a_interop._runner.plan import Plan
 from a2a_interop._runner.run import MatrixRun
+from a2a_interop._text import visible
 
 PLAN = pytest.StashKey[Plan]()
 RUN = pytest.StashKey[MatrixRun]()
@@ -27,6 +28,11 @@ class _Handover:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             pytest.exit(f"the suite could not load:\n{report.longreprtext}", ExitCode.INCOMPLETE)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        """The report has each case. A test that makes calls of its own is named nowhere else."""
+        if report.failed and "cases" not in report.keywords:
+            print(f"FAILED {report.nodeid}\n{visible(report.longreprtext)}", file=sys.stderr)
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         """pytest's own terminal plugin, which would say why it stopped, is off."""

@@ -6,15 +6,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from a2a_interop._accepted import load_accepted
 from a2a_interop._config import Target
-from a2a_interop._core.case import Case, Probe, case_id
+from a2a_interop._core import Cell, Check
+from a2a_interop._core.case import Case, case_id
 from a2a_interop._errors import UsageError
 from a2a_interop._known import KnownDefects, shipped_defects
-from a2a_interop._peers.agent_stack import AgentStack, agent_stack, configured_stacks
-from a2a_interop._platforms import platform_variants
+from a2a_interop._peers.agent_stack import AgentStack, configured_stacks, is_target
+from a2a_interop._platforms import variants_of
+from a2a_interop._report import make_report_folder
 from a2a_interop._results import REFERENCE, Role, Shard
+from a2a_interop._runner.catalogue import agent_cases, pair_cases
+from a2a_interop._runner.stacks import target_stack
 from a2a_interop._stacks.catalogue import Catalogue, shipped_stacks
 from a2a_interop._stacks.pins import Pins
 from a2a_interop._stacks.stack import Stack, StackVariant
@@ -61,13 +66,13 @@ class Plan:
     @cached_property
     def catalogue(self) -> Catalogue:
         variants = {
-            name: variant
+            name: each
             for platform in self.platforms
-            for name, variant in platform_variants(platform).items()
+            for name, each in variants_of(platform).items()
         }
         stacks = [*shipped_stacks(), *self._own_stacks]
         stacks = [replace(each, added_variants=variants).pinned(self.pins) for each in stacks]
-        return Catalogue([*stacks, *(agent_stack(target, Path()) for target in self.targets)])
+        return Catalogue([*stacks, *map(target_stack, self.targets)])
 
     @cached_property
     def known(self) -> KnownDefects:
@@ -103,21 +108,17 @@ class Plan:
         mine = stacks[self.shard.index - 1 :: self.shard.count]
         return [server for server in self._all_servers if server.stack in mine]
 
-    @property
-    def agents(self) -> list[StackVariant]:
-        """The users' own among the servers, which also get what `check` runs."""
-        return [
-            each
-            for each in self.servers
-            if isinstance(each.stack, AgentStack) and not each.variant_name
-        ]
+    def as_named(self, role: Role) -> list[StackVariant]:
+        """The stacks as shipped, and the variants that were asked for by name."""
+        variants = self.clients if role == "client" else self.servers
+        names = {
+            name.lower() for name in (self.client_names if role == "client" else self.server_names)
+        }
+        return [each for each in variants if not each.variant_name or each.name in names]
 
     @property
     def reference(self) -> StackVariant:
         return self.catalogue.find("client", REFERENCE)
-
-    def conformance_id(self, agent: StackVariant) -> str:
-        return case_id("conformance", "", self.reference, agent)
 
     def validate(self) -> None:
         """Raises UsageError now, before anything starts."""
@@ -130,17 +131,23 @@ class Plan:
         for variant in self.servers:
             if isinstance(variant.stack, AgentStack):
                 variant.stack.require_secrets()
-        try:
-            self.out.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise UsageError(f"cannot write the report to {self.out}: {error.strerror}") from None
+        make_report_folder(self.out)
 
-    def cases(self, probes: Sequence[Probe]) -> Iterator[Case]:
+    def pair_cases(self, checks: Sequence[Check[Any]]) -> Iterator[Case]:
         for server in self.servers:
             for client in self.clients:
-                for probe in probes:
-                    if probe.applies_to(client, server):
-                        yield Case(probe, client, server)
+                yield from pair_cases(Cell(client, server), checks)
+
+    def agent_cases(self) -> Iterator[Case]:
+        for server in self.servers:
+            if isinstance(server.stack, AgentStack) and not server.variant_name:
+                yield from agent_cases(Cell(self.reference, server))
+
+    @staticmethod
+    def item_id(case: Case) -> str:
+        """What -k selects it by. A user's agent is checked whole or not at all."""
+        is_whole = not case.is_of_a_pair and isinstance(case.cell.server.stack, AgentStack)
+        return case_id("conformance", "", case.cell) if is_whole else case.id
 
     @property
     def _pin_flags(self) -> list[str]:
@@ -159,15 +166,20 @@ class Plan:
             *(["-k", self.keyword] if self.keyword else []),
         ]
 
-    def rerun(self, client: StackVariant, server: StackVariant, case_id: str) -> str:
-        is_target = any(target.label == server.name for target in self.targets)
+    def rerun(self, case: Case) -> str:
+        client, server = case.cell
         used = {*client.stack.packages, *server.stack.packages}
         pins = {name: version for name, version in self.pins.versions.items() if name in used}
         words = [
             *(["--config", str(self.config)] if self.config else []),
-            *("--client", client.name, "--target" if is_target else "--server", server.name),
-            *(self.target_flags if is_target else []),
+            *(
+                "--client",
+                client.name,
+                "--target" if is_target(server.stack) else "--server",
+                server.name,
+            ),
+            *(self.target_flags if is_target(server.stack) else []),
             *(["--platform", server.platform] if server.platform else []),
             *replace(self, pins=replace(self.pins, versions=pins))._pin_flags,
         ]
-        return shlex.join(["a2a-interop", "run", *words, "-k", f"[{case_id}]"])
+        return shlex.join(["a2a-interop", "run", *words, "-k", f"[{self.item_id(case)}]"])

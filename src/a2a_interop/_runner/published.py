@@ -4,7 +4,8 @@ import asyncio
 from itertools import product
 from pathlib import Path
 
-from a2a_interop._core.case import Case, Probe
+from a2a_interop._core import Cell
+from a2a_interop._core.case import Case
 from a2a_interop._results import Results
 from a2a_interop._runner.plan import Plan
 from a2a_interop._runner.run import MatrixRun
@@ -31,9 +32,9 @@ def reproduce(runtime: str, out: Path) -> Results:
     servers = list(dict.fromkeys(name for names in TABLES.values() for name in names))
     plan = Plan(out, runtime, CLIENTS, servers, pins=Pins(PINS))
     plan.validate()
-    find, blocking_call = plan.catalogue.find, Probe(PLAIN[0], answer)
+    find = plan.catalogue.find
     cases = [
-        Case(blocking_call, find("client", client), find("server", server))
+        Case(answer, (PLAIN[0],), Cell(find("client", client), find("server", server)))
         for client, server in product(CLIENTS, servers)
     ]
     run = MatrixRun(plan, cases)
@@ -45,8 +46,7 @@ def reproduce(runtime: str, out: Path) -> Results:
 
 
 async def _finish(run: MatrixRun) -> None:
-    run.start()
     try:
-        await run.finish()
+        await run.runner.run()
     finally:
         await run.close()

@@ -21,5 +21,7 @@ def assert_acceptable(*results: Result, strict: bool = False) -> None:
         if result.verdict is Verdict.FAIL:
             reason = f"{result.known or result.level}: {result.message}"
             raise pytest.xfail.Exception(reason, pytrace=False)
+    if not results:
+        pytest.skip("it does not apply to this agent")
     if all(result.verdict is not Verdict.PASS for result in results):
         pytest.skip("; ".join(dict.fromkeys(f"{each.verdict}: {each.message}" for each in results)))

@@ -2,36 +2,45 @@
 
 import asyncio
 import secrets
+from collections.abc import Iterable
 from contextlib import AsyncExitStack, suppress
+from pathlib import Path
 
 import httpx
 
-from a2a_interop._config import Target
+from a2a_interop._config import OwnServer, Target
+from a2a_interop._core import Cell
 from a2a_interop._drivers.driver import Driver
 from a2a_interop._errors import HarnessError
 from a2a_interop._kit.script import Script
 from a2a_interop._once import Once
+from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.agent_deployment import AgentDeployment
 from a2a_interop._peers.agent_pair import OwnPair, TargetPair
-from a2a_interop._peers.agent_stack import AgentStack
+from a2a_interop._peers.agent_stack import AgentStack, agent_stack, is_target
 from a2a_interop._peers.deployment import Deployment
 from a2a_interop._peers.own_server import OwnDeployment
 from a2a_interop._peers.pair import Pair
-from a2a_interop._peers.target_deployment import TargetDeployment
+from a2a_interop._peers.running_server import RunningServer, plan_server
+from a2a_interop._platforms import platform_named, profiles_of
 from a2a_interop._redaction import Redactor
 from a2a_interop._results import StackInfo
 from a2a_interop._runtimes.base import Runtime
+from a2a_interop._stacks.catalogue import Catalogue
 from a2a_interop._stacks.stack import Stack, StackVariant
 
 
 class RunningStacks:
-    def __init__(self, runtime: Runtime, run_id: str, redactor: Redactor | None = None) -> None:
-        self._redactor = redactor or Redactor()
+    def __init__(self, runtime: Runtime, run_id: str, catalogue: Catalogue) -> None:
+        self.redactor = Redactor()
+        self.catalogue = catalogue
+        """Where blame finds the reference stacks."""
         self.runtime = runtime
         self._run_id = run_id
         self._secret = secrets.token_hex(16)
         self.script = Script(self._secret)
         self._boots = Once()
+        self._shared = Once()
         self._cleanup = AsyncExitStack()
         # Only ever plain HTTP to loopback, so no roots are loaded and no proxy applies.
         self._http = httpx.AsyncClient(
@@ -41,6 +50,7 @@ class RunningStacks:
         self._cleanup.push_async_callback(self._http.aclose)
         self._drivers: dict[Stack, Driver] = {}
         self._deployments: dict[Stack, Deployment] = {}
+        self._targets: dict[Stack, Agent] = {}
 
     async def client(self, stack: Stack) -> Driver:
         async def boot() -> Driver:
@@ -62,22 +72,46 @@ class RunningStacks:
 
     def _deployment_of(self, stack: Stack) -> Deployment:
         if not isinstance(stack, AgentStack):
-            return Deployment(stack, self._run_id, self._http)
-        if isinstance(stack.settings, Target):
-            return TargetDeployment(stack, stack.settings, self._http, self._redactor)
-        return OwnDeployment(stack, stack.settings, self._http, self._redactor)
+            return Deployment(stack, self._run_id, self._http, _plan_server)
+        if isinstance(stack.settings, OwnServer):
+            return OwnDeployment(stack, stack.settings, self._http, self.redactor, _plan_server)
+        deployment = AgentDeployment(stack, "", self._http)
+        deployment.agent = self.deployed(stack)
+        return deployment
 
-    async def pair(self, client: StackVariant, server: StackVariant, once: Once) -> Pair:
+    def deployed(self, stack: Stack) -> Agent:
+        """A target, which needs no starting."""
+        assert isinstance(stack, AgentStack) and isinstance(stack.settings, Target)
+        if stack not in self._targets:
+            self._targets[stack] = agent = Agent(stack.settings, stack.platform, self.redactor)
+            self._cleanup.push_async_callback(agent.close)
+        return self._targets[stack]
+
+    async def agent(self, server: StackVariant) -> Agent:
+        if is_target(server.stack):
+            return self.deployed(server.stack)
+        deployment = await self.server(server.stack)
+        assert isinstance(deployment, AgentDeployment)
+        return deployment.agent
+
+    async def pair(self, cell: Cell) -> Pair:
+        client, server = cell
         driver, deployment = await asyncio.gather(
             self.client(client.stack), self.server(server.stack)
         )
-        rest = deployment.sites[server.variant_name], self.script, self.runtime, once
+        rest = self.running(server), self.script, self.runtime, self._shared
         if not isinstance(deployment, AgentDeployment):
             return Pair(client, driver, deployment, *rest)
-        kind = TargetPair if isinstance(deployment, TargetDeployment) else OwnPair
-        return kind(client, driver, deployment, *rest)
+        return (TargetPair if is_target(server.stack) else OwnPair)(
+            client, driver, deployment, *rest
+        )
 
-    async def boot(self, stacks: set[Stack]) -> None:
+    def running(self, server: StackVariant) -> RunningServer:
+        """For a server whose start was awaited. Raises HarnessError if that failed."""
+        deployment: Deployment = self._boots.result(server.stack)
+        return deployment.servers[server.variant_name]
+
+    async def boot(self, stacks: Iterable[Stack]) -> None:
         """Side by side. A stack that fails raises again for each cell that needs it."""
         boots = (
             self.client(each) if each.role == "client" else self.server(each) for each in stacks
@@ -101,8 +135,11 @@ class RunningStacks:
             versions=self.versions(stack),
         )
         deployment = self._deployments.get(stack)
-        if isinstance(deployment, AgentDeployment):
-            deployment.describe(info)
+        if agent := self._targets.get(stack):
+            agent.describe(info)
+            info.url = self.redactor.text(agent.access.url)
+        elif isinstance(deployment, AgentDeployment):
+            deployment.agent.describe(info)
         elif deployment:
             info.model = deployment.latest_facts.model
             info.tool_calls = (
@@ -112,8 +149,24 @@ class RunningStacks:
 
     async def close(self) -> None:
         async with self._cleanup:
+            await self._shared.cancel()
             await self._boots.cancel()
             for deployment in self._deployments.values():
                 if deployment.stack.manifest.scripted:
                     with suppress(HarnessError):
                         await deployment.facts()
+
+
+def target_stack(target: Target) -> AgentStack:
+    return agent_stack(target, Path(), platform_named(target.platform))
+
+
+async def _plan_server(
+    variant: StackVariant, runtime: Runtime, cleanup: AsyncExitStack
+) -> RunningServer:
+    plan = (
+        profiles_of(variant.platform)[variant.variant_name].plan
+        if variant.platform
+        else plan_server
+    )
+    return await plan(variant, runtime, cleanup)

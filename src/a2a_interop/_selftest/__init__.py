@@ -1,7 +1,6 @@
 """Broken and odd-but-legal peers that prove the checks. A module lists its own in `PROOFS`."""
 
 import importlib
-import pkgutil
 
 from a2a_interop._faults.proof import Proof
 from a2a_interop._runner.catalogue import modules_named

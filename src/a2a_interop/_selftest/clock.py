@@ -1,31 +1,32 @@
-"""For trials that cannot do without real time, on a machine that may be busy."""
+"""An event loop whose clock runs only while it has nothing to do.
+
+The peers and the checks of a proof share one loop. By this clock their work takes no time, so a
+timeout passes only when everything waits, however busy the machine is.
+"""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-
-from a2a_interop._faults.proof import Proof
-from a2a_interop._results import Result
-
-_STRETCH = 6
-_STEP_SECONDS = 0.05
+import selectors
+import time
 
 
-async def pass_time(seconds: float) -> None:
-    """In steps, since the checks share this process: a stall must not use up the agent's wait."""
-    for _ in range(round(seconds / _STEP_SECONDS)):
-        await asyncio.sleep(_STEP_SECONDS)
+class _IdleCounter(selectors.DefaultSelector):
+    seconds = 0.0
+
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        if (ready := super().select(0)) or timeout == 0:
+            return ready
+        started = time.monotonic()
+        ready = super().select(timeout)
+        waited = time.monotonic() - started
+        # A busy machine wakes us late.
+        self.seconds += waited if timeout is None else min(waited, timeout)
+        return ready
 
 
-def timed_proof(seconds: float, build: Callable[[float], Proof]) -> Proof:
-    """`build` needs the other requests to be quick beside `seconds`.
+class IdleTimeLoop(asyncio.SelectorEventLoop):
+    def __init__(self) -> None:
+        self._idle = _IdleCounter()
+        super().__init__(self._idle)
 
-    If the trial goes wrong it runs once more with far longer, and that run decides.
-    """
-    brisk = build(seconds)
-
-    async def run() -> Sequence[Result]:
-        results = await brisk.run()
-        return await build(seconds * _STRETCH).run() if brisk.mismatches(results) else results
-
-    return replace(brisk, run=run)
+    def time(self) -> float:
+        return self._idle.seconds

@@ -10,7 +10,6 @@ from a2a_interop._faults.altered_agent import (
     ANSWER,
     AlteredAgent,
     agent_message,
-    agent_proof,
     asks_first,
     ends_in,
     refusing,
@@ -19,7 +18,15 @@ from a2a_interop._faults.altered_agent import (
     wherever,
     without,
 )
-from a2a_interop._faults.altered_server import GRPC, JSONRPC, JSONRPC_0_3, REST, Buffered, rewriting
+from a2a_interop._faults.altered_server import (
+    GRPC,
+    JSONRPC,
+    JSONRPC_0_3,
+    REST,
+    Buffered,
+    agent_proof,
+    rewriting,
+)
 from a2a_interop._faults.proof import Proof
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal

@@ -1,13 +1,32 @@
-"""Runs the trials, and finds the checks that none of them proves."""
+"""Runs the proofs, and finds the checks that none of them proves."""
 
 import asyncio
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 
-from a2a_interop._faults.proof import Proof
-from a2a_interop._results import Result, Verdict
+from a2a_interop._config import target_of
+from a2a_interop._core import Cell, Need, Observation
+from a2a_interop._core.case import Case
+from a2a_interop._core.verdicts import evaluate
+from a2a_interop._faults.altered_pair import AlteredPair
+from a2a_interop._faults.proof import Proof, ServedAgent, Staged
+from a2a_interop._kit.driving import call_handler
+from a2a_interop._known import KnownDefects
+from a2a_interop._paths import platforms_with
+from a2a_interop._platforms import profiles_of, variants_of
+from a2a_interop._redaction import Redactor
+from a2a_interop._reference import stack as reference
+from a2a_interop._results import REFERENCE, Result, Verdict
+from a2a_interop._runner.catalogue import all_checks
+from a2a_interop._runner.check import check_target
+from a2a_interop._runner.runner import Runner, run_info
+from a2a_interop._runner.stacks import RunningStacks
+from a2a_interop._selftest.clock import IdleTimeLoop
+from a2a_interop._selftest.inline_runtime import InlineRuntime
+from a2a_interop._stacks.catalogue import Catalogue, shipped_stacks
 
-_PROOFS_AT_ONCE = 4
+_PROOFS_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
@@ -17,18 +36,72 @@ class ProofResult:
     mismatches: list[str]
 
 
-async def run_proofs(proofs: Sequence[Proof]) -> list[ProofResult]:
+async def results_of(peer: ServedAgent | AlteredPair | Staged) -> list[Result]:
+    if isinstance(peer, AlteredPair):
+        return await _results_of_pair(peer)
+    if isinstance(peer, Staged):
+        observation = Observation(await peer.observe())
+        checks = (each for each in all_checks().values() if peer.scenario in each.on)
+        results = (evaluate(each, observation, REFERENCE, REFERENCE, Redactor()) for each in checks)
+        return list(filter(None, results))
+    async with peer.as_target() as settings:
+        return (await check_target(target_of(settings))).results
+
+
+@cache
+def _references(server_variant: str) -> Catalogue:
+    """A profile is the server's only variant, so that no other listener is opened."""
+    client, server = (each for each in shipped_stacks() if each.name == REFERENCE)
+    for platform in platforms_with("model"):
+        if server_variant in profiles_of(platform):
+            manifest = server.manifest.model_copy(update={"variants": {}})
+            added = {server_variant: variants_of(platform)[server_variant]}
+            server = replace(server, manifest=manifest, added_variants=added)
+    return Catalogue([client, server])
+
+
+async def _results_of_pair(pair: AlteredPair) -> list[Result]:
+    catalogue = _references(pair.server_variant)
+    server = catalogue.find("server", REFERENCE).stack
+    if pair.server_name != REFERENCE:
+        server = replace(server, name=pair.server_name)
+    cell = Cell(catalogue.find("client", REFERENCE), server.variants[pair.server_variant])
+    cases = [
+        Case(check, (each,), cell)
+        for check in pair.checks
+        for each in check.on
+        if Need.CLIENT in each.needs
+    ]
+    handlers = {**reference.HANDLERS, "call": call_handler(pair.client), **pair.handlers}
+    stacks = RunningStacks(InlineRuntime(handlers, pair.build), "selftest", catalogue)
+    runner = Runner(stacks, KnownDefects([]), cases, run_info("run"))
+    try:
+        return [result for case in cases for result in await runner.judge(case)]
+    finally:
+        await runner.close()
+
+
+def run_proofs(
+    proofs: Sequence[Proof], advance: Callable[[], object] = lambda: None
+) -> list[ProofResult]:
+    """`advance` is called as each proof ends."""
     slots = asyncio.Semaphore(_PROOFS_AT_ONCE)
 
     async def run(proof: Proof) -> ProofResult:
-        async with slots:
-            try:
-                results = await proof.run()
-            except Exception as error:
-                return ProofResult(proof, [], [f"it crashed: {error!r}"])
+        try:
+            async with slots:
+                results = await results_of(proof.peer)
+        except Exception as error:
+            return ProofResult(proof, [], [f"it crashed: {error!r}"])
+        finally:
+            advance()
         return ProofResult(proof, results, proof.mismatches(results))
 
-    return await asyncio.gather(*map(run, proofs))
+    async def run_all() -> list[ProofResult]:
+        return await asyncio.gather(*map(run, proofs))
+
+    with asyncio.Runner(loop_factory=IdleTimeLoop) as loop:
+        return loop.run(run_all())
 
 
 def missing_proofs(outcomes: Sequence[ProofResult], check_ids: Collection[str]) -> dict[str, str]:

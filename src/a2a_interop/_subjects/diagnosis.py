@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from a2a_interop._core.check import Blocked, Finding
+from a2a_interop._core import Blocked, Finding
 from a2a_interop._drivers.messages import Received
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side

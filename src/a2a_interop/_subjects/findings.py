@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from a2a_interop._core.check import Blocked, Finding, Note
+from a2a_interop._core import Blocked, Finding, Note
 from a2a_interop._results import FailureKind
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import CURRENT, Binding, ErrorCode
@@ -103,3 +103,7 @@ def _is_error_as_200(outcome: Outcome) -> bool:
 
 def _has_error_member(outcome: Outcome) -> bool:
     return any(isinstance(each, dict) and "jsonrpc" in each for each in outcome.documents)
+
+
+def has_code(outcome: Outcome, code: ErrorCode) -> bool:
+    return outcome.error is not None and outcome.error.code == code

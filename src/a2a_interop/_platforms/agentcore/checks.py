@@ -2,26 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from statistics import median
 
-from a2a_interop._core.check import INTEROP, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, Blocked, Finding, Note, check
 from a2a_interop._platforms.agentcore.runtime import RuntimeFailure, describe_whole, runtime_failure
+from a2a_interop._platforms.agentcore.scenarios import (
+    Claims,
+    Errors,
+    Sessions,
+    new_sessions,
+    platform_errors,
+    version_claims,
+)
 from a2a_interop._results import Side
 from a2a_interop._subjects.findings import failure_kind
 from a2a_interop._text import plural
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import LEGACY, VERSION_HEADER, ErrorCode
 from a2a_interop._wire.refusals import is_denied, is_error
-
-
-@dataclass(frozen=True)
-class Claims:
-    """One GetTask, with three values of A2A-Version."""
-
-    declared: Outcome
-    absent: Outcome
-    impossible: Outcome
 
 
 def _gist(outcome: Outcome) -> object:
@@ -34,6 +32,7 @@ def _reached_the_agent(outcome: Outcome) -> bool:
 
 @check(
     "platform/version-forwarded",
+    on=version_claims,
     level=INTEROP,
     spec="3.6.2",
     side=Side.GATEWAY,
@@ -61,14 +60,9 @@ def version_forwarded(seen: Claims) -> Iterator[Finding | Note]:
         raise Blocked(f"the agent answers alike whatever {VERSION_HEADER} says")
 
 
-@dataclass(frozen=True)
-class Errors:
-    overcome: list[Outcome]
-    lasting: list[Outcome]
-
-
 @check(
     "platform/runtime-errors",
+    on=platform_errors,
     level=INTEROP,
     spec="3.3.2",
     side=Side.GATEWAY,
@@ -97,20 +91,13 @@ def runtime_errors(seen: Errors) -> Iterator[Finding | Note]:
     yield Note("; ".join(retries) or "the platform gave no error of its own")
 
 
-@dataclass(frozen=True)
-class Sessions:
-    """The same GetTask, under the run's session id and under new ones."""
-
-    pinned: list[Outcome]
-    fresh: list[Outcome]
-
-
 def _median_ms(outcomes: list[Outcome]) -> str:
     return f"{median(each.exchange.seconds for each in outcomes) * 1000:,.0f} ms"
 
 
 @check(
     "platform/fresh-sessions",
+    on=new_sessions,
     level=INTEROP,
     spec="",
     fix="Read the runtime's log for a container that fails to start, and check the session quota.",

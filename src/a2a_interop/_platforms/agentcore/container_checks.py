@@ -1,15 +1,25 @@
 """What AgentCore Runtime demands of a container. `run` and `check` share these."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 
-from a2a_interop._core.check import INTEROP, Blocked, Finding, Note, Unsupported, check
-from a2a_interop._platforms.agentcore.container_scenarios import TIMESTAMP, Ping, Pings
+from a2a_interop._core import INTEROP, Blocked, Finding, Note, Unsupported, check
+from a2a_interop._platforms.agentcore.container_scenarios import (
+    TIMESTAMP,
+    Ping,
+    Pings,
+    advertised_port,
+    container_pings,
+)
+from a2a_interop._platforms.agentcore.instance_scenarios import (
+    image_port,
+    instance_pings,
+    task_in_a_new_instance,
+)
 from a2a_interop._platforms.agentcore.runtime import CONTAINER_PORT, PING_PATH, PING_STATES
+from a2a_interop._platforms.agentcore.scenarios import Restart, task_in_a_new_session
 from a2a_interop._subjects.findings import unexpected
 from a2a_interop._text import quote
-from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import ErrorCode
 from a2a_interop._wire.refusals import is_error
 
@@ -36,6 +46,7 @@ def _require_contract(seen: Pings) -> None:
 
 @check(
     "platform/ping",
+    on=[container_pings, instance_pings],
     level=INTEROP,
     spec="",
     fix=f'Answer GET {PING_PATH} with 200 and {{"status": "Healthy"}}, or "HealthyBusy" while '
@@ -57,6 +68,7 @@ def ping(seen: Pings) -> Iterator[Finding | Note]:
 
 @check(
     "platform/ping-timestamp",
+    on=[container_pings, instance_pings],
     level=INTEROP,
     spec="",
     fix=f"Leave {TIMESTAMP} out, or set it only when the status changes.",
@@ -89,6 +101,7 @@ def ping_timestamp(seen: Pings) -> Iterator[Finding | Note]:
 
 @check(
     "platform/container-port",
+    on=[advertised_port, image_port],
     level=INTEROP,
     spec="",
     fix=f"Listen on 0.0.0.0:{CONTAINER_PORT}, and publish that port under its own number.",
@@ -100,16 +113,9 @@ def container_port(port: int) -> Iterator[Finding | Note]:
     yield Note(f"the container listens on port {CONTAINER_PORT}")
 
 
-@dataclass(frozen=True)
-class Restart:
-    """GetTask of one task, at the instance that made it and at a new one."""
-
-    before: Outcome
-    after: Outcome
-
-
 @check(
     "platform/task-survives",
+    on=[task_in_a_new_session, task_in_a_new_instance],
     level=INTEROP,
     spec="3.1.3",
     fix="Keep tasks in a store outside the container. Until then, callers must pin one session "

@@ -1,9 +1,7 @@
 """Bedrock AgentCore Runtime, with the A2A protocol."""
 
-import json
 import uuid
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 from urllib.parse import quote
 
@@ -17,12 +15,14 @@ from a2a_interop._gateway.ingress import before_request, with_body
 from a2a_interop._gateway.listener import Ingress, raw_target, replaying
 from a2a_interop._kit.listening import LOOPBACK
 from a2a_interop._platforms.agentcore.runtime import (
-    REQUEST_ID_HEADER,
     SESSION_HEADER,
     SESSION_ID_LENGTHS,
     RuntimeFailure,
+    describe_own_error,
+    failure_response,
 )
 from a2a_interop._platforms.agentcore.sigv4 import REGION, SigningKey
+from a2a_interop._subjects.hosting.hosted_server import modelled
 from a2a_interop._subjects.hosting.issuer import Issuer
 from a2a_interop._subjects.hosting.model import (
     ANSWERS,
@@ -30,9 +30,7 @@ from a2a_interop._subjects.hosting.model import (
     REFUSALS,
     Caller,
     Model,
-    Profile,
 )
-from a2a_interop._wire.lenient import as_object
 from a2a_interop._wire.protocol import CARD_PATH, EXTENSIONS_HEADER, VERSION_HEADER
 
 _ARN = f"arn:aws:bedrock-agentcore:{REGION}:123456789012:runtime/interop-0000000000"
@@ -42,17 +40,6 @@ _ALWAYS_FORWARDED = ("accept", "content-type", "content-length", SESSION_HEADER)
 _ALLOW_LIST = (VERSION_HEADER, EXTENSIONS_HEADER)
 
 _Authorizer = Callable[[Request, bytes], Response | None]
-
-
-def failure_response(failure: RuntimeFailure, request_body: bytes) -> Response:
-    envelope = {"jsonrpc": "2.0", "id": None}
-    with suppress(ValueError, RecursionError):
-        envelope["id"] = as_object(json.loads(request_body)).get("id")
-    error = {"code": failure.code, "message": failure.message}
-    # A real id is random. This one keeps a result's message the same from run to run.
-    request_id = str(uuid.uuid5(uuid.NAMESPACE_OID, failure.name))
-    body = json.dumps(envelope | {"error": error})
-    return Response(body, failure.status, {REQUEST_ID_HEADER: request_id}, "application/json")
 
 
 def _denial(message: str) -> Response:
@@ -146,16 +133,17 @@ def runtime(
         _forwarding_only([*_ALWAYS_FORWARDED, *allow_list]),
         _answering_for_the_container,
     )
-    return Model(ingress, owner, strangers, PATH, {SESSION_HEADER: str(uuid.uuid4())}, own_host)
+    session = {SESSION_HEADER: str(uuid.uuid4())}
+    return Model(ingress, owner, strangers, PATH, session, own_host, describe_own_error)
 
 
 PROFILES = {
-    "agentcore": Profile(
+    "agentcore": modelled(
         "Behind a model of AgentCore Runtime as first deployed: SigV4, and no header allow-listed.",
         [*ANSWERS, "platform/ping*", "platform/container-port:", "platform/task-survives:"],
         partial(runtime, allow_list=()),
     ),
-    "agentcore-allow-list": Profile(
+    "agentcore-allow-list": modelled(
         "Behind a model of AgentCore Runtime with SigV4, and A2A-Version allow-listed.",
         [
             *ANSWERS,
@@ -166,17 +154,17 @@ PROFILES = {
         ],
         runtime,
     ),
-    "agentcore-oauth": Profile(
+    "agentcore-oauth": modelled(
         "Behind a model of AgentCore Runtime with OAuth, and A2A-Version allow-listed.",
         [*ONE_ANSWER, *REFUSALS],
         partial(runtime, oauth=True),
     ),
-    "agentcore-invoke-only": Profile(
+    "agentcore-invoke-only": modelled(
         "Behind a model of AgentCore Runtime whose caller lacks the permission GetAgentCard.",
         ONE_ANSWER,
         partial(runtime, may_read_card=False),
     ),
-    "agentcore-local-url": Profile(
+    "agentcore-local-url": modelled(
         "Behind a model of AgentCore Runtime with OAuth, and never told its invocation URL.",
         ONE_ANSWER,
         partial(runtime, oauth=True, own_host=LOOPBACK),

@@ -1,4 +1,4 @@
-"""Trials of `check --platform`: the reference server behind our own model of each platform."""
+"""Proofs of `check --platform`: the reference server behind our own model of each platform."""
 
 import json
 import tempfile
@@ -16,7 +16,6 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from a2a_interop._config import target_of
 from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, AlteredServer
 from a2a_interop._faults.proof import Proof
 from a2a_interop._gateway.ingress import before_request, with_body
@@ -24,14 +23,17 @@ from a2a_interop._gateway.listener import Ingress, Listener, behind
 from a2a_interop._gateway.tls import open_tls_listener, trusted_root
 from a2a_interop._kit.script import Script
 from a2a_interop._platforms.agentcore import model as agentcore
-from a2a_interop._platforms.agentcore.runtime import PING_PATH, SESSION_HEADER, RuntimeFailure
+from a2a_interop._platforms.agentcore.runtime import (
+    PING_PATH,
+    SESSION_HEADER,
+    RuntimeFailure,
+    failure_response,
+)
 from a2a_interop._platforms.cloud_run import model as cloud_run
 from a2a_interop._platforms.container_apps import model as container_apps
 from a2a_interop._reference.server.agent import Agent
 from a2a_interop._reference.server.app import ReferenceApp
 from a2a_interop._reference.server.card import build_card
-from a2a_interop._results import Result
-from a2a_interop._runner.inspection import check_target
 from a2a_interop._subjects.hosting.model import Caller, Model
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import CARD_PATH, Dialect
@@ -82,19 +84,18 @@ class Deployed:
             settings["invalid_credentials"] = {_OTHER_AUDIENCE: bearer("other", other)}
         return {"timeout": 20, "prompts": "chunks please", **settings, **self.target}
 
-    async def check(self) -> list[Result]:
+    @asynccontextmanager
+    async def as_target(self) -> AsyncIterator[Json]:
         async with self.serving() as (_, _, settings):
-            return (await check_target(target_of(settings)))[1]
+            yield settings
 
 
-def _proof(name: str, peer: Deployed | AlteredServer, fails: Mapping[str, str] = {}) -> Proof:
-    """A broken deployment fails general checks too, which have trials of their own."""
-
-    async def run() -> list[Result]:
-        return [result for result in await peer.check() if result.family == "platform"]
-
+def platform_proof(
+    name: str, peer: Deployed | AlteredServer, fails: Mapping[str, str] = {}
+) -> Proof:
+    """A broken deployment fails general checks too, which have proofs of their own."""
     platform = peer.platform if isinstance(peer, Deployed) else peer.target["platform"]
-    return Proof(f"check {platform}: {name}", run, fails)
+    return Proof(f"check {platform}: {name}", peer, fails, family="platform")
 
 
 def failing(failure: RuntimeFailure, times: int, holding: bytes) -> Ingress:
@@ -103,7 +104,7 @@ def failing(failure: RuntimeFailure, times: int, holding: bytes) -> Ingress:
 
     def rule(request: Request, body: bytes) -> Response | None:
         is_due = holding in body and next(seen) < times
-        return agentcore.failure_response(failure, body) if is_due else None
+        return failure_response(failure, body) if is_due else None
 
     return with_body(rule)
 
@@ -164,89 +165,95 @@ def _app(**settings: Any) -> Deployed:
 
 
 PROOFS = [
-    _proof("a sound runtime whose sessions share a store", _FRESH),
-    _proof(
+    platform_proof("a sound runtime whose sessions share a store", _FRESH),
+    platform_proof(
         "a 0.3 agent, with no header allow-listed",
         replace(_RUNTIME, model=partial(OAUTH_RUNTIME, allow_list=()), dialects=[JSONRPC_0_3]),
     ),
-    _proof(
+    platform_proof(
         "a 1.0 agent, with no header allow-listed",
         replace(_RUNTIME, model=partial(OAUTH_RUNTIME, allow_list=())),
         {"platform/version-forwarded": "answers as it does with no header"},
     ),
-    _proof(
+    platform_proof(
         "a bearer token for a SigV4 runtime",
         Deployed("agentcore", agentcore.runtime, caller=lambda _: Caller.bearing("a-token")),
         {"platform/authorizer": "takes SigV4, as its 403 to an anonymous call shows, and the"},
     ),
-    _proof(
+    platform_proof(
         "a caller who may not read the card",
         replace(_RUNTIME, before=[_CARD_DENIED]),
         {"platform/card-permission": "got HTTP 403"},
     ),
-    _proof(
+    platform_proof(
         "a card that names the container",
         replace(_RUNTIME, card_url=_AT_9000),
         {"platform/card-url": f'got "{_AT_9000}"'},
     ),
-    _proof(
+    platform_proof(
         "a session that is busy at first",
         replace(_RUNTIME, before=[failing(RuntimeFailure.SESSION_BUSY, 1, b"SendMessage")]),
     ),
-    _proof(
+    platform_proof(
         "a container that fails",
         replace(_RUNTIME, before=[failing(RuntimeFailure.CONTAINER_FAILED, 1, b"SendMessage")]),
         {"platform/runtime-errors": "HTTP 424, error -32055"},
     ),
-    _proof(
+    platform_proof(
         "tasks that end with their session",
         replace(_FRESH, app=_instance_a_session),
         {"platform/task-survives": "it is lost"},
     ),
-    _proof(
+    platform_proof(
         "new sessions that do not start",
         replace(_FRESH, app=partial(_instance_a_session, most=1)),
         {"platform/fresh-sessions": "error -32055", "platform/task-survives": "error -32055"},
     ),
-    _proof("a container with no timestamp", _container(lambda: {"status": "Healthy"}, _AT_9000)),
-    _proof(
+    platform_proof(
+        "a container with no timestamp", _container(lambda: {"status": "Healthy"}, _AT_9000)
+    ),
+    platform_proof(
         "a container with no /ping, on another port",
         _container(None),
         {"platform/ping": "got HTTP 404", "platform/container-port": "listen on port 9000"},
     ),
-    _proof("a sound service", _SERVICE),
-    _proof(
+    platform_proof("a sound service", _SERVICE),
+    platform_proof(
         "a card that names the bind address",
         replace(_SERVICE, card_url="http://0.0.0.0:8080/"),
         {"platform/card-url": "0.0.0.0"},
     ),
-    _proof(
+    platform_proof(
         "a token for another service",
         replace(_SERVICE, caller=lambda model: model.strangers[_OTHER_AUDIENCE]),
         {"platform/id-token": 'got HTTP 401: its audience is "https://another-audience.invalid"'},
     ),
-    _proof(
+    platform_proof(
         "an access token",
         replace(_SERVICE, caller=lambda _: Caller.bearing("an-access-token")),
         {"platform/id-token": "it is no ID token"},
     ),
-    _proof(
+    platform_proof(
         "a service that reads no audience",
         replace(_SERVICE, model=_ignoring_audiences),
         {"platform/wrong-audience": "it got in"},
     ),
-    _proof("Return403", _app(action="Return403")),
-    _proof("RedirectToLoginPage", _app(action="RedirectToLoginPage")),
-    _proof("a public card", _app(excluded_paths=[CARD_PATH])),
-    _proof("not enforced", _app(enforced=False), {"platform/ingress-enforced": "not switched on"}),
-    _proof("/ excluded", _app(excluded_paths=["/"]), {"platform/ingress-enforced": "is excluded"}),
-    _proof("a card of both versions", _for_gemini(JSONRPC, JSONRPC_0_3)),
-    _proof(
+    platform_proof("Return403", _app(action="Return403")),
+    platform_proof("RedirectToLoginPage", _app(action="RedirectToLoginPage")),
+    platform_proof("a public card", _app(excluded_paths=[CARD_PATH])),
+    platform_proof(
+        "not enforced", _app(enforced=False), {"platform/ingress-enforced": "not switched on"}
+    ),
+    platform_proof(
+        "/ excluded", _app(excluded_paths=["/"]), {"platform/ingress-enforced": "is excluded"}
+    ),
+    platform_proof("a card of both versions", _for_gemini(JSONRPC, JSONRPC_0_3)),
+    platform_proof(
         "a card of 1.0 alone",
         _for_gemini(JSONRPC),
         {"platform/gemini-card": "top-level url and protocolVersion"},
     ),
-    _proof(
+    platform_proof(
         "a 0.3 card with no skills",
         _for_gemini(JSONRPC_0_3, card=lambda card: card.pop("skills")),
         {"platform/gemini-card": "skills"},

@@ -1,9 +1,15 @@
 """What Bedrock AgentCore Runtime adds to the protocol. docs/platforms.md cites the sources."""
 
+import json
 import re
+import uuid
+from contextlib import suppress
 from enum import Enum
+from urllib.parse import quote
 
-from a2a_interop._text import quote
+from starlette.responses import Response
+
+from a2a_interop._wire.lenient import as_object
 from a2a_interop._wire.outcome import Outcome
 
 SESSION_HEADER = "X-Amzn-Bedrock-AgentCore-Runtime-Session-Id"
@@ -67,3 +73,18 @@ def describe_whole(outcome: Outcome) -> str:
     identity = f"request id {quote(request_id)}" if request_id else "no request id"
     retry = f"retryable, as {reason}" if reason else "not retryable"
     return f"{outcome.describe()} ({identity}; {retry})"
+
+
+def failure_response(failure: RuntimeFailure, request_body: bytes) -> Response:
+    envelope = {"jsonrpc": "2.0", "id": None}
+    with suppress(ValueError, RecursionError):
+        envelope["id"] = as_object(json.loads(request_body)).get("id")
+    error = {"code": failure.code, "message": failure.message}
+    # A real id is random. This one keeps a result's message the same from run to run.
+    request_id = str(uuid.uuid5(uuid.NAMESPACE_OID, failure.name))
+    body = json.dumps(envelope | {"error": error})
+    return Response(body, failure.status, {REQUEST_ID_HEADER: request_id}, "application/json")
+
+
+def describe_own_error(outcome: Outcome) -> str | None:
+    return describe_whole(outcome) if runtime_failure(outcome) else None

@@ -7,8 +7,9 @@ from starlette.responses import HTMLResponse, Response
 from starlette.types import Scope
 
 from a2a_interop._gateway.ingress import before_request, set_header
+from a2a_interop._subjects.hosting.hosted_server import modelled
 from a2a_interop._subjects.hosting.issuer import Issuer
-from a2a_interop._subjects.hosting.model import ANSWERS, ONE_ANSWER, REFUSALS, Model, Profile
+from a2a_interop._subjects.hosting.model import ANSWERS, ONE_ANSWER, REFUSALS, Model
 
 
 def _require_id_token(issuer: Issuer, scope: Scope) -> Response | None:
@@ -32,12 +33,12 @@ def service(origin: str, *, own_host: str | None = None) -> Model:
 
 
 PROFILES = {
-    "cloud-run": Profile(
+    "cloud-run": modelled(
         "Behind a model of Cloud Run: TLS and ID tokens. The server is told the service's URL.",
         [*ANSWERS, *REFUSALS],
         service,
     ),
-    "cloud-run-bind-address": Profile(
+    "cloud-run-bind-address": modelled(
         "Behind a model of Cloud Run, and told only to listen on 0.0.0.0.",
         ONE_ANSWER,
         partial(service, own_host="0.0.0.0"),

@@ -9,8 +9,9 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import Scope
 
 from a2a_interop._gateway.ingress import before_request, set_header
+from a2a_interop._subjects.hosting.hosted_server import modelled
 from a2a_interop._subjects.hosting.issuer import Issuer
-from a2a_interop._subjects.hosting.model import ANSWERS, REFUSALS, Model, Profile
+from a2a_interop._subjects.hosting.model import ANSWERS, REFUSALS, Model
 from a2a_interop._wire.protocol import CARD_PATH
 
 Action = Literal["AllowAnonymous", "RedirectToLoginPage", "Return401", "Return403"]
@@ -51,25 +52,27 @@ def _set_up(setting: str) -> str:
 
 
 PROFILES = {
-    "container-apps": Profile(_set_up("Return401"), [*ANSWERS, *REFUSALS], app),
-    "container-apps-403": Profile(_set_up("Return403"), REFUSALS, partial(app, action="Return403")),
-    "container-apps-redirect": Profile(
+    "container-apps": modelled(_set_up("Return401"), [*ANSWERS, *REFUSALS], app),
+    "container-apps-403": modelled(
+        _set_up("Return403"), REFUSALS, partial(app, action="Return403")
+    ),
+    "container-apps-redirect": modelled(
         _set_up("RedirectToLoginPage"), REFUSALS, partial(app, action="RedirectToLoginPage")
     ),
-    "container-apps-public-card": Profile(
+    "container-apps-public-card": modelled(
         _set_up("Return401, and the card among excludedPaths"),
         REFUSALS,
         partial(app, excluded_paths=[CARD_PATH]),
     ),
-    "container-apps-public-root": Profile(
+    "container-apps-public-root": modelled(
         _set_up("Return401, and / among excludedPaths"),
         REFUSALS[:1],
         partial(app, excluded_paths=["/"]),
     ),
-    "container-apps-anonymous": Profile(
+    "container-apps-anonymous": modelled(
         _set_up("AllowAnonymous"), REFUSALS[:1], partial(app, action="AllowAnonymous")
     ),
-    "container-apps-not-enforced": Profile(
+    "container-apps-not-enforced": modelled(
         _set_up("a credential that was created, and authentication never switched on"),
         REFUSALS[:1],
         partial(app, enforced=False),

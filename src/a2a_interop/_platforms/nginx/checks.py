@@ -3,22 +3,21 @@
 from collections.abc import Iterator
 from typing import Any
 
-from a2a_interop._core.check import (
-    INTEROP,
-    Blocked,
-    Check,
-    Finding,
-    Note,
-    ResultLabel,
-    check,
-    evaluate,
+from a2a_interop._core import INTEROP, Blocked, Check, Finding, Note, Observation, check
+from a2a_interop._core.verdicts import evaluate
+from a2a_interop._platforms.nginx.scenarios import (
+    COMPARED,
+    FLOW,
+    HOLD_SECONDS,
+    Flow,
+    ProxyComparison,
 )
-from a2a_interop._platforms.nginx.scenarios import HOLD_SECONDS, Flow, ProxyComparison
 from a2a_interop._redaction import Redactor
-from a2a_interop._results import FailureKind, Side, Verdict
+from a2a_interop._results import FailureKind, Result, Side, Verdict
 from a2a_interop._subjects.card import routing_checks as card
 from a2a_interop._subjects.card.routing_scenarios import Routed
 from a2a_interop._subjects.diagnosis import require_reply
+from a2a_interop._subjects.hosting.scenarios import on_a_platform, tries_the_server
 from a2a_interop._subjects.versions import header_checks as version
 from a2a_interop._subjects.versions.header_scenarios import Tampered
 from a2a_interop._wire.exchange import EVENT_STREAM
@@ -26,6 +25,8 @@ from a2a_interop._wire.exchange import EVENT_STREAM
 
 @check(
     "platform/stream-flows",
+    on=FLOW,
+    when=tries_the_server,
     level=INTEROP,
     spec="3.1.2",
     side=Side.GATEWAY,
@@ -46,6 +47,12 @@ def stream_flows(seen: Flow) -> Iterator[Finding | Note]:
     yield Note("the first event passed while the stream was open")
 
 
+def _verdict(reader: Check[Any], seen: object) -> Result:
+    result = evaluate(reader, Observation(seen), "", "", Redactor())
+    assert result is not None
+    return result
+
+
 _READERS: dict[type, tuple[Check[Any], ...]] = {
     Tampered: (version.survives_stripping, version.absent_is_legacy),
     Routed: (card.routing,),
@@ -55,6 +62,8 @@ _READERS: dict[type, tuple[Check[Any], ...]] = {
 
 @check(
     "platform/proxy-agrees",
+    on=COMPARED,
+    when=on_a_platform,
     level=INTEROP,
     spec="",
     side=Side.GATEWAY,
@@ -63,7 +72,7 @@ _READERS: dict[type, tuple[Check[Any], ...]] = {
 def proxy_agrees(seen: ProxyComparison) -> Iterator[Finding | Note]:
     """A control: a real nginx gives the same verdicts as our gateway when both do the same."""
     results = [
-        [evaluate(reader, each, ResultLabel("", ""), Redactor()) for each in (seen.real, seen.ours)]
+        [_verdict(reader, each) for each in (seen.real, seen.ours)]
         for reader in _READERS[type(seen.real)]
     ]
     telling = [both for both in results if any(r.verdict is not Verdict.BLOCKED for r in both)]

@@ -1,25 +1,33 @@
 """A real nginx, in a folder of its own and on a Unix socket, so that it shares nothing."""
 
-import asyncio
 import os
 import shutil
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from a2a_interop._errors import HarnessError, UsageError
 from a2a_interop._gateway.forwarding import Forwarder
 from a2a_interop._gateway.ingress import mount_under, strip_header
-from a2a_interop._gateway.listener import Ingress
+from a2a_interop._gateway.listener import Ingress, open_listener
+from a2a_interop._runtimes.base import Runtime
 from a2a_interop._runtimes.spawning import end_process_group, spawn
-from a2a_interop._stacks.manifest import Variant
-from a2a_interop._subjects.hosting.model import ANSWERS, ONE_ANSWER
+from a2a_interop._stacks.stack import StackVariant
+from a2a_interop._subjects.hosting.hosted_server import leading_to
+from a2a_interop._subjects.hosting.model import (
+    ANSWERS,
+    ONE_ANSWER,
+    HostedServer,
+    Model,
+    Profile,
+)
+from a2a_interop._waiting import wait_until
 from a2a_interop._wire.protocol import VERSION_HEADER
 
 _READY_SECONDS = 60
-_POLL_SECONDS = 0.01
 _PREFIX = "/agents/interop"
 # Like a stack, it ends when its standard input closes, even if the harness was killed.
 _UNTIL_INPUT_CLOSES = 'exec 3<&0; (read -r _ <&3; kill $$) >/dev/null 2>&1 & exec "$@"'
@@ -58,9 +66,6 @@ class Proxy:
     path: str = ""
     imitation: tuple[Ingress, ...] = ()
     """What makes our own gateway do the same."""
-
-    def variant(self, platform: str) -> Variant:
-        return Variant(description=self.description, checks=self.checks, platform=platform)
 
 
 PROXIES = {
@@ -111,15 +116,42 @@ async def running(proxy: Proxy, upstream: str) -> AsyncIterator[Forwarder]:
         command = ["/bin/sh", "-c", _UNTIL_INPUT_CLOSES, "sh", *nginx]
         process = await spawn(command, folder, {"PATH": os.defpath})
         forwarder = Forwarder("http://nginx", str(socket))
-        try:
+
+        async def has_started_or_ended() -> bool:
             # nginx writes its pid once it listens.
-            for _ in range(round(_READY_SECONDS / _POLL_SECONDS)):
-                if (folder / "nginx.pid").exists() or process.returncode is not None:
-                    break
-                await asyncio.sleep(_POLL_SECONDS)
+            return (folder / "nginx.pid").exists() or process.returncode is not None
+
+        try:
+            await wait_until(has_started_or_ended, seconds=_READY_SECONDS)
             if not (folder / "nginx.pid").exists():
                 raise HarnessError("nginx did not start", log.read_text())
             yield forwarder
         finally:
             await forwarder.aclose()
             await end_process_group(process)
+
+
+async def _behind_nginx(
+    proxy: Proxy, variant: StackVariant, runtime: Runtime, cleanup: AsyncExitStack
+) -> HostedServer:
+    front = await cleanup.enter_async_context(open_listener())
+    container = await cleanup.enter_async_context(open_listener())
+    entrance = await cleanup.enter_async_context(running(proxy, container.origin))
+    return HostedServer(
+        variant,
+        runtime.reserve_port(),
+        front,
+        front,
+        f"{front.origin}{proxy.path}/",
+        path=proxy.path,
+        ingress=(leading_to(container, entrance),),
+        container=container,
+        model=Model(ingress=()),
+        imitation=proxy.imitation,
+    )
+
+
+PROFILES = {
+    name: Profile(proxy.description, proxy.checks, partial(_behind_nginx, proxy), find_nginx)
+    for name, proxy in PROXIES.items()
+}

@@ -2,25 +2,24 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import dataclass
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from a2a_interop._core.scenario import Scenario
+from a2a_interop._core import ANY_PAIR, Scenario
 from a2a_interop._gateway.listener import Ingress, behind
 from a2a_interop._peers.pair import Call, Pair
 from a2a_interop._subjects.card.routing_scenarios import Routed
 from a2a_interop._subjects.hosting.scenarios import (
     as_owner,
+    hosted_server_of,
     pass_through,
-    site_of,
     without_platform,
 )
 from a2a_interop._subjects.versions.header_scenarios import Tampered
+from a2a_interop._waiting import wait_for_event
 
 HOLD_SECONDS = 5
-_HOLD_STEPS = 50
 
 
 @dataclass(frozen=True)
@@ -46,8 +45,8 @@ def _on_stream_body(act: Callable[[Message], Awaitable[None]]) -> Ingress:
 
 
 def _our_gateway_instead(pair: Pair) -> Ingress:
-    site = site_of(pair)
-    return lambda _: behind(site.imitation, site.container)
+    server = hosted_server_of(pair)
+    return lambda _: behind(server.imitation, server.container)
 
 
 async def watch_flow(pair: Pair, *detour: Ingress) -> Flow:
@@ -60,10 +59,7 @@ async def watch_flow(pair: Pair, *detour: Ingress) -> Flow:
 
     async def hold_the_end(message: Message) -> None:
         if not message.get("more_body"):
-            # In steps, so that a stall of the harness itself uses up only one of them.
-            for _ in range(_HOLD_STEPS):
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(passed.wait(), HOLD_SECONDS / _HOLD_STEPS)
+            await wait_for_event(passed, HOLD_SECONDS)
             gave_up.set()
 
     before, beyond = [_on_stream_body(notice), *detour], [_on_stream_body(hold_the_end)]
@@ -86,12 +82,12 @@ async def _real_and_ours(pair: Pair) -> tuple[Call, Call]:
 
 async def _compared_headers(pair: Pair) -> ProxyComparison:
     calls, intact = await _real_and_ours(pair), await without_platform(pair).control()
-    protocols = pair.site.variant.protocols
+    protocols = pair.server.variant.protocols
     return ProxyComparison(*(Tampered(intact, call, protocols) for call in calls))
 
 
 async def _compared_routes(pair: Pair) -> ProxyComparison:
-    calls, url = await _real_and_ours(pair), pair.site.public_url
+    calls, url = await _real_and_ours(pair), pair.server.public_url
     return ProxyComparison(*(Routed(call, "prefix", url, None) for call in calls))
 
 
@@ -101,9 +97,9 @@ async def _compared_flows(pair: Pair) -> ProxyComparison:
     )
 
 
-FLOW = Scenario(watch_flow, needs=("streaming",), any_agent=True)
+FLOW = Scenario(watch_flow, ANY_PAIR, features=("streaming",))
 COMPARED = [
-    Scenario(_compared_headers, "header", any_agent=True),
-    Scenario(_compared_routes, "routing", any_agent=True),
-    Scenario(_compared_flows, "buffering", ("streaming",), any_agent=True),
+    Scenario(_compared_headers, ANY_PAIR, "header"),
+    Scenario(_compared_routes, ANY_PAIR, "routing"),
+    Scenario(_compared_flows, ANY_PAIR, "buffering", ("streaming",)),
 ]

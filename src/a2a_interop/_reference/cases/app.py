@@ -3,7 +3,6 @@
 import asyncio
 import json
 import logging
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -56,7 +55,7 @@ class Visit:
     """Below the case's own URL."""
     sent: Outcome | None = None
     is_follow_up: bool = False
-    arrived: float = field(default_factory=time.monotonic)
+    arrived: float = field(default_factory=lambda: asyncio.get_running_loop().time())
     message: Json = field(default_factory=dict)
     malformed: list[str] = field(default_factory=list)
     """Faults in any case."""

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from a2a_interop._core.check import MUST, Blocked, Finding, check
+from a2a_interop._core import MUST, Blocked, Finding, check
 from a2a_interop._results import FailureKind
 from a2a_interop._subjects.answers.carrier_checks import Turns, alike_as_one, is_answer, is_empty
 from a2a_interop._subjects.answers.doubling_checks import is_doubled
 from a2a_interop._subjects.answers.overwriting_checks import overwritten_pieces
-from a2a_interop._subjects.rpc.shape_checks import why_unreadable
+from a2a_interop._subjects.answers.scenarios import FIRST_ANSWERS
+from a2a_interop._subjects.calls.readability import why_unreadable
 from a2a_interop._text import packed, quote
 from a2a_interop._wire import damaged_text
 from a2a_interop._wire.protocol import State
@@ -61,6 +62,7 @@ def _fact_gaps(said: Reply, kept: Reply) -> Iterator[str]:
 
 @check(
     "carrier/agreement",
+    on=FIRST_ANSWERS,
     level=MUST,
     spec="3.1.3",
     fix="Build replies, events and the stored task from the same updates, and set append on each "

@@ -1,25 +1,23 @@
 """Whether the answer reaches the caller: once, whole, readable, and where callers look."""
 
-import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import wraps
 
 from a2a_interop._config import DEFAULT_PROMPT
-from a2a_interop._core.check import INTEROP, MUST, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, check
 from a2a_interop._results import FailureKind
+from a2a_interop._subjects.answers.scenarios import FIRST_ANSWERS
 from a2a_interop._subjects.calls.prompts import FOLLOW_UP, AnsweredPrompt
 from a2a_interop._text import packed, quote
 from a2a_interop._wire import damaged_text
 from a2a_interop._wire.lenient import Json, as_text
 from a2a_interop._wire.protocol import AGENT, USER, State
-from a2a_interop._wire.provider_errors import is_provider_error
 from a2a_interop._wire.reply import Carrier, Reply, parts_of, text_of
 
 Turns = Sequence[AnsweredPrompt]
 _SHORTEST_COPY = 4
-_SHORTEST_CLOSING_ERROR = 40
 _LABEL = re.compile(rf"(?<=the )(blocking|streamed|{FOLLOW_UP})(?= )")
 _DONE = re.compile(
     r"((the )?(task|request) (is |was |has been )?)?(done|completed?|finished)( successfully)?\W*",
@@ -53,17 +51,17 @@ def _is_hollow(part: Json) -> bool:
     return not has_file and not as_text(part.get("text")).strip() and part.get("data") in (None, {})
 
 
-def _answers(turns: Turns) -> list[AnsweredPrompt]:
+def completed(turns: Turns) -> list[AnsweredPrompt]:
     if answers := [turn for turn in turns if is_answer(turn)]:
         return answers
     raise Blocked("no task was completed, so there is no answer to judge")
 
 
 def with_answers(turns: Turns) -> list[AnsweredPrompt]:
-    answers = [turn for turn in _answers(turns) if not _answer_with_user_role(turn)]
+    answers = [turn for turn in completed(turns) if not answer_with_user_role(turn)]
     if present := [turn for turn in answers if not is_empty(turn)]:
         return present
-    raise Blocked("there is no answer to judge", not_empty.id if answers else role.id)
+    raise Blocked("there is no answer to judge", "carrier/not-empty" if answers else role.id)
 
 
 def about(turn: AnsweredPrompt, message: str, kind: FailureKind = FailureKind.CONTENT) -> Finding:
@@ -94,32 +92,8 @@ def alike_as_one(
 
 
 @check(
-    "carrier/not-empty",
-    level=INTEROP,
-    spec="3.7",
-    fix="Add the answer to the task as an artifact before you complete it.",
-)
-@alike_as_one
-def not_empty(turns: Turns) -> Iterator[Finding | Note]:
-    """A completed task or a direct message holds an answer.
-
-    A file or a data part is an answer. White space is not, nor is `None` or `[object Object]`,
-    nor is a closing remark beside a blank artifact.
-    """
-    answers = _answers(turns)
-    for turn in answers:
-        if is_empty(turn) and not _answer_with_user_role(turn):
-            got = quote(turn.reply.answer) if turn.reply.answer else "an empty one"
-            if turn.reply.carrier is Carrier.STATUS:
-                got = f"only the status message {got}"
-            yield about(turn, f"expected an answer in the {turn.label} reply, got {got}")
-    carriers = [str(turn.reply.carrier) for turn in answers if turn.reply.carrier]
-    shown = f"answered {quote(answers[0].reply.answer, 80)}" if answers[0].reply.answer else ""
-    yield Note(shown, carriers=list(dict.fromkeys(carriers)))
-
-
-@check(
     "carrier/not-in-history",
+    on=FIRST_ANSWERS,
     level=INTEROP,
     spec="3.7",
     fix="Send the answer as an artifact. In Agent Framework, pass stream=True to A2AExecutor.",
@@ -145,6 +119,7 @@ def is_copied_in(carrier: Carrier, reply: Reply) -> bool:
 
 @check(
     "carrier/not-in-status",
+    on=FIRST_ANSWERS,
     level=SHOULD,
     spec="3.7",
     fix="Send the answer as an artifact, and keep the final status message for a remark at most.",
@@ -164,7 +139,7 @@ def not_in_status(turns: Turns) -> Iterator[Finding]:
             yield about(turn, f"{expected}, got it again in the final status message")
 
 
-def _answer_with_user_role(turn: AnsweredPrompt) -> Json | None:
+def answer_with_user_role(turn: AnsweredPrompt) -> Json | None:
     reply = turn.reply
     messages = [reply.message, reply.status_message]
     for earlier in reply.history + reply.progress:
@@ -184,6 +159,7 @@ def _answer_with_user_role(turn: AnsweredPrompt) -> Json | None:
 
 @check(
     "carrier/role",
+    on=FIRST_ANSWERS,
     level=MUST,
     spec="4.1.5",
     fix="Give the agent's own messages ROLE_AGENT, and leave the caller's as they came.",
@@ -191,7 +167,7 @@ def _answer_with_user_role(turn: AnsweredPrompt) -> Json | None:
 def role(turns: Turns) -> Iterator[Finding]:
     """The agent's messages have the agent's role, and the caller's keep the user's."""
     for turn in turns:
-        if message := _answer_with_user_role(turn):
+        if message := answer_with_user_role(turn):
             text = quote(text_of(parts_of(message)), 60)
             yield about(turn, f"expected the agent's role on its message {text}, got the user's")
         if any(turn.sent(each) and each.get("role") == AGENT for each in turn.reply.history):
@@ -200,6 +176,7 @@ def role(turns: Turns) -> Iterator[Finding]:
 
 @check(
     "carrier/encoding",
+    on=FIRST_ANSWERS,
     level=INTEROP,
     spec="14.1.1",
     fix="Read requests and write replies as UTF-8, and never cut a chunk inside a character.",
@@ -216,31 +193,3 @@ def encoding(turns: Turns) -> Iterator[Finding]:
             if garbled := damaged_text.garbled_part(text_of(parts_of(message)), turn.prompt.text):
                 got = f"got {quote(garbled)}"
                 yield about(turn, f"expected our message intact in the history, {got}")
-
-
-def is_passed_on_error(turn: AnsweredPrompt) -> bool:
-    parts = turn.reply.parts
-    texts = [turn.reply.answer or json.dumps(parts[0].get("data") if parts else None)]
-    # A model may fail in mid-answer. A short last chunk is more likely a word about errors.
-    if parts and len(last := as_text(parts[-1].get("text"))) >= _SHORTEST_CLOSING_ERROR:
-        texts.append(last)
-    return any(map(is_provider_error, texts)) and not is_provider_error(turn.prompt.text)
-
-
-@check(
-    "carrier/not-an-error",
-    level=INTEROP,
-    spec="3.3.2",
-    fix="Mend the model's quota, key or deployment, and fail the task when its call fails.",
-)
-@alike_as_one
-def not_an_error(turns: Turns) -> Iterator[Finding]:
-    """A successful reply is not a model provider's error or a program's, passed on as text."""
-    for turn in with_answers(turns):
-        answer = turn.reply.answer
-        expected = f"expected an answer in the {turn.label} reply"
-        if is_passed_on_error(turn):
-            got = f"a provider's error {quote(answer or turn.reply.parts[0].get('data'))}"
-            yield about(turn, f"{expected}, got {got}", FailureKind.PROVIDER)
-        elif damaged_text.is_crash_report(answer) and answer.strip() not in turn.prompt.text:
-            yield about(turn, f"{expected}, got a program's error {quote(answer)}")

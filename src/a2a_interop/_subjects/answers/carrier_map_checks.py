@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from a2a_interop._core.check import INTEROP, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, SHOULD, Blocked, Finding, Note, check
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind
-from a2a_interop._subjects.calls.scenarios import ToolCall
+from a2a_interop._subjects.calls.scenarios import FIXED, WITH_TOOL, ToolCall
 from a2a_interop._subjects.diagnosis import require_reply, require_text, wrong_answer
 from a2a_interop._text import quote
 from a2a_interop._wire.outcome import Outcome
@@ -35,6 +35,7 @@ def _last_reply(call: Call) -> Outcome:
 
 @check(
     "carrier/map",
+    on=FIXED,
     level=INTEROP,
     spec="3.7",
     fix="Send the model's text unchanged, in an artifact or a direct Message.",
@@ -67,6 +68,7 @@ def carrier_map(call: Call) -> Iterator[Finding | Note]:
 
 @check(
     "carrier/in-artifact",
+    on=FIXED,
     level=SHOULD,
     spec="3.7",
     fix="Return a task's result as an artifact.",
@@ -88,6 +90,7 @@ def in_artifact(call: Call) -> Iterator[Finding | Note]:
 
 @check(
     "carrier/fixed-text",
+    on=FIXED,
     level=INTEROP,
     spec="3.7",
     side=None,
@@ -103,6 +106,7 @@ def fixed_text(call: Call) -> Iterator[Finding | Note]:
 
 @check(
     "carrier/narration",
+    on=WITH_TOOL,
     level=INTEROP,
     spec="3.7",
     side=None,

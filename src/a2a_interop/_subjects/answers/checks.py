@@ -1,25 +1,67 @@
 """Whether the agent does what it is asked, says what the user expects, and does so every time."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
 
 from a2a_interop._config import DEFAULT_PROMPT
-from a2a_interop._core.check import INTEROP, Blocked, Finding, Note, check
+from a2a_interop._core import (
+    INTEROP,
+    OPEN_INTERFACE,
+    Blocked,
+    Finding,
+    Note,
+    check,
+    scenario,
+)
+from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._results import FailureKind, Latency
+from a2a_interop._subjects.answers.agreement_checks import is_store_faithful
 from a2a_interop._subjects.answers.carrier_checks import (
     Turns,
+    about,
     alike_as_one,
+    answer_with_user_role,
+    completed,
     is_answer,
     is_empty,
-    is_passed_on_error,
+    with_answers,
 )
-from a2a_interop._subjects.calls.prompts import FOLLOW_UP, AnsweredPrompt
+from a2a_interop._subjects.answers.scenarios import (
+    EXPECTED_ANSWERS,
+    FURTHER_PROMPTS,
+    Repeats,
+    repeats,
+)
+from a2a_interop._subjects.calls.prompts import FOLLOW_UP, AnsweredPrompt, first_turns
 from a2a_interop._subjects.findings import failure_kind, unexpected
+from a2a_interop._subjects.tasks.scenarios import follow_up
 from a2a_interop._text import plural, quote
+from a2a_interop._wire import damaged_text
+from a2a_interop._wire.lenient import as_text
 from a2a_interop._wire.protocol import INTERRUPTED_STATES, UNSUCCESSFUL_STATES, State
 from a2a_interop._wire.provider_errors import is_provider_error, mentions_provider_error
 from a2a_interop._wire.reply import Carrier
+
+_SHORTEST_CLOSING_ERROR = 40
+
+
+@scenario(OPEN_INTERFACE)
+async def with_follow_up(endpoint: Endpoint) -> Turns:
+    """An agent that is asked the same thing again may rightly repeat itself, or just say so.
+
+    So only the checks of this module read the follow-up's answer.
+    """
+    seen = list(await first_turns(endpoint))
+    with suppress(Blocked):
+        followed = await follow_up(endpoint)
+        if is_store_faithful(seen):
+            seen += filter(None, [followed.as_turn(endpoint.prompt)])
+    return seen
+
+
+_EVERY_ANSWER = [with_follow_up, FURTHER_PROMPTS]
 
 
 def _is_declined(turn: AnsweredPrompt) -> bool:
@@ -43,6 +85,7 @@ def _unsuccessful(turn: AnsweredPrompt) -> Finding | None:
 
 @check(
     "call/succeeds",
+    on=_EVERY_ANSWER,
     level=INTEROP,
     spec="4.1.3",
     fix="Look in the agent's log for this task. If it takes only certain requests, pass --prompt.",
@@ -84,6 +127,7 @@ def _is_broken(turn: AnsweredPrompt) -> bool:
 
 @check(
     "call/expected-answer",
+    on=EXPECTED_ANSWERS,
     level=INTEROP,
     spec="3.1.1",
     fix="Compare the answer with the prompt's `contains` and `matches`, and mend the wrong one.",
@@ -105,14 +149,7 @@ def expected_answer(turns: Turns) -> Iterator[Finding]:
             yield Finding(message, [turn.final.exchange], FailureKind.CONTENT, received=answer)
 
 
-@dataclass(frozen=True)
-class Repeats:
-    wanted: int
-    calls: list[tuple[float, Finding | None]]
-    """Seconds and failure of each call, the cold one first."""
-
-
-def failure_of_repeat(turn: AnsweredPrompt) -> Finding | None:
+def _failure_of_repeat(turn: AnsweredPrompt) -> Finding | None:
     if failure := _unsuccessful(turn):
         return failure
     exchanges, got = [turn.final.exchange], f"got {quote(turn.reply.answer)}"
@@ -129,6 +166,7 @@ def failure_of_repeat(turn: AnsweredPrompt) -> Finding | None:
 
 @check(
     "call/availability",
+    on=repeats,
     level=INTEROP,
     spec="3.3.2",
     fix="Start with the commonest kind: provider is the model's quota or key, transport and "
@@ -140,12 +178,13 @@ def availability(seen: Repeats) -> Iterator[Finding | Note]:
     The result counts failures by kind, and gives the latency of the calls that succeeded with
     the cold first call apart. Failed calls are not retried.
     """
-    failures = [failure for _, failure in seen.calls if failure]
+    calls = [(seconds, _failure_of_repeat(turn)) for seconds, turn in seen.calls]
+    failures = [failure for _, failure in calls if failure]
     made, good = len(seen.calls), len(seen.calls) - len(failures)
     summary = f"{good} of {plural(made, 'call')} answered ({good / made:.0%})"
     if made < seen.wanted:
         summary += f", with {seen.wanted - made} more kept back by the message cap or deadline"
-    warm = [round(seconds * 1000, 1) for seconds, failure in seen.calls[1:] if not failure]
+    warm = [round(seconds * 1000, 1) for seconds, failure in calls[1:] if not failure]
     yield Note(summary, latency=Latency(first_ms=round(seen.calls[0][0] * 1000, 1), warm_ms=warm))
     if failures:
         kinds = Counter(failure.kind for failure in failures).most_common()
@@ -153,3 +192,58 @@ def availability(seen: Repeats) -> Iterator[Finding | Note]:
         example = next(failure for failure in failures if failure.kind is kinds[0][0])
         message = f"only {summary}; failures: {counts}; for example, {example.message}"
         yield Finding(message, example.exchanges, example.kind)
+
+
+@check(
+    "carrier/not-empty",
+    on=_EVERY_ANSWER,
+    level=INTEROP,
+    spec="3.7",
+    fix="Add the answer to the task as an artifact before you complete it.",
+)
+@alike_as_one
+def not_empty(turns: Turns) -> Iterator[Finding | Note]:
+    """A completed task or a direct message holds an answer.
+
+    A file or a data part is an answer. White space is not, nor is `None` or `[object Object]`,
+    nor is a closing remark beside a blank artifact.
+    """
+    answers = completed(turns)
+    for turn in answers:
+        if is_empty(turn) and not answer_with_user_role(turn):
+            got = quote(turn.reply.answer) if turn.reply.answer else "an empty one"
+            if turn.reply.carrier is Carrier.STATUS:
+                got = f"only the status message {got}"
+            yield about(turn, f"expected an answer in the {turn.label} reply, got {got}")
+    carriers = [str(turn.reply.carrier) for turn in answers if turn.reply.carrier]
+    shown = f"answered {quote(answers[0].reply.answer, 80)}" if answers[0].reply.answer else ""
+    yield Note(shown, carriers=list(dict.fromkeys(carriers)))
+
+
+def is_passed_on_error(turn: AnsweredPrompt) -> bool:
+    parts = turn.reply.parts
+    texts = [turn.reply.answer or json.dumps(parts[0].get("data") if parts else None)]
+    # A model may fail in mid-answer. A short last chunk is more likely a word about errors.
+    if parts and len(last := as_text(parts[-1].get("text"))) >= _SHORTEST_CLOSING_ERROR:
+        texts.append(last)
+    return any(map(is_provider_error, texts)) and not is_provider_error(turn.prompt.text)
+
+
+@check(
+    "carrier/not-an-error",
+    on=_EVERY_ANSWER,
+    level=INTEROP,
+    spec="3.3.2",
+    fix="Mend the model's quota, key or deployment, and fail the task when its call fails.",
+)
+@alike_as_one
+def not_an_error(turns: Turns) -> Iterator[Finding]:
+    """A successful reply is not a model provider's error or a program's, passed on as text."""
+    for turn in with_answers(turns):
+        answer = turn.reply.answer
+        expected = f"expected an answer in the {turn.label} reply"
+        if is_passed_on_error(turn):
+            got = f"a provider's error {quote(answer or turn.reply.parts[0].get('data'))}"
+            yield about(turn, f"{expected}, got {got}", FailureKind.PROVIDER)
+        elif damaged_text.is_crash_report(answer) and answer.strip() not in turn.prompt.text:
+            yield about(turn, f"{expected}, got a program's error {quote(answer)}")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from a2a_interop._core.check import INTEROP, Finding, check
+from a2a_interop._core import INTEROP, Finding, check
 from a2a_interop._subjects.answers.carrier_checks import (
     Turns,
     about,
@@ -11,6 +11,7 @@ from a2a_interop._subjects.answers.carrier_checks import (
     is_copied_in,
     with_answers,
 )
+from a2a_interop._subjects.answers.scenarios import FIRST_ANSWERS
 from a2a_interop._subjects.calls.prompts import AnsweredPrompt
 from a2a_interop._text import packed, quote
 from a2a_interop._wire import damaged_text
@@ -59,6 +60,7 @@ def _stutter(turn: AnsweredPrompt, turns: Turns) -> str | None:
 
 @check(
     "carrier/not-doubled",
+    on=FIRST_ANSWERS,
     level=INTEROP,
     spec="4.2.2",
     fix="Send the answer in one place, and append only new text. To send it whole after its "

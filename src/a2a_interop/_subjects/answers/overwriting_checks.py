@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from a2a_interop._core.check import INTEROP, Blocked, Finding, check
+from a2a_interop._core import INTEROP, Blocked, Finding, check
 from a2a_interop._subjects.answers.carrier_checks import Turns, about, with_answers
+from a2a_interop._subjects.answers.scenarios import streamed_answers
 from a2a_interop._subjects.calls.prompts import AnsweredPrompt
-from a2a_interop._subjects.streams.checks import events_in
+from a2a_interop._subjects.calls.readability import events_in
 from a2a_interop._text import quote
 from a2a_interop._wire.lenient import as_object, as_text
 from a2a_interop._wire.reply import parts_of, text_of
@@ -47,6 +48,7 @@ def overwritten_pieces(turn: AnsweredPrompt, turns: Turns) -> list[str]:
 
 @check(
     "carrier/not-overwritten",
+    on=streamed_answers,
     level=INTEROP,
     spec="4.2.2",
     fix="Set append to true on each chunk of an artifact after the first.",

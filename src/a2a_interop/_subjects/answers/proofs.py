@@ -7,14 +7,20 @@ from a2a_interop._faults.altered_agent import (
     AlteredAgent,
     Work,
     agent_message,
-    agent_proof,
     ends_in,
     says,
     setting,
     wherever,
     without,
 )
-from a2a_interop._faults.altered_server import GRPC, JSONRPC_0_3, REST, Buffered, rewriting
+from a2a_interop._faults.altered_server import (
+    GRPC,
+    JSONRPC_0_3,
+    REST,
+    Buffered,
+    agent_proof,
+    rewriting,
+)
 from a2a_interop._reference.server.tasks import Task, new_id
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import AGENT, USER, Operation, State

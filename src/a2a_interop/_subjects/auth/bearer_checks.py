@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from a2a_interop._core.check import INTEROP, MUST, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, check
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
-from a2a_interop._subjects.auth.bearer_scenarios import GuardedCalls
+from a2a_interop._subjects.auth.bearer_scenarios import ENFORCED, NOT_ENFORCED, GuardedCalls
 from a2a_interop._subjects.diagnosis import DENIALS, NAMES_A_DENIAL, failure_kind
 from a2a_interop._wire.exchange import Exchange
 
@@ -51,6 +51,8 @@ def _denied(place: str, who: str, stranger: Call, authorized: Call) -> Iterator[
 
 @check(
     "auth/credential-on-card",
+    on=ENFORCED,
+    features=("discovery",),
     level=INTEROP,
     spec="7.3",
     side=Side.CLIENT,
@@ -63,6 +65,7 @@ def credential_on_card(seen: GuardedCalls) -> Iterator[Finding | Note]:
 
 @check(
     "auth/credential-on-call",
+    on=ENFORCED,
     level=MUST,
     spec="7.3",
     side=Side.CLIENT,
@@ -73,25 +76,59 @@ def credential_on_call(seen: GuardedCalls) -> Iterator[Finding | Note]:
     return _credential_reaches("call", seen.authorized)
 
 
-@check("auth/anonymous-card", level=MUST, spec="7.4", side=Side.GATEWAY, fix=_ENFORCE)
+@check(
+    "auth/anonymous-card",
+    on=ENFORCED,
+    features=("discovery",),
+    negative_control=True,
+    level=MUST,
+    spec="7.4",
+    side=Side.GATEWAY,
+    fix=_ENFORCE,
+)
 def anonymous_card(seen: GuardedCalls) -> Iterator[Finding | Note]:
     """A protected card is refused to a caller with no credential."""
     return _denied("card", "with no credential", seen.anonymous_at_card, seen.authorized)
 
 
-@check("auth/wrong-card", level=MUST, spec="7.4", side=Side.GATEWAY, fix=_ENFORCE)
+@check(
+    "auth/wrong-card",
+    on=ENFORCED,
+    features=("discovery",),
+    negative_control=True,
+    level=MUST,
+    spec="7.4",
+    side=Side.GATEWAY,
+    fix=_ENFORCE,
+)
 def wrong_card(seen: GuardedCalls) -> Iterator[Finding | Note]:
     """A protected card is refused to a caller with a wrong credential."""
     return _denied("card", "with a wrong credential", seen.wrong_at_card, seen.authorized)
 
 
-@check("auth/anonymous-call", level=MUST, spec="7.4", side=Side.GATEWAY, fix=_ENFORCE)
+@check(
+    "auth/anonymous-call",
+    on=ENFORCED,
+    negative_control=True,
+    level=MUST,
+    spec="7.4",
+    side=Side.GATEWAY,
+    fix=_ENFORCE,
+)
 def anonymous_call(seen: GuardedCalls) -> Iterator[Finding | Note]:
     """A protected call is refused to a caller with no credential."""
     return _denied("call", "with no credential", seen.anonymous_at_call, seen.authorized)
 
 
-@check("auth/wrong-call", level=MUST, spec="7.4", side=Side.GATEWAY, fix=_ENFORCE)
+@check(
+    "auth/wrong-call",
+    on=ENFORCED,
+    negative_control=True,
+    level=MUST,
+    spec="7.4",
+    side=Side.GATEWAY,
+    fix=_ENFORCE,
+)
 def wrong_call(seen: GuardedCalls) -> Iterator[Finding | Note]:
     """A protected call is refused to a caller with a wrong credential."""
     return _denied("call", "with a wrong credential", seen.wrong_at_call, seen.authorized)
@@ -99,6 +136,7 @@ def wrong_call(seen: GuardedCalls) -> Iterator[Finding | Note]:
 
 @check(
     "auth/denial-reported",
+    on=ENFORCED,
     level=INTEROP,
     spec="3.3.2",
     side=Side.CLIENT,
@@ -126,6 +164,8 @@ def denial_reported(seen: GuardedCalls) -> Iterator[Finding | Note]:
 
 @check(
     "auth/open-ingress-detected",
+    on=NOT_ENFORCED,
+    negative_control=True,
     level=INTEROP,
     spec="7.4",
     side=Side.GATEWAY,

@@ -3,7 +3,7 @@
 import secrets
 from dataclasses import dataclass
 
-from a2a_interop._core.scenario import Scenario
+from a2a_interop._core import SCRIPTED_PAIR, Scenario
 from a2a_interop._gateway.ingress import require_bearer
 from a2a_interop._peers.pair import Call, Pair
 
@@ -37,5 +37,9 @@ async def try_access(pair: Pair, *, enforced: bool) -> GuardedCalls:
     )
 
 
-ENFORCED = Scenario(lambda pair: try_access(pair, enforced=True), needs=("credentials",))
-NOT_ENFORCED = Scenario(lambda pair: try_access(pair, enforced=False), needs=("credentials",))
+ENFORCED = Scenario(
+    lambda pair: try_access(pair, enforced=True), SCRIPTED_PAIR, features=("credentials",)
+)
+NOT_ENFORCED = Scenario(
+    lambda pair: try_access(pair, enforced=False), SCRIPTED_PAIR, features=("credentials",)
+)

@@ -10,20 +10,27 @@ from joserfc.errors import JoseError
 from joserfc.jwk import OctKey
 
 from a2a_interop._credentials.tokens import claims_of
-from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, REST, Buffered, rewriting
+from a2a_interop._faults.altered_agent import AlteredAgent
+from a2a_interop._faults.altered_server import (
+    JSONRPC,
+    JSONRPC_0_3,
+    REST,
+    Buffered,
+    FiledSecret,
+    rewriting,
+)
 from a2a_interop._faults.guards import (
     ALICE,
     AS_BOTH,
     BEARER,
     BOB,
-    FiledSecret,
     Guard,
     Incoming,
     by_token,
     guarded_proof,
     requiring,
 )
-from a2a_interop._reference.server.agent import Agent, Request
+from a2a_interop._reference.server.agent import Request
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import Operation
 
@@ -76,8 +83,8 @@ def shared_for(*operations: Operation) -> Guard:
     return Guard(lambda v: ALICE if v.token == BOB and v.operation in operations else by_token(v))
 
 
-class _Forbidding(Agent):
-    """Says "not yours" where it should say "no such task". The gate turns that into a 403."""
+class _Forbidding(AlteredAgent):
+    """Says "not yours" where it should say "no such task". `_forbid` turns that into a 403."""
 
     async def call(self, request: Request) -> Json:
         task = self._tasks.get(request.params.get("id", ""))
@@ -156,7 +163,7 @@ PROOFS = [
     guarded_proof(
         "another caller's task is forbidden, and so known to exist",
         {"auth/existence-hidden": "HTTP 403"},
-        agent=_Forbidding,
+        base=_Forbidding,
         app=lambda inner: Guard()(rewriting(_forbid)(inner)),
         target=AS_BOTH,
     ),

@@ -2,22 +2,16 @@
 
 from collections.abc import Iterator
 
-from a2a_interop._core.check import MUST, SHOULD, Blocked, Finding, Note, Unsupported, check
-from a2a_interop._peers.admission import Admission, StrangerCall
+from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Note, Unsupported, check
 from a2a_interop._results import FailureKind
-from a2a_interop._subjects.auth.scenarios import Controls
+from a2a_interop._subjects.auth.scenarios import Controls, controls, open_to_anonymous
 from a2a_interop._subjects.auth.strangers import Stranger
+from a2a_interop._subjects.calls.admission import Admission, StrangerCall
 from a2a_interop._text import plural
 from a2a_interop._wire.protocol import Binding, Operation
 
 _EXCHANGES_SHOWN = 2
-
-
-def open_to_anonymous(seen: Controls) -> list[StrangerCall]:
-    """Leaves the extended card to its own check, unless it is one open door among others."""
-    calls = seen.anonymous.at(Admission.ADMITTED) if seen.reason else []
-    others = [call for call in calls if call.outcome.operation is not Operation.EXTENDED_CARD]
-    return calls if others or not seen.has_extended_card else []
+_GUARDED = controls.where(lambda seen: seen.reason or seen.wrong.calls)
 
 
 def _let_in(who: str, calls: list[StrangerCall], reason: str = "") -> Finding:
@@ -66,6 +60,7 @@ def _require_an_earlier_guard(seen: Controls) -> None:
 
 @check(
     "auth/anonymous-refused",
+    on=controls,
     level=MUST,
     spec="7.4",
     fix="Enforce authentication in front of every route and method, and not in single handlers. "
@@ -94,6 +89,7 @@ def anonymous_refused(seen: Controls) -> Iterator[Finding | Note]:
 
 @check(
     "auth/wrong-credential-refused",
+    on=_GUARDED,
     level=MUST,
     spec="3.3.2",
     fix="Verify the credential's value on every operation, and not just that there is one.",
@@ -110,6 +106,7 @@ def wrong_credential_refused(seen: Controls) -> Iterator[Finding | Note]:
 
 @check(
     "auth/near-miss-refused",
+    on=_GUARDED,
     level=MUST,
     spec="3.3.2",
     fix="Compare a key in full. Verify a token's signature, algorithm, expiry and audience with a "
@@ -136,6 +133,7 @@ def near_miss_refused(seen: Controls) -> Iterator[Finding | Note]:
 
 @check(
     "auth/clean-refusal",
+    on=_GUARDED,
     level=MUST,
     spec="3.3.2",
     fix="Catch the failure to authenticate, and answer 401, UNAUTHENTICATED or a JSON-RPC error "
@@ -175,6 +173,7 @@ def challenged(seen: Controls) -> list[StrangerCall]:
 
 @check(
     "auth/challenge",
+    on=controls.where(challenged),
     level=SHOULD,
     spec="7.4",
     fix="Send a WWW-Authenticate header with each 401, such as `WWW-Authenticate: Bearer`.",
@@ -195,6 +194,7 @@ def challenge(seen: Controls) -> Iterator[Finding]:
 
 @check(
     "auth/extended-card",
+    on=controls.where(lambda seen: seen.has_extended_card),
     level=MUST,
     spec="13.3",
     fix="Demand a credential for GetExtendedAgentCard, or stop declaring an extended card.",

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from a2a_interop._core.check import MUST, Blocked, Finding, check
-from a2a_interop._peers.admission import withheld
+from a2a_interop._core import MUST, Blocked, Finding, check
 from a2a_interop._results import FailureKind
-from a2a_interop._subjects.auth.private_card_scenarios import CardControls
+from a2a_interop._subjects.auth.private_card_scenarios import CardControls, card_as_a_stranger
 from a2a_interop._subjects.auth.scenarios import NEEDS_A_CREDENTIAL
+from a2a_interop._subjects.calls.admission import withheld
 
 
 @check(
     "auth/private-card",
+    on=card_as_a_stranger,
     level=MUST,
     spec="7.4",
     fix="Put the card's path, and the older /.well-known/agent.json, behind authentication.",

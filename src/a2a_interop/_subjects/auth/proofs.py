@@ -1,8 +1,6 @@
-"""Agents with a door left open, and agents that shut theirs in unusual ways."""
+"""Agents that let a stranger in, and agents that refuse one in unusual ways."""
 
-import json
 from collections.abc import Callable
-from contextlib import suppress
 
 from starlette.responses import (
     HTMLResponse,
@@ -12,20 +10,28 @@ from starlette.responses import (
     Response,
 )
 
-from a2a_interop._faults.altered_server import GRPC, JSONRPC, JSONRPC_0_3, REST, Buffered, rewriting
+from a2a_interop._faults.altered_agent import ends_in
+from a2a_interop._faults.altered_server import (
+    GRPC,
+    JSONRPC,
+    JSONRPC_0_3,
+    REST,
+    Buffered,
+    FiledSecret,
+    rewriting,
+)
 from a2a_interop._faults.guards import (
     ALICE,
     AS_ALICE,
     BEARER,
-    FiledSecret,
     Guard,
     Incoming,
     by_token,
     guarded_proof,
+    refusing_with,
     requiring,
+    rpc_error,
 )
-from a2a_interop._reference.server.agent import Agent
-from a2a_interop._reference.server.tasks import Task
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import Operation, State
 
@@ -42,20 +48,6 @@ def open_when(test: Callable[[Incoming], object]) -> Guard:
 
 def open_for(operation: Operation) -> Guard:
     return open_when(lambda incoming: incoming.operation is operation)
-
-
-def refusing(response: Response) -> Guard:
-    return Guard(refuse=lambda _: response)
-
-
-def rpc_error(code: int, message: str) -> Guard:
-    def refuse(incoming: Incoming) -> Response:
-        envelope: Json = {"jsonrpc": "2.0", "id": None, "error": {"code": code, "message": message}}
-        with suppress(ValueError, KeyError, TypeError):
-            envelope["id"] = json.loads(incoming.body)["id"]
-        return JSONResponse(envelope)
-
-    return Guard(refuse=refuse)
 
 
 def optional(card: Json) -> None:
@@ -79,14 +71,6 @@ def hide_0_3(buffered: Buffered) -> None:
 
 def all_but_the_extended_card(incoming: Incoming) -> bool:
     return incoming.operation is not Operation.EXTENDED_CARD
-
-
-def ending_in(state: State, text: str) -> type[Agent]:
-    class Ending(Agent):
-        async def _work(self, task: Task, parts: list[Json]) -> None:
-            task.set_state(state, text)
-
-    return Ending
 
 
 def refuse_too_late(buffered: Buffered) -> None:
@@ -178,12 +162,12 @@ FAULTY = [
     guarded_proof(
         "a crash in place of a refusal",
         {"auth/clean-refusal": "HTTP 500"},
-        app=refusing(PlainTextResponse("KeyError: 'authorization'", 500)),
+        app=refusing_with(PlainTextResponse("KeyError: 'authorization'", 500)),
     ),
     guarded_proof(
         "a 401 with no challenge",
         {"auth/challenge": "WWW-Authenticate"},
-        app=refusing(Response(status_code=401)),
+        app=refusing_with(Response(status_code=401)),
     ),
     guarded_proof(
         "an open extended card",
@@ -211,7 +195,7 @@ LEGAL = [
         "an open agent whose task asks for authorization",
         card=None,
         app=None,
-        agent=ending_in(State.AUTH_REQUIRED, "Please sign in to your calendar."),
+        work=ends_in(State.AUTH_REQUIRED, "Please sign in to your calendar."),
         target={},
     ),
     guarded_proof("secured", dialects=[JSONRPC, REST], capabilities=EVERYTHING),
@@ -240,7 +224,7 @@ LEGAL = [
     guarded_proof("a denial as an invalid request", app=rpc_error(-32600, "Unauthorized")),
     guarded_proof("a denial as an internal error", app=rpc_error(-32603, "Missing bearer token")),
     *(
-        guarded_proof(f"a denial by {name}", dialects=[JSONRPC, REST], app=refusing(response))
+        guarded_proof(f"a denial by {name}", dialects=[JSONRPC, REST], app=refusing_with(response))
         for name, response in {
             "a bare 403": Response(status_code=403),
             "a 404 for everything": PlainTextResponse("Not Found", 404),

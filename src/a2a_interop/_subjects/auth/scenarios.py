@@ -3,19 +3,19 @@
 import asyncio
 from dataclasses import dataclass, field
 
-from a2a_interop._core.check import Blocked
+from a2a_interop._core import EACH_INTERFACE, Blocked, scenario
 from a2a_interop._credentials import Access
-from a2a_interop._peers.admission import DENIALS, Admission
-from a2a_interop._peers.agent import Session
+from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._peers.security import Security
 from a2a_interop._subjects.auth.strangers import (
     PlannedCall,
     Stranger,
     StrangerClient,
     every_attempt,
 )
+from a2a_interop._subjects.calls.admission import DENIALS, Admission, StrangerCall
 from a2a_interop._subjects.card.discovery_checks import GIVE_A_CREDENTIAL
+from a2a_interop._subjects.card.security import Security
 from a2a_interop._wire.card import declares
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Operation
@@ -36,13 +36,13 @@ class Controls:
     near_misses: list[Stranger] = field(default_factory=list)
 
 
-async def run_controls(session: Session, endpoint: Endpoint) -> Controls:
-    """Call it once the line's first requests have ended, whatever came of them."""
-    access, security = session.access, Security.of(session.card)
+async def _run_controls(endpoint: Endpoint) -> Controls:
+    agent = endpoint.agent
+    access, security = agent.access, Security.of(agent.card)
     seen = Controls(
-        security, declares(session.card, "extendedAgentCard"), _unproven(access, endpoint)
+        security, declares(agent.card, "extendedAgentCard"), _unproven(access, endpoint)
     )
-    seen.reason = _declared_reason(session, security)
+    seen.reason = _declared_reason(agent, security)
     attempts = every_attempt(endpoint)
     may_be_guarded = access.has_credential or _is_turned_away(
         endpoint.first or endpoint.unknown_task
@@ -60,7 +60,7 @@ async def run_controls(session: Session, endpoint: Endpoint) -> Controls:
         attempts = _extended_card_only(seen, attempts)
     elif Operation.GET_TASK in shut:
         seen.anonymous.calls += await client.other_spellings(
-            [each.dialect for each in session.endpoints]
+            [each.dialect for each in agent.endpoints]
         )
 
     # Where no credential is needed, a wrong one shows nothing new.
@@ -106,12 +106,12 @@ def _unproven(access: Access, endpoint: Endpoint) -> Blocked | None:
     return endpoint.closed
 
 
-def _declared_reason(session: Session, security: Security) -> str:
+def _declared_reason(agent: Agent, security: Security) -> str:
     if security.is_required:
         return "the card requires a credential"
-    if session.target.expect_secured:
+    if agent.target.expect_secured:
         return "you expect the agent to be secured"
-    if session.target.credential and not (security.is_optional or security.guards_a_part):
+    if agent.target.credential and not (security.is_optional or security.guards_a_part):
         return "you gave a credential"
     return ""
 
@@ -125,3 +125,23 @@ async def _near_misses(access: Access, security: Security) -> dict[str, Access]:
         for number, who in enumerate(partial, 1):
             found[f"all but part {number} of the {len(partial)} that the card requires"] = who
     return found
+
+
+@scenario(EACH_INTERFACE)
+async def controls(endpoint: Endpoint) -> Controls:
+    # An interface that is closed to us may be open to others, unless nothing answers there.
+    await endpoint.ready.wait()
+    closed, unknown_task = endpoint.closed, endpoint.unknown_task
+    if closed and (unknown_task is None or unknown_task.exchange.status is None):
+        raise closed
+    seen = await _run_controls(endpoint)
+    if closed and not seen.reason:
+        raise closed
+    return seen
+
+
+def open_to_anonymous(seen: Controls) -> list[StrangerCall]:
+    """Leaves the extended card to its own check, unless it is one open door among others."""
+    calls = seen.anonymous.at(Admission.ADMITTED) if seen.reason else []
+    others = [call for call in calls if call.outcome.operation is not Operation.EXTENDED_CARD]
+    return calls if others or not seen.has_extended_card else []

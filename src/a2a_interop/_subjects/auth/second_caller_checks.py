@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator
 
-from a2a_interop._core.check import MUST, SHOULD, Blocked, Finding, Note, Unsupported, check
-from a2a_interop._peers.admission import (
+from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Note, Unsupported, check
+from a2a_interop._results import FailureKind
+from a2a_interop._subjects.auth.second_caller_scenarios import (
+    CrossAccess,
+    SecondCaller,
+    second_caller,
+)
+from a2a_interop._subjects.calls.admission import (
     Admission,
     StrangerCall,
     is_denial,
     plain_admission,
     same_refusal,
 )
-from a2a_interop._results import FailureKind
-from a2a_interop._subjects.auth.second_caller_scenarios import CrossAccess, SecondCaller
 from a2a_interop._wire.lenient import as_objects
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import ErrorCode, Operation
@@ -54,6 +58,7 @@ def _require_isolated_tasks(seen: SecondCaller) -> None:
 
 @check(
     "auth/task-isolation",
+    on=second_caller,
     level=MUST,
     spec="13.1",
     fix="Keep each task's owner, and test it before anything else in every operation on a task. "
@@ -77,6 +82,7 @@ def task_isolation(seen: SecondCaller) -> Iterator[Finding | Note]:
 
 @check(
     "auth/list-isolation",
+    on=second_caller,
     level=MUST,
     spec="13.1",
     fix=f"Filter ListTasks by the caller, whatever other filters it has. {_SHARED_ON_PURPOSE}",
@@ -102,6 +108,7 @@ def list_isolation(seen: SecondCaller) -> Iterator[Finding]:
 
 @check(
     "auth/existence-hidden",
+    on=second_caller,
     level=SHOULD,
     spec="3.3.2",
     fix="Answer TaskNotFoundError for another caller's task, just as for one that does not exist.",

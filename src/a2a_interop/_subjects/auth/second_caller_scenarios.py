@@ -4,12 +4,19 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
-from a2a_interop._core.check import Blocked
-from a2a_interop._peers.admission import Admission, compared_admission, is_denial, plain_admission
+from a2a_interop._core import OPEN_INTERFACE, Blocked, NotApplicable, scenario
+from a2a_interop._credentials.access import Access
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._peers.opening import unknown_id
 from a2a_interop._reference.client import ReferenceClient
-from a2a_interop._subjects.auth.strangers import task_params
+from a2a_interop._subjects.auth.scenarios import controls, open_to_anonymous
+from a2a_interop._subjects.auth.strangers import client_of, task_params
+from a2a_interop._subjects.calls.admission import (
+    Admission,
+    compared_admission,
+    is_denial,
+    plain_admission,
+)
+from a2a_interop._subjects.calls.odd_requests import unknown_id
 from a2a_interop._wire.lenient import as_text
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import TERMINAL_STATES, ErrorCode, Operation
@@ -37,9 +44,9 @@ class SecondCaller:
     listings: list[Outcome]
 
 
-async def reach_across(
-    endpoint: Endpoint, second: ReferenceClient, *, may_push: bool
-) -> SecondCaller:
+@scenario(OPEN_INTERFACE)
+async def second_caller(endpoint: Endpoint) -> SecondCaller:
+    second = client_of(endpoint, await _second_credential(endpoint))
     task = await _spare_task(endpoint)
 
     async def call(operation: Operation, task_id: str) -> Outcome:
@@ -53,7 +60,7 @@ async def reach_across(
     filters = ({}, {"contextId": task.context_id}) if second.offers(Operation.LIST_TASKS) else ()
     listings = [await endpoint.call(Operation.LIST_TASKS, each, through=second) for each in filters]
     await _require_admitted(endpoint, second, [*listings, *(each.nobodys for each in accesses)])
-    if may_push:
+    if endpoint.declares("pushNotifications"):
         accesses += [await access(Operation.CREATE_PUSH)]
         if accesses[-1].theirs.succeeded:
             await call(Operation.DELETE_PUSH, task.task_id)
@@ -62,6 +69,22 @@ async def reach_across(
     accesses.append(await access(Operation.CANCEL))
     began_with = as_text(task.history[0].get("messageId")) if task.history else ""
     return SecondCaller(task.task_id, began_with, accesses, listings)
+
+
+async def _second_credential(endpoint: Endpoint) -> Access:
+    seen, second = await controls(endpoint), endpoint.agent.access.second
+    if not (seen.reason or second):
+        raise NotApplicable
+    if open_to_anonymous(seen):
+        raise Blocked("even an anonymous caller gets in", "auth/anonymous-refused")
+    if seen.wrong.at(Admission.ADMITTED):
+        raise Blocked("even a made-up credential gets in", "auth/wrong-credential-refused")
+    if second is None:
+        raise Blocked(
+            "this needs another valid caller; pass --second-bearer-env VAR, "
+            "or set second_credential in a2a-interop.toml"
+        )
+    return second
 
 
 async def _follow_up(endpoint: Endpoint, second: ReferenceClient, task: Reply) -> CrossAccess:

@@ -4,18 +4,17 @@ import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from a2a_interop._core.check import Blocked
+from a2a_interop._core import Blocked
 from a2a_interop._credentials import Access
-from a2a_interop._peers.admission import (
+from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._reference.client import ReferenceClient, connect
+from a2a_interop._subjects.calls.admission import (
     Admission,
     StrangerCall,
     compared_admission,
     plain_admission,
 )
-from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._peers.opening import unknown_id
-from a2a_interop._reference.client import ReferenceClient, connect
-from a2a_interop._reference.http import perform
+from a2a_interop._subjects.calls.odd_requests import unknown_id
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome, decode
 from a2a_interop._wire.protocol import CURRENT, LEGACY, TERMINAL_STATES, Binding, Dialect, Operation
@@ -171,8 +170,7 @@ class StrangerClient:
                 name: value for name, value in request.headers.items() if name != "content-length"
             }
             request = client.http.build_request(verb, request.url, headers=headers)
-            async with endpoint.budget.slots:
-                exchange = await perform(client.http, request, client.timeout)
+            exchange = await endpoint.agent.send(request, self._access.anonymous)
             outcomes[f"SubscribeToTask by {verb}"] = decode(
                 Operation.SUBSCRIBE, endpoint.dialect, exchange
             )

@@ -1,12 +1,10 @@
 """What the scenarios of the whole protocol share: conversations, and single operations."""
 
-import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from a2a_interop._core.check import Blocked
-from a2a_interop._core.scenario import Scenario
+from a2a_interop._core import SCRIPTED_PAIR, Blocked, Scenario, for_each_sdk, in_real_pairs
 from a2a_interop._drivers.messages import Received
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._peers.pair import Call, Pair, Traffic, card_url_of, text_message
@@ -14,8 +12,6 @@ from a2a_interop._stacks.manifest import Feature
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import Binding
 
-PATIENCE = 20.0
-"""Seconds to wait for what a sound peer does at once. Only a broken one uses them up."""
 BINDINGS = {"jsonrpc": Binding.JSONRPC, "rest": Binding.REST, "grpc": Binding.GRPC}
 FEATURES: dict[Binding, tuple[Feature, ...]] = {
     Binding.JSONRPC: (),
@@ -28,28 +24,26 @@ _DRIVER_LIMIT = 90
 _Seen = TypeVar("_Seen")
 
 
-def new_key() -> str:
-    return secrets.token_hex(6)
-
-
 def served_over(pair: Pair, binding: Binding) -> Pair:
-    twin = pair.site.grpc_twin
-    return replace(pair, site=twin) if twin and binding is Binding.GRPC else pair
+    twin = pair.server.grpc_twin
+    return replace(pair, server=twin) if twin and binding is Binding.GRPC else pair
 
 
 def over_each_binding(
-    play: Callable[[Pair, Binding], Awaitable[_Seen]], *needs: Feature
+    play: Callable[[Pair, Binding], Awaitable[_Seen]], *features: Feature
 ) -> list[Scenario[_Seen]]:
     """JSON-RPC comes first. None is played unless a plain call works over its binding."""
 
-    def scenario(case: str, binding: Binding) -> Scenario[_Seen]:
+    def over(case: str, binding: Binding) -> Scenario[_Seen]:
+        when = in_real_pairs if binding is Binding.JSONRPC else for_each_sdk
+
         async def guarded(pair: Pair) -> _Seen:
             await require_plain_call(pair, binding)
             return await play(served_over(pair, binding), binding)
 
-        return Scenario(guarded, case, (*needs, *FEATURES[binding]))
+        return Scenario(guarded, SCRIPTED_PAIR, case, (*features, *FEATURES[binding]), when)
 
-    return [scenario(case, binding) for case, binding in BINDINGS.items()]
+    return [over(case, binding) for case, binding in BINDINGS.items()]
 
 
 async def plain_call(
@@ -59,8 +53,9 @@ async def plain_call(
     if binding is Binding.JSONRPC and not streaming:
         return await pair.control()
     pair = served_over(pair, binding)
-    key = pair.client, pair.site.variant, binding, streaming
-    return await pair.once(key, lambda: pair.call(streaming=streaming, binding=binding))
+    return await pair.once(
+        (binding, streaming), lambda: pair.call(streaming=streaming, binding=binding)
+    )
 
 
 async def require_plain_call(
@@ -110,17 +105,17 @@ class OperationCall(Traffic):
 async def operate(
     pair: Pair, operation: str, ingress: Sequence[Ingress] = (), **settings: object
 ) -> OperationCall:
-    site = pair.site
+    server = pair.server
     params = {
-        "url": site.url,
-        "card_url": card_url_of(site.url),
+        "url": server.url,
+        "card_url": card_url_of(server.url),
         "timeout": _SDK_TIMEOUT,
         "deadline": _DEADLINE,
         "options": pair.client.options,
-        **site.call_settings,
+        **server.call_settings,
         **settings,
     }
-    async with site.in_use, site.front.watch(*ingress) as exchanges:
+    async with server.in_use, server.front.watch(*ingress) as exchanges:
         received = await pair.driver.request(operation, params, Received, _DRIVER_LIMIT)
     pair.deployment.require_alive()
     return OperationCall(exchanges, received)

@@ -2,19 +2,24 @@
 
 import asyncio
 import json
+import uuid
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, fields
 from typing import TypeVar
 
 import httpx
 
-from a2a_interop._core.check import Blocked
+from a2a_interop._core import Blocked
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._peers.opening import unknown_id
 from a2a_interop._reference.client import ReferenceClient
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Binding, Operation
+
+
+def unknown_id() -> str:
+    return str(uuid.uuid4())
+
 
 _T = TypeVar("_T")
 

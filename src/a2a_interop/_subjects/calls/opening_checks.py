@@ -2,42 +2,18 @@
 
 from collections.abc import Iterator
 
-from a2a_interop._core.check import INTEROP, MUST, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, check
 from a2a_interop._peers.discovery import redirect_of
-from a2a_interop._peers.opening import Opening
 from a2a_interop._results import FailureKind
-from a2a_interop._subjects.card.discovery_checks import GIVE_A_CERTIFICATE, GIVE_A_CREDENTIAL
+from a2a_interop._subjects.calls.opening_scenarios import (
+    Opening,
+    describe_denial,
+    first_requests,
+    obstacle,
+    unusable_interfaces,
+)
 from a2a_interop._subjects.findings import unexpected
-from a2a_interop._text import quote, shorten
-from a2a_interop._wire.refusals import is_login
-
-
-def obstacle(seen: Opening) -> Blocked | None:
-    """Why nothing more can be learned on this interface."""
-    if seen.is_denied and not seen.has_credential:
-        if seen.decisive.exchange.status is None:
-            return Blocked(f"the agent needs a client certificate; {GIVE_A_CERTIFICATE}")
-        return Blocked(f"the agent needs a credential ({_denial(seen)}); {GIVE_A_CREDENTIAL}")
-    if seen.is_denied:
-        return Blocked("the credential was not accepted", admitted.id)
-    if all(each.exchange.status == 429 for each in (seen.unknown_task, seen.decisive)):
-        return Blocked(f"the agent is limiting our requests: {seen.decisive.describe()}")
-    if seen.works_without_tenant:
-        return Blocked("the interface refuses its own tenant", tenant.id)
-    if seen.is_unserved:
-        return Blocked("the interface does not serve what it declares", interface_serves.id)
-    return None
-
-
-def _denial(seen: Opening) -> str:
-    outcome = seen.decisive
-    if is_login(outcome.exchange):
-        return "a login page"
-    if outcome.error is None and outcome.exchange.media_type == "text/html":
-        return "an HTML page"
-    if outcome.succeeded:
-        return outcome.reply.state or "a refusal worded as a result"
-    return shorten(outcome.describe(), 120)
+from a2a_interop._text import quote
 
 
 def _unless_blocked(seen: Opening, check_id: str) -> None:
@@ -47,6 +23,7 @@ def _unless_blocked(seen: Opening, check_id: str) -> None:
 
 @check(
     "card/interface-serves",
+    on=[first_requests, unusable_interfaces],
     level=MUST,
     spec="8.3.1",
     fix="Make the interface's url, protocolBinding and protocolVersion say what is really served.",
@@ -71,6 +48,7 @@ def interface_serves(seen: Opening) -> Iterator[Finding]:
 
 @check(
     "card/tenant",
+    on=first_requests.where(lambda seen: seen.tenant),
     level=MUST,
     spec="8.3.2",
     fix="Route requests that carry the tenant, or take it out of the card.",
@@ -85,6 +63,7 @@ def tenant(seen: Opening) -> Iterator[Finding]:
 
 @check(
     "call/admitted",
+    on=first_requests.where(lambda seen: seen.has_credential),
     level=INTEROP,
     spec="7.4",
     fix="Check the credential's kind, expiry, audience and scopes against what the agent demands.",
@@ -93,7 +72,7 @@ def admitted(seen: Opening) -> Iterator[Finding | Note]:
     """The agent lets in the caller whose credential you gave."""
     _unless_blocked(seen, "call/admitted")
     if seen.is_denied:
-        message = f"expected the credential to be accepted, got {_denial(seen)}"
+        message = f"expected the credential to be accepted, got {describe_denial(seen)}"
         if seen.decisive.exchange.status is None:
             message += "; the card asks for a client certificate that the agent trusts"
         yield Finding(message, [seen.decisive.exchange], FailureKind.AUTHENTICATION)
@@ -101,6 +80,7 @@ def admitted(seen: Opening) -> Iterator[Finding | Note]:
 
 @check(
     "call/responds",
+    on=first_requests.where(lambda seen: seen.first),
     level=MUST,
     spec="3.1.1",
     fix="Look in the agent's log for this request. If the agent is just slow, raise --timeout.",

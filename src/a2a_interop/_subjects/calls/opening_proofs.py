@@ -12,22 +12,22 @@ from starlette.responses import (
 )
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from a2a_interop._faults.altered_agent import ends_in
 from a2a_interop._faults.altered_server import (
     JSONRPC,
     JSONRPC_0_3,
     REST,
     Buffered,
+    FiledSecret,
+    agent_proof,
     rewriting,
-    server_proof,
 )
-from a2a_interop._faults.guards import FiledSecret, Guard, guarded_proof
+from a2a_interop._faults.guards import Guard, guarded_proof, refusing_with, rpc_error
 from a2a_interop._faults.proof import Proof
 from a2a_interop._kit import script
 from a2a_interop._peers.discovery import OLD_CARD_PATH
-from a2a_interop._reference.server.agent import Agent, Request
+from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
-from a2a_interop._selftest.clock import timed_proof
-from a2a_interop._subjects.auth.proofs import ending_in, refusing, rpc_error
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import CARD_PATH, Dialect, ErrorCode, Operation, State
 
@@ -37,9 +37,9 @@ DENIALS = {
     "the code of a missing task": rpc_error(-32001, "Unauthorized"),
     "an internal error": rpc_error(-32603, "Missing bearer token"),
     "a code of its own": rpc_error(-32040, "Go away"),
-    "a 404 for everything": refusing(PlainTextResponse("Not Found", 404)),
-    "a redirect to the home page": refusing(RedirectResponse("/welcome", 302)),
-    "a page that asks for nothing": refusing(HTMLResponse("<html>Members only</html>")),
+    "a 404 for everything": refusing_with(PlainTextResponse("Not Found", 404)),
+    "a redirect to the home page": refusing_with(RedirectResponse("/welcome", 302)),
+    "a page that asks for nothing": refusing_with(HTMLResponse("<html>Members only</html>")),
 }
 _STALE = {"credential": {"bearer": FiledSecret("a-token-that-has-expired")}}
 
@@ -61,7 +61,7 @@ def routed(routes: Mapping[str, str | ASGIApp]) -> Wrap:
 
 def _no_card(name: str, reason: str, response: Response) -> Proof:
     fails = {"card/available": reason}
-    return server_proof(f"in place of the card, {name}", fails, app=routed({CARD_PATH: response}))
+    return agent_proof(f"in place of the card, {name}", fails, app=routed({CARD_PATH: response}))
 
 
 def _misdeclared(name: str, reason: str, served: Dialect = JSONRPC, **declared: str) -> Proof:
@@ -82,7 +82,7 @@ def _misdeclared(name: str, reason: str, served: Dialect = JSONRPC, **declared: 
 
     fails = {"card/tenant" if "tenant" in declared else SERVES: reason}
     app = _refusing_tenants if "tenant" in declared else (lambda inner: inner)
-    return server_proof(
+    return agent_proof(
         name, fails, dialects=[served], app=lambda inner: rewriting(edit)(app(inner))
     )
 
@@ -95,14 +95,12 @@ def _refusing_tenants(inner: ASGIApp) -> ASGIApp:
     return guard(inner)
 
 
-def _unable(problem: str) -> type[Agent]:
-    class Unable(Agent):
-        async def call(self, request: Request) -> Json:
-            if request.operation is Operation.SEND:
-                raise Refusal(ErrorCode.INTERNAL, problem)
-            return await super().call(request)
+def _unable(problem: str) -> Callable[[Request], None]:
+    def before(request: Request) -> None:
+        if request.operation is Operation.SEND:
+            raise Refusal(ErrorCode.INTERNAL, problem)
 
-    return Unable
+    return before
 
 
 async def _hang(scope: Scope, receive: Receive, send: Send) -> None:
@@ -116,7 +114,7 @@ def _too_slow(deadline: float) -> Proof:
         await asyncio.sleep(deadline * 0.4)
         await Response(status_code=404)(scope, receive, send)
 
-    return server_proof(
+    return agent_proof(
         "an agent too slow for the deadline",
         {"call/deadline": "deadline of"},
         app=routed({"/slow" + CARD_PATH: slowly_absent, "/slow": _hang}),
@@ -132,12 +130,12 @@ _FAULTY = [
     _no_card("a list", "no agent card", JSONResponse([])),
     _no_card("half of one", "not JSON", Response('{"name": "a', media_type="application/json")),
     _no_card("a loop", "redirects without end", RedirectResponse(CARD_PATH)),
-    server_proof(
+    agent_proof(
         "a card only where 0.2 had it",
         {"card/well-known-path": OLD_CARD_PATH},
         app=routed({CARD_PATH: _NOT_FOUND, OLD_CARD_PATH: CARD_PATH}),
     ),
-    server_proof(
+    agent_proof(
         "a stale deployment",
         {"card/identity": 'the version "99.0"'},
         target={"expect_version": "99.0", "card_only": True},
@@ -159,31 +157,31 @@ _FAULTY = [
     guarded_proof(
         "a secured agent that is down, and no credential given",
         {SERVES: "HTTP 502"},
-        app=refusing(PlainTextResponse("Bad Gateway", 502)),
+        app=refusing_with(PlainTextResponse("Bad Gateway", 502)),
         target={},
     ),
-    server_proof(
+    agent_proof(
         "an agent that cannot take a message",
         {"call/responds": "no model"},
-        agent=_unable("no model"),
+        before=_unable("no model"),
         capabilities={"streaming": False},
     ),
-    server_proof(
+    agent_proof(
         "an open agent whose own key has expired",
         {"call/responds": "invalid API key"},
-        agent=_unable("the model said: invalid API key"),
+        before=_unable("the model said: invalid API key"),
         capabilities={"streaming": False},
     ),
-    server_proof(
+    agent_proof(
         "an agent whose every task fails",
         {"call/succeeds": "The disk is full"},
-        agent=ending_in(State.FAILED, "The disk is full."),
+        work=ends_in(State.FAILED, "The disk is full."),
     ),
-    timed_proof(5, _too_slow),
+    _too_slow(5),
 ]
 _LEGAL = [
-    server_proof("the expected deployment", target={"expect_name": script.NAME, "card_only": True}),
-    server_proof(
+    agent_proof("the expected deployment", target={"expect_name": script.NAME, "card_only": True}),
+    agent_proof(
         "a card behind a redirect",
         app=routed({CARD_PATH: RedirectResponse("/card", 308), "/card": CARD_PATH}),
     ),

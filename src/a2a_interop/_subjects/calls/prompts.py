@@ -1,16 +1,17 @@
 """The messages that an agent really works on. Each is sent once, and many checks read it."""
 
 import asyncio
-import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from a2a_interop._config import Prompt
-from a2a_interop._core.check import Blocked
+from a2a_interop._core import OPEN_INTERFACE, Blocked, NotApplicable, Order, Unsupported, scenario
+from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._reference.client import user_message
-from a2a_interop._subjects.rpc.shape_checks import why_unreadable
-from a2a_interop._subjects.streams.checks import is_out_of_order
+from a2a_interop._subjects.calls.readability import is_out_of_order, why_unreadable
+from a2a_interop._waiting import wait_until
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import ErrorCode, Operation
@@ -22,6 +23,7 @@ _STORE_LAG_SECONDS = 2
 _LONGEST_POLL_SECONDS = 2
 
 FOLLOW_UP = "follow-up"
+NO_INTERFACE = "the card offers no interface that we may and can call"
 NO_TASK = "the agent answered with a message, so there is no task to try this on"
 
 
@@ -60,14 +62,12 @@ class AnsweredPrompt:
 
 async def poll(endpoint: Endpoint, task_id: str, seconds: float) -> Outcome:
     """GetTask until the task settles, the call fails or the time is up."""
-    end, pause = time.monotonic() + seconds, 0.02
-    while True:
-        outcome = await endpoint.call(Operation.GET_TASK, {"id": task_id})
-        is_pending = outcome.succeeded and not outcome.reply.is_settled
-        if not is_pending or why_unreadable(outcome) or time.monotonic() + pause > end:
-            return outcome
-        await asyncio.sleep(pause)
-        pause = min(pause * 1.5, _LONGEST_POLL_SECONDS)
+    return await wait_until(
+        partial(endpoint.call, Operation.GET_TASK, {"id": task_id}),
+        lambda got: not got.succeeded or got.reply.is_settled or why_unreadable(got),
+        seconds=seconds,
+        longest_pause=_LONGEST_POLL_SECONDS,
+    )
 
 
 async def turn_of(
@@ -88,14 +88,14 @@ def has_task(outcome: Outcome) -> bool:
     return outcome.succeeded and bool(outcome.reply.task_id and outcome.reply.state)
 
 
-async def first_turn(endpoint: Endpoint, prompt: Prompt) -> AnsweredPrompt:
-    outcome = await endpoint.conversation()
-    return await endpoint.once("first", lambda: turn_of(endpoint, "blocking", prompt, outcome))
+@scenario(OPEN_INTERFACE)
+async def first_turn(endpoint: Endpoint) -> AnsweredPrompt:
+    return await turn_of(endpoint, "blocking", endpoint.prompt, await endpoint.conversation())
 
 
-async def first_task(endpoint: Endpoint, prompt: Prompt) -> AnsweredPrompt:
-    """The first talk, for scenarios that need it to have made a task that has settled."""
-    turn = await first_turn(endpoint, prompt)
+async def first_task(endpoint: Endpoint) -> AnsweredPrompt:
+    """The first turn, for scenarios that need it to have made a task that has settled."""
+    turn = await first_turn(endpoint)
     if turn.stored is None:
         raise Blocked(NO_TASK)
     if not turn.reply.is_settled:
@@ -104,45 +104,44 @@ async def first_task(endpoint: Endpoint, prompt: Prompt) -> AnsweredPrompt:
     return turn
 
 
+@scenario(OPEN_INTERFACE, order=Order.FIRST)
 async def streamed(endpoint: Endpoint) -> Outcome:
     """The first prompt again, in a context of its own."""
+    require_streaming(endpoint)
     await endpoint.conversation()
-    return await endpoint.once(
-        "stream", lambda: endpoint.call(Operation.STREAM, endpoint.message())
-    )
+    return await endpoint.call(Operation.STREAM, endpoint.message())
 
 
-async def streamed_turn(endpoint: Endpoint, prompt: Prompt) -> AnsweredPrompt | None:
-    """None if the stream gave no whole reply, which the stream's own checks report."""
-    outcome = await streamed(endpoint)
-    if not outcome.succeeded or not outcome.reply.is_settled or why_unreadable(outcome):
-        return None
-    if is_out_of_order(outcome):
-        return None
-    return await endpoint.once(
-        "streamed talk", lambda: turn_of(endpoint, "streamed", prompt, outcome)
-    )
+def require_streaming(endpoint: Endpoint) -> None:
+    if not endpoint.declares("streaming"):
+        raise Unsupported("the card does not declare streaming")
 
 
-async def first_turns(endpoint: Endpoint, prompt: Prompt, *, streams: bool) -> list[AnsweredPrompt]:
-    """The blocking talk, and then the streamed one if there is any."""
-    seen = [await first_turn(endpoint, prompt)]
-    if streams:
-        with suppress(Blocked):
-            seen += filter(None, [await streamed_turn(endpoint, prompt)])
+@scenario(OPEN_INTERFACE)
+async def first_turns(endpoint: Endpoint) -> Sequence[AnsweredPrompt]:
+    """The blocking turn, and the streamed one if it gave a whole reply."""
+    seen = [await first_turn(endpoint)]
+    with suppress(Blocked, Unsupported):
+        outcome = await streamed(endpoint)
+        is_whole = outcome.succeeded and outcome.reply.is_settled
+        if is_whole and not (why_unreadable(outcome) or is_out_of_order(outcome)):
+            seen.append(await turn_of(endpoint, "streamed", endpoint.prompt, outcome))
     return seen
 
 
-async def ask(endpoint: Endpoint, label: str, prompt: Prompt) -> AnsweredPrompt:
-    outcome = await endpoint.call(
-        Operation.SEND, {"message": user_message([{"text": prompt.text}])}
-    )
-    return await turn_of(endpoint, label, prompt, outcome)
+async def preferred_endpoint(agent: Agent) -> Endpoint:
+    """The first that is open."""
+    cause = Blocked(NO_INTERFACE)
+    for endpoint in agent.endpoints:
+        try:
+            await endpoint.opened()
+            return endpoint
+        except Blocked as closed:
+            cause = closed
+    raise cause
 
 
-async def call_once_more(endpoint: Endpoint, prompt: Prompt) -> AnsweredPrompt:
-    """Never retried, since each failure counts against availability."""
-    outcome = await endpoint.attempt(Operation.SEND, endpoint.message(), endpoint.client)
-    if outcome.reply.is_settled:
-        return AnsweredPrompt("repeated", prompt, outcome, None)
-    return await turn_of(endpoint, "repeated", prompt, outcome)
+def require_current(endpoint: Endpoint) -> None:
+    """For a rule that came with 1.0."""
+    if not endpoint.is_current:
+        raise NotApplicable

@@ -1,4 +1,4 @@
-"""Trials of the call, card, carrier, version and auth checks."""
+"""Proofs of the call, card, carrier, version and auth checks."""
 
 import re
 from collections.abc import AsyncIterator, Callable
@@ -11,9 +11,9 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Scope
 
-from a2a_interop._core.case import probes
-from a2a_interop._faults.altered_pair import miscalling, misreading, pair_proof
+from a2a_interop._faults.altered_pair import checks_on, miscalling, misreading
 from a2a_interop._faults.altered_server import Buffered, rewriting
+from a2a_interop._faults.proof import pair_proof
 from a2a_interop._gateway.ingress import before_request, set_header
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._kit.driving import Call, Connect, Seen, Send
@@ -22,34 +22,51 @@ from a2a_interop._kit.script import Script
 from a2a_interop._reference import operations
 from a2a_interop._reference import stack as reference
 from a2a_interop._reference.caller import connect
-from a2a_interop._subjects.answers import carrier_map_checks as carrier
-from a2a_interop._subjects.auth import bearer_checks as auth
-from a2a_interop._subjects.auth import bearer_scenarios as guarded
-from a2a_interop._subjects.calls import checks as call
-from a2a_interop._subjects.calls import scenarios as calls
-from a2a_interop._subjects.card import routing_checks as card
-from a2a_interop._subjects.card import routing_scenarios as routing
-from a2a_interop._subjects.versions import header_checks as version
-from a2a_interop._subjects.versions import header_scenarios as versions
+from a2a_interop._subjects.answers.carrier_map_checks import (
+    carrier_map,
+    fixed_text,
+    in_artifact,
+    narration,
+)
+from a2a_interop._subjects.auth.bearer_checks import (
+    anonymous_call,
+    anonymous_card,
+    credential_on_call,
+    credential_on_card,
+    denial_reported,
+    open_ingress_detected,
+    wrong_call,
+    wrong_card,
+)
+from a2a_interop._subjects.auth.bearer_scenarios import NOT_ENFORCED
+from a2a_interop._subjects.calls.checks import answer, latency, method, provider_error, tool_ran
+from a2a_interop._subjects.calls.scenarios import FIXED, PLAIN, WITH_TOOL
+from a2a_interop._subjects.card.routing_checks import error_names_cause, routing
+from a2a_interop._subjects.versions.header_checks import (
+    absent_is_legacy,
+    explicit_legacy,
+    header_sent,
+    impossible,
+    none_in_common,
+    survives_stripping,
+)
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import AGENT, VERSION_HEADER
 from a2a_interop._wire.reply import Reply, parts_of, text_of
 
-_BLOCKING, _STREAMING = calls.PLAIN
-_ANSWER = probes(calls.PLAIN, call.answer)
-_FIXED = probes(calls.FIXED[0], carrier.carrier_map, carrier.in_artifact, carrier.fixed_text)
-_ROUTING = probes(routing.ROUTED, card.routing)
+_BLOCKING, _STREAMING = PLAIN
+_ANSWER = [answer]
+_FIXED = checks_on(FIXED[0], carrier_map, in_artifact, fixed_text)
+_ROUTING = [routing]
 _VERSIONS = [
-    *probes(calls.PLAIN, version.header_sent),
-    *probes(versions.STRIPPED, version.absent_is_legacy),
-    *probes(versions.EXPLICIT_LEGACY, version.explicit_legacy),
-    *probes(versions.IMPOSSIBLE, version.impossible),
+    header_sent,
+    absent_is_legacy,
+    explicit_legacy,
+    impossible,
 ]
-_CONTROLS = (auth.anonymous_card, auth.wrong_card, auth.anonymous_call, auth.wrong_call)
-_CREDENTIALS = probes(
-    guarded.ENFORCED, auth.credential_on_card, auth.credential_on_call, auth.denial_reported
-)
-_OPEN_DOOR = probes(guarded.NOT_ENFORCED, auth.open_ingress_detected)
+_CONTROLS = (anonymous_card, wrong_card, anonymous_call, wrong_call)
+_CREDENTIALS = [credential_on_card, credential_on_call, denial_reported]
+_OPEN_DOOR = [open_ingress_detected]
 
 
 @asynccontextmanager
@@ -164,11 +181,12 @@ PROOFS = [
         "the reference pair",
         [
             *_ANSWER,
-            *probes(calls.PLAIN, call.method),
-            *probes(calls.REPEATED, call.latency),
-            *probes(calls.WITH_TOOL, call.tool_ran, carrier.narration),
-            *probes(calls.OUT_OF_QUOTA, call.provider_error),
-            *probes(guarded.ENFORCED, *_CONTROLS),
+            method,
+            latency,
+            tool_ran,
+            narration,
+            provider_error,
+            *_CONTROLS,
             *_FIXED,
             *_ROUTING,
             *_VERSIONS,
@@ -184,17 +202,17 @@ PROOFS = [
     pair_proof("a card that names a second address", _ROUTING, server_variant="split-address"),
     pair_proof(
         "a 0.3 server, which needs no version header",
-        [*_VERSIONS, *probes(versions.STRIPPED, version.survives_stripping)],
+        [*_VERSIONS, survives_stripping],
         server_variant="legacy-card",
     ),
     pair_proof(
         "a client that names a bind address in its error",
-        probes(routing.ROUTED, card.error_names_cause),
+        [error_names_cause],
         server_variant="bind-address",
     ),
     pair_proof(
         "a pair that works although it declares no common version",
-        probes(versions.MISMATCHED, version.none_in_common),
+        [none_in_common],
     ),
     pair_proof(
         "a client that doubles the answer",
@@ -210,25 +228,25 @@ PROOFS = [
     ),
     pair_proof(
         "a client that never streams",
-        probes(_STREAMING, call.answer, call.method),
+        checks_on(_STREAMING, answer, method),
         {"call/method": "the client sent SendMessage"},
         client=miscalling(lambda asked: replace(asked, streaming=False)),
     ),
     pair_proof(
         "a server that answers only once",
-        probes(calls.REPEATED, call.latency),
+        [latency],
         {"call/latency": "on call 2 of 4"},
         app=_failing_after_one_call(),
     ),
     pair_proof(
         "a server that runs its tool twice",
-        probes(calls.WITH_TOOL[0], call.tool_ran),
+        checks_on(WITH_TOOL[0], tool_ran),
         {"call/tool-ran": "2 calls for 1 message"},
         server=_running_the_tool_twice,
     ),
     pair_proof(
         "a client that hides a provider's error",
-        probes(calls.OUT_OF_QUOTA, call.provider_error),
+        [provider_error],
         {"call/provider-error": "expected a provider's error"},
         client=misreading(lambda reply: "All done."),
     ),
@@ -247,7 +265,7 @@ PROOFS = [
     ),
     pair_proof(
         "a client that does not say which address failed",
-        probes(routing.ROUTED, card.error_names_cause),
+        [error_names_cause],
         {"card/error-names-cause": "names 0.0.0.0"},
         server_variant="bind-address",
         client=_vague_errors,
@@ -266,13 +284,13 @@ PROOFS = [
     ),
     pair_proof(
         "a client that takes progress for the answer",
-        probes(calls.WITH_TOOL[1], carrier.narration),
+        checks_on(WITH_TOOL[1], narration),
         {"carrier/narration": "narration entered the answer"},
         client=misreading(lambda reply: text_of(parts_of(reply.progress[0])) + reply.answer),
     ),
     pair_proof(
         "a client that sends no version",
-        probes(_BLOCKING, version.header_sent),
+        checks_on(_BLOCKING, header_sent),
         {"version/header-sent": "got none"},
         client=_dropping(VERSION_HEADER, "POST"),
     ),
@@ -287,12 +305,12 @@ PROOFS = [
     ),
     pair_proof(
         "a gateway that drops the version before a 1.0 server",
-        probes(versions.STRIPPED, version.survives_stripping, version.absent_is_legacy),
+        [survives_stripping, absent_is_legacy],
         {"version/survives-stripping": "-32009"},
     ),
     pair_proof(
         "a client that takes a version mismatch for an empty answer",
-        probes(versions.MISMATCHED, version.none_in_common),
+        [none_in_common],
         {"version/none-in-common": "no error was raised"},
         client=_never_sending,
     ),
@@ -316,12 +334,12 @@ PROOFS = [
     ),
     pair_proof(
         "an ingress that does not enforce",
-        probes(guarded.NOT_ENFORCED, *_CONTROLS),
+        checks_on(NOT_ENFORCED, *_CONTROLS),
         {control.id: "got HTTP 200" for control in _CONTROLS},
     ),
     pair_proof(
         "a server that crashes for strangers, which is no denial",
-        probes(guarded.NOT_ENFORCED, auth.anonymous_card, auth.wrong_card),
+        checks_on(NOT_ENFORCED, anonymous_card, wrong_card),
         dict.fromkeys(("auth/anonymous-card", "auth/wrong-card"), "got HTTP 500"),
         app=before_request(_crash_for_strangers),
     ),

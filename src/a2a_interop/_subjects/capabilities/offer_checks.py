@@ -3,13 +3,20 @@
 import json
 from collections.abc import Iterator
 
-from a2a_interop._core.check import INTEROP, MUST, Finding, Note, check
+from a2a_interop._core import INTEROP, MUST, Finding, Note, check, in_real_pairs
 from a2a_interop._drivers.messages import Received
 from a2a_interop._kit.script import EXTENDED_SKILL
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
 from a2a_interop._subjects.calls.driver_operations import OperationCall
-from a2a_interop._subjects.capabilities.offer_scenarios import BindingComparison, Bound
+from a2a_interop._subjects.capabilities.offer_scenarios import (
+    BOUND,
+    COMPARED,
+    EXTENDED_CARD,
+    WITH_EXTENSION,
+    BindingComparison,
+    Bound,
+)
 from a2a_interop._subjects.diagnosis import failure_kind, wrong_answer
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.lenient import as_objects
@@ -17,6 +24,8 @@ from a2a_interop._wire.lenient import as_objects
 
 @check(
     "call/binding",
+    on=BOUND,
+    when=in_real_pairs,
     level=INTEROP,
     spec="5.2",
     side=None,
@@ -55,6 +64,7 @@ def _meaning(received: Received) -> dict[str, str]:
 
 @check(
     "call/bindings-agree",
+    on=COMPARED,
     level=MUST,
     spec="5.1",
     side=None,
@@ -76,6 +86,7 @@ def bindings_agree(comparisons: list[BindingComparison]) -> Iterator[Finding | N
 
 @check(
     "card/extended",
+    on=EXTENDED_CARD,
     level=INTEROP,
     spec="3.1.11",
     side=None,
@@ -100,6 +111,7 @@ def extended(call: OperationCall) -> Iterator[Finding | Note]:
 
 @check(
     "rpc/extension",
+    on=WITH_EXTENSION,
     level=INTEROP,
     spec="4.6.1",
     side=None,

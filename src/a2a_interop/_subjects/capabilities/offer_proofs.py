@@ -1,29 +1,35 @@
-"""Trials of the checks on other bindings, the extended card and extensions."""
+"""Proofs of the checks on other bindings, the extended card and extensions."""
 
 from dataclasses import replace
-from functools import partial
 
-from a2a_interop._core.case import probes
-from a2a_interop._faults.altered_pair import miscalling, pair_proof
+from a2a_interop._faults.altered_agent import AlteredAgent
+from a2a_interop._faults.altered_pair import checks_on, miscalling
 from a2a_interop._faults.altered_server import Buffered, rewriting
-from a2a_interop._faults.scripted_servers import serving
+from a2a_interop._faults.proof import pair_proof
 from a2a_interop._gateway.ingress import strip_header
 from a2a_interop._kit.driving import operation_handler
 from a2a_interop._reference import operations
-from a2a_interop._reference import stack as reference
-from a2a_interop._reference.caller import connect
 from a2a_interop._reference.server.agent import Request
-from a2a_interop._reference.server.full_agent import FullAgent
-from a2a_interop._subjects.capabilities import offer_checks as checks
-from a2a_interop._subjects.capabilities import offer_scenarios as offers
+from a2a_interop._subjects.capabilities.offer_checks import (
+    binding,
+    bindings_agree,
+    extended,
+    extension,
+)
+from a2a_interop._subjects.capabilities.offer_scenarios import (
+    BOUND,
+    COMPARED,
+    EXTENDED_CARD,
+    WITH_EXTENSION,
+)
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import EXTENSIONS_HEADER, Binding
 
-_REST = probes(offers.BOUND[0], checks.binding)
-_EXTENDED = probes(offers.EXTENDED_CARD[0], checks.extended)
+_REST = checks_on(BOUND[0], binding)
+_EXTENDED = checks_on(EXTENDED_CARD[0], extended)
 
 
-class _WithOneCard(FullAgent):
+class _WithOneCard(AlteredAgent):
     def _extended_card(self, request: Request) -> Json:
         return self.card
 
@@ -42,18 +48,16 @@ PROOFS = [
     pair_proof(
         "a pair that uses all that the card offers",
         [
-            *probes(offers.BOUND, checks.binding),
-            *probes(offers.COMPARED, checks.bindings_agree),
-            *probes(offers.EXTENDED_CARD, checks.extended),
-            *probes(offers.WITH_EXTENSION, checks.extension),
+            binding,
+            bindings_agree,
+            extended,
+            extension,
         ],
-        client=connect,
-        server=partial(reference.build, grpc=True),
+        grpc=True,
     ),
     pair_proof(
         "a 0.3 server that reads X-A2A-Extensions alone",
-        probes(offers.WITH_EXTENSION[0], checks.extension),
-        client=connect,
+        checks_on(WITH_EXTENSION[0], extension),
         app=strip_header(EXTENSIONS_HEADER),
         server_variant="legacy-card",
     ),
@@ -71,7 +75,7 @@ PROOFS = [
     ),
     pair_proof(
         "a server that loses a file's name over HTTP+JSON",
-        probes(offers.COMPARED[0], checks.bindings_agree),
+        checks_on(COMPARED[0], bindings_agree),
         {"call/bindings-agree": "expected the same files"},
         app=rewriting(_without_names_over_rest),
     ),
@@ -79,7 +83,7 @@ PROOFS = [
         "a server whose extended card is its public one",
         _EXTENDED,
         {"card/extended": "without its extra skill"},
-        server=serving(_WithOneCard),
+        base=_WithOneCard,
     ),
     pair_proof(
         "a client that asks for the extended card with no credential",
@@ -93,9 +97,8 @@ PROOFS = [
     ),
     pair_proof(
         "a server that does not read A2A-Extensions",
-        probes(offers.WITH_EXTENSION[0], checks.extension),
+        checks_on(WITH_EXTENSION[0], extension),
         {"rpc/extension": "came with []"},
-        client=connect,
         app=strip_header(EXTENSIONS_HEADER),
     ),
 ]

@@ -3,15 +3,15 @@
 import secrets
 from dataclasses import dataclass, replace
 
-from a2a_interop._core.scenario import Scenario
+from a2a_interop._core import SCRIPTED_PAIR, Scenario, with_reference_client
 from a2a_interop._gateway.ingress import require_bearer
 from a2a_interop._kit.script import EXTENSION, describe_extensions
 from a2a_interop._peers.pair import Call, Pair
+from a2a_interop._peers.running_task import new_key
 from a2a_interop._subjects.calls.driver_operations import (
     BINDINGS,
     FEATURES,
     OperationCall,
-    new_key,
     operate,
     over_each_binding,
     plain_call,
@@ -34,7 +34,7 @@ def _bound(case: str) -> Scenario[Bound]:
         await require_plain_call(pair)
         return Bound(BINDINGS[case], await plain_call(pair, BINDINGS[case]))
 
-    return Scenario(play, case, FEATURES[BINDINGS[case]])
+    return Scenario(play, SCRIPTED_PAIR, case, FEATURES[BINDINGS[case]])
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,13 @@ class BindingComparison:
 async def _compared(pair: Pair, binding: Binding) -> list[BindingComparison]:
     comparisons = []
     for behaviour, streaming in _COMPARED:
-        if streaming and "streaming" in pair.client.lacks | pair.site.variant.lacks:
+        if streaming and "streaming" in pair.client.lacks | pair.server.variant.lacks:
             continue
 
         async def over_jsonrpc(behaviour: str = behaviour, streaming: bool = streaming) -> Call:
             return await pair.call(behaviour, streaming=streaming)
 
-        usual = await pair.once((pair.client, pair.site.variant, behaviour), over_jsonrpc)
+        usual = await pair.once(behaviour, over_jsonrpc)
         other = await send(pair, usual.prompt, streaming=streaming, binding=binding)
         request = f"{'a streaming' if streaming else 'a blocking'} `{behaviour}`"
         comparisons.append(BindingComparison(request, binding, usual, other))
@@ -80,6 +80,6 @@ async def _with_extension(pair: Pair, binding: Binding) -> Call:
 
 
 BOUND = [_bound("rest"), _bound("grpc")]
-COMPARED = over_each_binding(_compared)[1:]
+COMPARED = [replace(each, when=with_reference_client) for each in over_each_binding(_compared)[1:]]
 EXTENDED_CARD = over_each_binding(_extended_card, "extended-card")
 WITH_EXTENSION = over_each_binding(_with_extension, "extensions")

@@ -1,6 +1,7 @@
 """Agents that lack what their card declares, or offer what it does not."""
 
-from a2a_interop._faults.altered_agent import AlteredAgent, agent_proof, refusing, setting
+from a2a_interop._faults.altered_agent import AlteredAgent, refusing, setting
+from a2a_interop._faults.altered_server import agent_proof
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import ErrorCode, Operation

@@ -12,12 +12,12 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 
 import httpx
 
-from a2a_interop._core.check import INTEROP, MUST, Blocked, Finding, check
+from a2a_interop._core import INTEROP, MUST, Blocked, Finding, check
 from a2a_interop._credentials.origins import Origin
 from a2a_interop._results import FailureKind
 from a2a_interop._subjects.card.content_checks import found
 from a2a_interop._subjects.card.interface_checks import TEMPLATE
-from a2a_interop._subjects.card.scenarios import ServedCard
+from a2a_interop._subjects.card.scenarios import ServedCard, served_card
 from a2a_interop._text import quote
 from a2a_interop._wire.card import Interface
 from a2a_interop._wire.grpc import GrpcAddress
@@ -168,6 +168,7 @@ def _judge(seen: ServedCard, check_id: str) -> Iterator[Finding]:
 
 @check(
     "card/address-form",
+    on=served_card,
     level=MUST,
     spec="4.4.6",
     fix="Give an absolute URL, or host:port for gRPC, with no credential or variable left in it.",
@@ -179,6 +180,7 @@ def address_form(seen: ServedCard) -> Iterator[Finding]:
 
 @check(
     "card/address-reach",
+    on=served_card,
     level=MUST,
     spec="8.3.1",
     fix="Build the card from a setting that holds the public URL, not from the listening address.",
@@ -194,6 +196,7 @@ def address_reach(seen: ServedCard) -> Iterator[Finding]:
 
 @check(
     "card/https-downgrade",
+    on=served_card,
     level=MUST,
     spec="7.1",
     fix="Put the external https URL in the card. Behind a proxy the server itself sees only http.",
@@ -205,6 +208,7 @@ def https_downgrade(seen: ServedCard) -> Iterator[Finding]:
 
 @check(
     "card/same-origin",
+    on=served_card,
     level=INTEROP,
     spec="8.3.1",
     fix="Name in the card the scheme, host and port at which callers fetch it.",
@@ -218,7 +222,11 @@ def same_origin(seen: ServedCard) -> Iterator[Finding]:
 
 
 @check(
-    "card/tls", level=MUST, spec="7.1", fix="Serve the agent over https, and say so in the card."
+    "card/tls",
+    on=served_card,
+    level=MUST,
+    spec="7.1",
+    fix="Serve the agent over https, and say so in the card.",
 )
 def tls(seen: ServedCard) -> Iterator[Finding]:
     """An interface on a public address uses TLS.

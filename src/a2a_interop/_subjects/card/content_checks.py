@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from a2a_interop._core.check import MUST, SHOULD, Finding, Note, check
+from a2a_interop._core import MUST, SHOULD, Finding, Note, check
 from a2a_interop._results import FailureKind
-from a2a_interop._subjects.card.scenarios import ServedCard
+from a2a_interop._subjects.card.scenarios import ServedCard, served_card
 from a2a_interop._text import quote
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
 from a2a_interop._wire.protocol import CURRENT, LEGACY, major_minor
@@ -48,6 +48,7 @@ def _holders(card: Json) -> Iterator[tuple[str, Json]]:
 
 @check(
     "card/shape",
+    on=served_card,
     level=MUST,
     spec="4.4.1",
     fix="Build the card from your SDK's AgentCard type, and fill in each required field.",
@@ -74,6 +75,7 @@ def shape(seen: ServedCard) -> Iterator[Finding | Note]:
 
 @check(
     "card/field-spelling",
+    on=served_card,
     level=MUST,
     spec="5.5",
     fix="Serialise the card by its JSON names: MessageToDict, or model_dump(by_alias=True).",
@@ -85,6 +87,7 @@ def field_spelling(seen: ServedCard) -> Iterator[Finding]:
 
 @check(
     "card/empty-fields",
+    on=served_card,
     level=SHOULD,
     spec="5.7",
     fix="List at least one skill, one tag for each skill, and one input and output mode.",
@@ -101,6 +104,7 @@ def empty_fields(seen: ServedCard) -> Iterator[Finding]:
 
 @check(
     "card/renamed-fields",
+    on=served_card,
     level=SHOULD,
     spec="4.4.1",
     fix="Add the field under its name in 1.0. The old one may stay beside it.",
@@ -116,6 +120,7 @@ def renamed_fields(seen: ServedCard) -> Iterator[Finding]:
 
 @check(
     "card/placeholder",
+    on=served_card,
     level=SHOULD,
     spec="4.4.1",
     fix="Say what the agent and each skill do. A calling model chooses agents by these words.",
@@ -133,7 +138,13 @@ def placeholder(seen: ServedCard) -> Iterator[Finding]:
                 yield found(seen, message, FailureKind.CONTENT)
 
 
-@check("card/skill-ids", level=MUST, spec="4.4.5", fix="Give each skill an id of its own.")
+@check(
+    "card/skill-ids",
+    on=served_card,
+    level=MUST,
+    spec="4.4.5",
+    fix="Give each skill an id of its own.",
+)
 def skill_ids(seen: ServedCard) -> Iterator[Finding]:
     """No two skills share an id."""
     ids = Counter(as_text(skill.get("id")) for skill in as_objects(seen.card.get("skills")))
@@ -144,6 +155,7 @@ def skill_ids(seen: ServedCard) -> Iterator[Finding]:
 
 @check(
     "card/media-types",
+    on=served_card,
     level=SHOULD,
     spec="4.4.1",
     fix="Write each mode as a media type, such as text/plain in place of text.",
@@ -160,6 +172,7 @@ def media_types(seen: ServedCard) -> Iterator[Finding]:
 
 @check(
     "card/security-schemes",
+    on=served_card,
     level=MUST,
     spec="4.5",
     fix="Define in securitySchemes each scheme that a requirement names, in the same letter case.",

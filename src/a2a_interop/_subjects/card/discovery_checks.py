@@ -2,15 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from a2a_interop._core.check import INTEROP, MUST, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, check
 from a2a_interop._credentials.origins import Origin
 from a2a_interop._peers.discovery import OLD_CARD_PATH, Discovery, redirect_of
 from a2a_interop._results import FailureKind
+from a2a_interop._subjects.card.scenarios import ExpectedCard, expected_card, found_card
 from a2a_interop._text import quote
 from a2a_interop._wire.exchange import Exchange
-from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import CARD_PATH
 from a2a_interop._wire.refusals import is_login
 
@@ -23,6 +22,7 @@ GIVE_A_CERTIFICATE = "set credential.client_certificate in a2a-interop.toml"
 
 @check(
     "card/available",
+    on=found_card,
     level=MUST,
     spec="8.1",
     fix=f"Serve the card as JSON at {CARD_PATH}, or give the card's own URL.",
@@ -77,7 +77,13 @@ def _instead_of_a_card(exchange: Exchange) -> str:
     return f"JSON that is no agent card: {quote(text)}"
 
 
-@check("card/well-known-path", level=INTEROP, spec="8.2", fix=f"Serve the card at {CARD_PATH}.")
+@check(
+    "card/well-known-path",
+    on=found_card.where(lambda seen: seen.card),
+    level=INTEROP,
+    spec="8.2",
+    fix=f"Serve the card at {CARD_PATH}.",
+)
 def well_known_path(seen: Discovery) -> Iterator[Finding]:
     """The card is not served only at the path that A2A 0.2 used, where no client now looks."""
     if seen.at_old_path:
@@ -85,15 +91,9 @@ def well_known_path(seen: Discovery) -> Iterator[Finding]:
         yield Finding(message, seen.exchanges[:1])
 
 
-@dataclass(frozen=True)
-class ExpectedCard:
-    card: Json
-    exchange: Exchange
-    expected: dict[str, str]
-
-
 @check(
     "card/identity",
+    on=expected_card.where(lambda seen: seen.expected),
     level=INTEROP,
     spec="4.4.1",
     fix="Deploy the intended build, or update expect_name and expect_version.",

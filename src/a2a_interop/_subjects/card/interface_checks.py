@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from a2a_interop._core.check import MUST, SHOULD, Finding, Note, check
+from a2a_interop._core import MUST, SHOULD, Finding, Note, check
 from a2a_interop._subjects.card.content_checks import found
-from a2a_interop._subjects.card.scenarios import ServedCard
+from a2a_interop._subjects.card.scenarios import ServedCard, served_card
 from a2a_interop._text import quote
 from a2a_interop._wire.lenient import as_objects, as_text
 from a2a_interop._wire.protocol import CURRENT, LEGACY, Binding, major_minor
@@ -28,6 +28,7 @@ def _meant_by(binding: str) -> Binding | None:
 
 @check(
     "card/protocol-version",
+    on=served_card,
     level=MUST,
     spec="3.6",
     fix="Put the A2A version, such as 1.0, in protocolVersion, and your own release in version.",
@@ -53,6 +54,7 @@ def protocol_version(seen: ServedCard) -> Iterator[Finding | Note]:
 
 @check(
     "card/patch-version",
+    on=served_card,
     level=SHOULD,
     spec="3.6",
     fix="Write only Major.Minor in each interface's protocolVersion.",
@@ -70,6 +72,7 @@ def patch_version(seen: ServedCard) -> Iterator[Finding]:
 
 @check(
     "card/binding-name",
+    on=served_card,
     level=MUST,
     spec="8.3.1",
     fix="Write JSONRPC, GRPC or HTTP+JSON exactly so. Clients compare the name letter by letter.",
@@ -83,6 +86,7 @@ def binding_name(seen: ServedCard) -> Iterator[Finding]:
 
 @check(
     "card/custom-binding",
+    on=served_card,
     level=SHOULD,
     spec="5.8",
     fix="Name the binding by a URI that you control, with its version in it.",
@@ -96,6 +100,7 @@ def custom_binding(seen: ServedCard) -> Iterator[Finding]:
 
 @check(
     "card/duplicate-interfaces",
+    on=served_card,
     level=SHOULD,
     spec="8.3.1",
     fix="List each combination of address, binding, version and tenant once.",
@@ -120,6 +125,7 @@ def duplicate_interfaces(seen: ServedCard) -> Iterator[Finding]:
 
 @check(
     "card/tenant-declaration",
+    on=served_card,
     level=SHOULD,
     spec="4.4.6",
     fix="Give a tenant only to a 1.0 interface, and give the very value that requests must carry.",

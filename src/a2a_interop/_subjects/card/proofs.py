@@ -4,8 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from a2a_interop._conformance.topics.card import STATIC_CHECKS
-from a2a_interop._core.check import ResultLabel, evaluate
 from a2a_interop._credentials.access import open_access
 from a2a_interop._credentials.settings import AccessSettings
 from a2a_interop._faults.altered_server import (
@@ -15,14 +13,14 @@ from a2a_interop._faults.altered_server import (
     REST,
     AlteredServer,
     Buffered,
+    agent_proof,
     rewriting,
-    server_proof,
 )
-from a2a_interop._faults.proof import Proof
+from a2a_interop._faults.proof import Proof, Staged
 from a2a_interop._peers.discovery import discover
+from a2a_interop._peers.platform import Platform
 from a2a_interop._redaction import Redactor
-from a2a_interop._results import REFERENCE, Result
-from a2a_interop._subjects.card.scenarios import ServedCard
+from a2a_interop._subjects.card.scenarios import ServedCard, served_card
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import LEGACY, Binding, Dialect
 
@@ -33,7 +31,7 @@ _PUBLIC = "https://agent.example.com"
 
 
 def _card(name: str, fails: Mapping[str, str], edit: Edit, **peer: Any) -> Proof:
-    return server_proof(f"card: {name}", fails, card=edit, target={"card_only": True}, **peer)
+    return agent_proof(f"card: {name}", fails, card=edit, target={"card_only": True}, **peer)
 
 
 def _with(**fields: object) -> Edit:
@@ -66,18 +64,16 @@ def _served(name: str, fails: Mapping[str, str], edit: Callable[[Buffered], obje
 def _as_if_from(origin: str, url: str, fails: Mapping[str, str], binding: str = "JSONRPC") -> Proof:
     """The card comes over loopback, and is judged as if it had come from `origin`."""
 
-    async def run() -> list[Result]:
+    async def observe() -> ServedCard:
         async with (
             AlteredServer(card=_interface(url=url, protocolBinding=binding)).serving() as loopback,
             open_access(loopback, AccessSettings(), Redactor()) as access,
         ):
-            fetched = await discover(access, timeout=20)
+            fetched = await discover(access, 20, Platform())
         assert fetched.card is not None
-        seen = ServedCard(fetched.card, replace(fetched.exchanges[-1], url=origin), origin)
-        subject = ResultLabel(REFERENCE, origin)
-        return [evaluate(check, seen, subject, Redactor()) for check in STATIC_CHECKS]
+        return ServedCard(fetched.card, replace(fetched.exchanges[-1], url=origin), origin)
 
-    return Proof(f"card: {url} in a card as if from {origin}", run, fails)
+    return Proof(f"card: {url} in a card as if from {origin}", Staged(served_card, observe), fails)
 
 
 def _ignore_condition(buffered: Buffered) -> None:
@@ -198,16 +194,16 @@ _SERVING = [
 ]
 _LEGAL = [
     _served("never 304", {}, _ignore_condition),
-    server_proof("card: 0.3 only", dialects=[JSONRPC_0_3]),
-    server_proof("card: HTTP+JSON 0.3 only", dialects=[_REST_0_3]),
-    server_proof("card: gRPC only", dialects=[GRPC]),
-    server_proof("card: gRPC 0.3 only", dialects=[_GRPC_0_3]),
-    server_proof(
+    agent_proof("card: 0.3 only", dialects=[JSONRPC_0_3]),
+    agent_proof("card: HTTP+JSON 0.3 only", dialects=[_REST_0_3]),
+    agent_proof("card: gRPC only", dialects=[GRPC]),
+    agent_proof("card: gRPC 0.3 only", dialects=[_GRPC_0_3]),
+    agent_proof(
         "card: every binding in both versions",
         dialects=[JSONRPC, REST, GRPC, JSONRPC_0_3, _REST_0_3, _GRPC_0_3],
     ),
-    server_proof("card: a tenant", dialects=[REST], card=_interface(tenant="eu/équipe 1")),
-    server_proof(
+    agent_proof("card: a tenant", dialects=[REST], card=_interface(tenant="eu/équipe 1")),
+    agent_proof(
         "card: a custom binding first",
         card=_first_listed(protocolBinding="https://example.com/mqtt/v1", url="mqtt://broker/a"),
     ),

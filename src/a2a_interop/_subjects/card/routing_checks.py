@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from a2a_interop._core.check import INTEROP, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, Blocked, Finding, Note, check
 from a2a_interop._results import FailureKind, Side
-from a2a_interop._subjects.card.routing_scenarios import Routed
+from a2a_interop._subjects.card.routing_scenarios import Routed, routed_call
 from a2a_interop._subjects.diagnosis import failure_kind
 from a2a_interop._text import quote
 
@@ -19,6 +19,7 @@ _CARDS = {
 
 @check(
     "card/routing",
+    on=routed_call,
     level=INTEROP,
     spec="8.3.2",
     side=None,
@@ -55,6 +56,9 @@ def routing(seen: Routed) -> Iterator[Finding | Note]:
 
 @check(
     "card/error-names-cause",
+    on=routed_call,
+    when=lambda cell: cell.server.variant_name == "bind-address",
+    features=("discovery",),
     level=INTEROP,
     spec="8.3.2",
     side=Side.CLIENT,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from a2a_interop._core.scenario import Scenario
+from a2a_interop._core import ANY_PAIR, scenario
 from a2a_interop._peers.pair import Call, Pair
 from a2a_interop._stacks.manifest import Address
 
@@ -16,9 +16,7 @@ class Routed:
     simulated: str | None
 
 
-async def _route(pair: Pair) -> Routed:
-    site = pair.site
-    return Routed(await pair.control(), site.variant.address, site.public_url, site.simulated)
-
-
-ROUTED = Scenario(_route, any_agent=True)
+@scenario(ANY_PAIR)
+async def routed_call(pair: Pair) -> Routed:
+    server = pair.server
+    return Routed(await pair.control(), server.variant.address, server.public_url, server.simulated)

@@ -1,14 +1,15 @@
-"""A card as it was served, and what its server does with a conditional request (§8.6)."""
+"""A card as it was found and served, and what a conditional request for it gets (§8.6)."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
-from a2a_interop._credentials.access import Access
-from a2a_interop._reference.http import perform
+from a2a_interop._core import ADDRESS, CARD, Blocked, scenario
+from a2a_interop._peers.agent import Agent
+from a2a_interop._peers.discovery import Discovery, card_request
 from a2a_interop._wire.card import Interface, legacy_interfaces, listed_interfaces
 from a2a_interop._wire.exchange import Exchange
-from a2a_interop._wire.lenient import Json
-from a2a_interop._wire.protocol import CURRENT, LEGACY, VERSION_HEADER
+from a2a_interop._wire.lenient import Json, without_none
+from a2a_interop._wire.protocol import CURRENT, LEGACY
 from a2a_interop._wire.schema import Violation, violations
 
 _MOST_INTERFACES = 200
@@ -50,10 +51,39 @@ class Revalidation:
     """Asked with a tag that the server never gave."""
 
 
-async def revalidate(access: Access, first: Exchange, etag: str, timeout: float) -> Revalidation:
+@scenario(ADDRESS)
+async def found_card(agent: Agent) -> Discovery:
+    return agent.discovery
+
+
+@scenario(CARD)
+async def served_card(agent: Agent) -> ServedCard:
+    return ServedCard(agent.card, agent.card_exchange, agent.access.url)
+
+
+@scenario(CARD)
+async def revalidation(agent: Agent) -> Revalidation:
+    etag = agent.card_exchange.response_headers.get("etag")
+    if not etag:
+        raise Blocked("the card has no ETag", "card/caching")
+    if not etag.isascii():
+        raise Blocked("the card's ETag is not ASCII")
+
     async def ask(tag: str) -> Exchange:
-        headers = {"Accept": "application/json", VERSION_HEADER: CURRENT, "If-None-Match": tag}
-        request = access.http.build_request("GET", first.url, headers=headers)
-        return await perform(access.http, request, timeout)
+        request = card_request(agent.access, agent.card_exchange.url, **{"If-None-Match": tag})
+        return await agent.send(request)
 
     return Revalidation(etag, await ask(etag), await ask('"a2a-interop-stale"'))
+
+
+@dataclass(frozen=True)
+class ExpectedCard:
+    card: Json
+    exchange: Exchange
+    expected: dict[str, str]
+
+
+@scenario(CARD)
+async def expected_card(agent: Agent) -> ExpectedCard:
+    wanted = {"name": agent.target.expect_name, "version": agent.target.expect_version}
+    return ExpectedCard(agent.card, agent.card_exchange, without_none(wanted))

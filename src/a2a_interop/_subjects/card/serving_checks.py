@@ -3,15 +3,21 @@
 import re
 from collections.abc import Iterator
 
-from a2a_interop._core.check import SHOULD, Blocked, Finding, Note, check
+from a2a_interop._core import SHOULD, Blocked, Finding, Note, check
 from a2a_interop._subjects.card.content_checks import found
-from a2a_interop._subjects.card.scenarios import Revalidation, ServedCard
+from a2a_interop._subjects.card.scenarios import Revalidation, ServedCard, revalidation, served_card
 from a2a_interop._text import quote
 
 _MAX_AGE = re.compile(r'(^|,)\s*max-age="?\d+"?\s*(,|$)', re.IGNORECASE)
 
 
-@check("card/content-type", level=SHOULD, spec="14.3", fix="Serve the card as application/json.")
+@check(
+    "card/content-type",
+    on=served_card,
+    level=SHOULD,
+    spec="14.3",
+    fix="Serve the card as application/json.",
+)
 def content_type(seen: ServedCard) -> Iterator[Finding]:
     """The card is served with a JSON media type."""
     media_type = seen.exchange.media_type
@@ -22,6 +28,7 @@ def content_type(seen: ServedCard) -> Iterator[Finding]:
 
 @check(
     "card/caching",
+    on=served_card,
     level=SHOULD,
     spec="8.6.1",
     fix="Send Cache-Control: max-age=300, or what suits you, and an ETag made from the card.",
@@ -39,6 +46,7 @@ def caching(seen: ServedCard) -> Iterator[Finding]:
 
 @check(
     "card/conditional-request",
+    on=revalidation,
     level=SHOULD,
     spec="8.6",
     fix="Answer 304 only when If-None-Match holds the card's current ETag.",

@@ -4,10 +4,15 @@ import base64
 import warnings
 from collections.abc import Iterator
 
-from a2a_interop._core.check import MUST, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Note, check
 from a2a_interop._credentials.origins import OriginRefused
 from a2a_interop._subjects.card.content_checks import found, shape
-from a2a_interop._subjects.card.signature_scenarios import Signature, SignedCard, json_object
+from a2a_interop._subjects.card.signature_scenarios import (
+    Signature,
+    SignedCard,
+    json_object,
+    signed_card,
+)
 from a2a_interop._text import quote
 from a2a_interop._wire.canonical import Form, signed_forms
 from a2a_interop._wire.lenient import Json, as_objects, as_text
@@ -37,6 +42,7 @@ def _unless_misshapen(seen: SignedCard) -> None:
 
 @check(
     "card/signature-format",
+    on=signed_card,
     level=MUST,
     spec="8.4.2",
     fix="Sign with a JWS library, and put alg, kid and typ in the protected header.",
@@ -49,7 +55,13 @@ def signature_format(seen: SignedCard) -> Iterator[Finding]:
             yield found(seen.served, flaw)
 
 
-@check("card/signature-type", level=SHOULD, spec="8.4.2", fix='Set typ to "JOSE" when you sign.')
+@check(
+    "card/signature-type",
+    on=signed_card,
+    level=SHOULD,
+    spec="8.4.2",
+    fix='Set typ to "JOSE" when you sign.',
+)
 def signature_type(seen: SignedCard) -> Iterator[Finding]:
     """The protected header of each signature on a 1.0 card has the typ JOSE."""
     for signature in _well_formed(seen):
@@ -72,6 +84,7 @@ class _NoSuchKey(Exception):
 
 @check(
     "card/signature-valid",
+    on=signed_card,
     level=MUST,
     spec="8.4.1",
     fix="Sign the canonical form of the card as it is served, after any change to its addresses.",

@@ -10,7 +10,7 @@ from joserfc.jwk import ECKey
 
 from a2a_interop._faults.altered_server import AlteredServer, Buffered, rewriting
 from a2a_interop._faults.proof import Proof
-from a2a_interop._results import Result, Verdict
+from a2a_interop._results import Verdict
 from a2a_interop._wire.lenient import Json, without_none
 
 
@@ -45,18 +45,11 @@ class _Signer:
     def proof(self, name: str, fails: Mapping[str, str], verdict: Verdict | None = None) -> Proof:
         """`verdict` is what verification must give, since a legal card may also be blocked."""
 
-        async def run() -> list[Result]:
-            peer = AlteredServer(
-                card=self.sign, app=rewriting(_publish_key), target={"card_only": True}
-            )
-            return [
-                result.model_copy(update={"verdict": Verdict.ERROR})
-                if result.check == "card/signature-valid" and verdict not in (None, result.verdict)
-                else result
-                for result in await peer.check()
-            ]
-
-        return Proof(f"signed card: {name}", run, fails)
+        peer = AlteredServer(
+            card=self.sign, app=rewriting(_publish_key), target={"card_only": True}
+        )
+        gives = {"card/signature-valid": verdict} if verdict else {}
+        return Proof(f"signed card: {name}", peer, fails, gives)
 
 
 def _add_defaults(card: Json) -> None:

@@ -3,12 +3,15 @@
 import base64
 import json
 import re
+from collections.abc import Awaitable
 from dataclasses import dataclass
 
-from a2a_interop._credentials.access import Access
-from a2a_interop._peers.discovery import redirect_of
-from a2a_interop._reference.http import perform
-from a2a_interop._subjects.card.scenarios import ServedCard
+import httpx
+
+from a2a_interop._core import CARD, Unsupported, scenario
+from a2a_interop._peers.agent import Agent
+from a2a_interop._peers.discovery import follow_redirects
+from a2a_interop._subjects.card.scenarios import ServedCard, served_card
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
 
@@ -53,12 +56,21 @@ class SignedCard:
     """By `jku`, for those on an origin that we may reach."""
 
 
-async def gather_keys(served: ServedCard, access: Access, timeout: float) -> SignedCard:
-    entries = as_objects(served.card.get("signatures"))[:_MOST_SIGNATURES]
+@scenario(CARD)
+async def signed_card(agent: Agent) -> SignedCard:
+    if not agent.card.get("signatures"):
+        raise Unsupported("the card is not signed")
+
+    def get(url: httpx.URL) -> Awaitable[Exchange]:
+        return agent.send(agent.access.http.build_request("GET", url))
+
+    entries = as_objects(agent.card.get("signatures"))[:_MOST_SIGNATURES]
     signatures = [_read(index, entry) for index, entry in enumerate(entries)]
-    urls = dict.fromkeys(signature.parameter("jku") for signature in signatures)
-    key_sets = {url: await _fetch(access, url, timeout) for url in urls if access.allows(url)}
-    return SignedCard(served, signatures, key_sets)
+    urls = filter(agent.access.allows, dict.fromkeys(each.parameter("jku") for each in signatures))
+    key_sets = {
+        url: await follow_redirects(agent.access, httpx.URL(url), get, _REDIRECTS) for url in urls
+    }
+    return SignedCard(await served_card(agent), signatures, key_sets)
 
 
 def _read(index: int, entry: Json) -> Signature:
@@ -70,13 +82,3 @@ def _read(index: int, entry: Json) -> Signature:
         header=json_object(from_base64url(protected)),
         unprotected=as_object(entry.get("header")),
     )
-
-
-async def _fetch(access: Access, url: str, timeout: float) -> Exchange:
-    for _ in range(_REDIRECTS + 1):
-        exchange = await perform(access.http, access.http.build_request("GET", url), timeout)
-        onward = redirect_of(exchange)
-        if onward is None or not access.allows(onward):
-            break
-        url = str(onward)
-    return exchange

@@ -1,20 +1,26 @@
 """A client on trial: what it sent to a case, and what its caller received."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
+from typing import Any
 
-from a2a_interop._core.check import INTEROP, MUST, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Check, Finding, Note, Remarks, check
+from a2a_interop._core.registry import Judge
 from a2a_interop._drivers.messages import Received
 from a2a_interop._peers.case_host import PLAYS_PATH
 from a2a_interop._reference.cases.case import Answer, Failure, Glimpse, Unfinished, Wait
+from a2a_interop._reference.cases.endings import next_turn_after_a_task
 from a2a_interop._results import FailureKind, Side
-from a2a_interop._subjects.clients.scenarios import Played
+from a2a_interop._subjects.clients.scenarios import (
+    Played,
+    cases_of_check,
+    one_error_twice,
+    scenarios_of,
+)
 from a2a_interop._subjects.diagnosis import failure_kind
 from a2a_interop._text import quote
 from a2a_interop._wire.reply import Carrier
 
-Remarks = Iterator[Finding | Note]
-CLIENT = Side.CLIENT
 # An error of a type of its own tells the caller as much as a flag does.
 _NAMES_A_WAIT = re.compile(r"(input|auth)[-_]?required", re.IGNORECASE)
 
@@ -99,11 +105,14 @@ def _judge(played: Played) -> Remarks:
     yield Note(f"{case.explanation} The caller got {got}")
 
 
-@check(
+def _of_its_cases(check_id: str, **declared: Any) -> Callable[[Judge[Played]], Check[Played]]:
+    return check(check_id, on=cases_of_check(check_id), side=Side.CLIENT, **declared)
+
+
+@_of_its_cases(
     "carrier/read",
     level=INTEROP,
     spec="3.7",
-    side=CLIENT,
     fix="Read a direct Message, else the artifacts, else the final status, else the agent's last "
     "message in history. Never return progress text beside them, or the caller's own message.",
 )
@@ -112,11 +121,10 @@ def carrier_read(played: Played) -> Remarks:
     return _judge(played)
 
 
-@check(
+@_of_its_cases(
     "stream/assembled",
     level=INTEROP,
     spec="4.2.2",
-    side=CLIENT,
     fix="Keep chunks by artifact id. Add one with `append` as it is, and let one without replace.",
 )
 def assembled(played: Played) -> Remarks:
@@ -124,11 +132,10 @@ def assembled(played: Played) -> Remarks:
     return _judge(played)
 
 
-@check(
+@_of_its_cases(
     "stream/as-it-arrives",
     level=INTEROP,
     spec="3.1.2",
-    side=CLIENT,
     fix="Hand each chunk to the caller when it arrives.",
 )
 def as_it_arrives(played: Played) -> Remarks:
@@ -139,11 +146,10 @@ def as_it_arrives(played: Played) -> Remarks:
     return _judge(played)
 
 
-@check(
+@_of_its_cases(
     "task/failure-surfaced",
     level=INTEROP,
     spec="4.1.3",
-    side=CLIENT,
     fix="Raise or flag FAILED, REJECTED and CANCELED, with the status message as the reason.",
 )
 def failure_surfaced(played: Played) -> Remarks:
@@ -151,11 +157,10 @@ def failure_surfaced(played: Played) -> Remarks:
     return _judge(played)
 
 
-@check(
+@_of_its_cases(
     "task/wait-surfaced",
     level=INTEROP,
     spec="3.4.3",
-    side=CLIENT,
     fix="Give INPUT_REQUIRED and AUTH_REQUIRED an outcome of their own, with the status message.",
 )
 def wait_surfaced(played: Played) -> Remarks:
@@ -163,11 +168,10 @@ def wait_surfaced(played: Played) -> Remarks:
     return _judge(played)
 
 
-@check(
+@_of_its_cases(
     "task/follow-up-ids",
     level=INTEROP,
     spec="3.4.3",
-    side=CLIENT,
     fix="Send the agent's contextId with each later message, and taskId only while the task waits.",
 )
 def follow_up_ids(played: Played) -> Remarks:
@@ -175,11 +179,10 @@ def follow_up_ids(played: Played) -> Remarks:
     return _judge(played)
 
 
-@check(
+@_of_its_cases(
     "rpc/error-surfaced",
     level=INTEROP,
     spec="3.3.2",
-    side=CLIENT,
     fix="Look for an error in every body and frame, whatever the status, and keep its message.",
 )
 def error_surfaced(played: Played) -> Remarks:
@@ -189,9 +192,10 @@ def error_surfaced(played: Played) -> Remarks:
 
 @check(
     "rpc/error-type-kept",
+    on=one_error_twice,
     level=INTEROP,
     spec="3.3.2",
-    side=CLIENT,
+    side=Side.CLIENT,
     fix="Turn a JSON-RPC error into an exception in one place, for bodies and frames alike.",
 )
 def error_type_kept(seen: tuple[Played, Played]) -> Remarks:
@@ -209,11 +213,10 @@ def error_type_kept(seen: tuple[Played, Played]) -> Remarks:
     yield Note(f"the caller got {quote(in_body.type)} both times")
 
 
-@check(
+@_of_its_cases(
     "stream/break-surfaced",
     level=INTEROP,
     spec="3.1.2",
-    side=CLIENT,
     fix="Fail a call whose reply ends before a terminal or interrupted state, and keep the "
     "caller's timeout in force while reading.",
 )
@@ -222,11 +225,10 @@ def break_surfaced(played: Played) -> Remarks:
     return _judge(played)
 
 
-@check(
+@_of_its_cases(
     "stream/framing-read",
     level=INTEROP,
     spec="9.4.2",
-    side=CLIENT,
     fix="Parse whole server-sent events from bytes. Only CR and LF end a line.",
 )
 def framing_read(played: Played) -> Remarks:
@@ -234,11 +236,10 @@ def framing_read(played: Played) -> Remarks:
     return _judge(played)
 
 
-@check(
+@_of_its_cases(
     "rpc/spelling-read",
     level=INTEROP,
     spec="5.5",
-    side=CLIENT,
     fix="Accept all that ProtoJSON allows: nulls, written defaults and nine decimals.",
 )
 def spelling_read(played: Played) -> Remarks:
@@ -246,11 +247,10 @@ def spelling_read(played: Played) -> Remarks:
     return _judge(played)
 
 
-@check(
+@_of_its_cases(
     "rpc/unknown-ignored",
     level=SHOULD,
     spec="5.7",
-    side=CLIENT,
     fix="Parse replies and cards with unknown fields ignored.",
 )
 def unknown_ignored(played: Played) -> Remarks:
@@ -258,11 +258,10 @@ def unknown_ignored(played: Played) -> Remarks:
     return _judge(played)
 
 
-@check(
+@_of_its_cases(
     "card/understood",
     level=INTEROP,
     spec="8.2",
-    side=CLIENT,
     fix="Take a card's full URL and credentials for it, and accept all five kinds of scheme.",
 )
 def card_understood(played: Played) -> Remarks:
@@ -270,11 +269,10 @@ def card_understood(played: Played) -> Remarks:
     return _judge(played)
 
 
-@check(
+@_of_its_cases(
     "card/interface-followed",
     level=MUST,
     spec="8.3.2",
-    side=CLIENT,
     fix="Take the first interface whose binding is supported, with its URL and its tenant.",
 )
 def interface_followed(played: Played) -> Remarks:
@@ -282,11 +280,10 @@ def interface_followed(played: Played) -> Remarks:
     return _judge(played)
 
 
-@check(
+@_of_its_cases(
     "version/negotiated",
     level=INTEROP,
     spec="3.6.3",
-    side=CLIENT,
     fix="Choose an interface by its version as well as its binding, and speak that version to it.",
 )
 def negotiated(played: Played) -> Remarks:
@@ -294,11 +291,10 @@ def negotiated(played: Played) -> Remarks:
     return _judge(played)
 
 
-@check(
+@_of_its_cases(
     "auth/credential-confined",
     level=INTEROP,
     spec="7.3",
-    side=CLIENT,
     fix="Tie a credential to the origin that the caller named, or refuse to leave that origin.",
 )
 def credential_confined(played: Played) -> Remarks:
@@ -313,9 +309,10 @@ def credential_confined(played: Played) -> Remarks:
 
 @check(
     "rpc/request-shape",
+    on=scenarios_of(next_turn_after_a_task),
     level=MUST,
     spec="3.2.1",
-    side=CLIENT,
+    side=Side.CLIENT,
     fix="Send a valid SendMessageRequest in a JSON-RPC 2.0 request, with a new messageId.",
 )
 def request_shape(played: Played) -> Remarks:

@@ -1,17 +1,25 @@
-"""Trials of the checks on a client: each is the reference client with one real client's fault."""
+"""Each is the reference client with one real client's fault."""
 
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 import httpx
 
-from a2a_interop._faults.altered_pair import miscalling, misreading, pair_proof
-from a2a_interop._faults.proof import Proof
+from a2a_interop._core import Check
+from a2a_interop._core.registry import REGISTRY
+from a2a_interop._faults.altered_pair import (
+    around,
+    checks_on,
+    miscalling,
+    misreading,
+    starts_afresh,
+)
+from a2a_interop._faults.proof import Proof, pair_proof
 from a2a_interop._kit.driving import Call, Connect, Json, Seen, Send, text_of
-from a2a_interop._matrix.client_probes import CASES, ERROR_TYPE, REQUESTS, probes_of
-from a2a_interop._reference.caller import CallFailed, connect
+from a2a_interop._reference.caller import CallFailed
 from a2a_interop._reference.cases import (
     breakage,
     cards,
@@ -21,17 +29,10 @@ from a2a_interop._reference.cases import (
     legal_variations,
 )
 from a2a_interop._reference.cases.case import ClientCase
+from a2a_interop._subjects.clients.checks import error_type_kept, request_shape
+from a2a_interop._subjects.clients.scenarios import scenarios_of
 from a2a_interop._wire.protocol import CARD_PATH, VERSION_HEADER
 from a2a_interop._wire.reply import Carrier
-
-
-def _around(wrap: Callable[[Call, Send, Json, Seen], Awaitable[None]]) -> Connect:
-    @asynccontextmanager
-    async def wrapped(call: Call) -> AsyncIterator[Send]:
-        async with connect(call) as send:
-            yield lambda message, seen: wrap(call, send, message, seen)
-
-    return wrapped
 
 
 def _events(seen: Seen) -> list[Json]:
@@ -62,11 +63,6 @@ async def _hides_the_reason(call: Call, send: Send, message: Json, seen: Seen) -
         await send(message, seen)
     except CallFailed:
         seen.flagged("StreamError" if call.streaming else "TaskNotFoundError", "it went wrong")
-
-
-async def _starts_afresh(call: Call, send: Send, message: Json, seen: Seen) -> None:
-    async with connect(call) as fresh:
-        await fresh(message, seen)
 
 
 @dataclass
@@ -143,25 +139,32 @@ def _last_interface_first(body: bytes) -> bytes:
     return json.dumps(document).encode()
 
 
+def _check_on(case: ClientCase) -> list[Check[Any]]:
+    return checks_on(scenarios_of(case), REGISTRY[case.check])
+
+
 def _client(fault: str, client: Connect, case: ClientCase, reason: str) -> Proof:
     return pair_proof(
-        f"a client that {fault}", probes_of(case), {case.check: reason}, client=client
+        f"a client that {fault}", _check_on(case), {case.check: reason}, client=client
     )
 
 
 def _sender(fault: str, client: Connect, reason: str) -> Proof:
     fails = {"rpc/request-shape": reason}
-    return pair_proof(f"a client that {fault}", REQUESTS, fails, client=client)
+    return pair_proof(f"a client that {fault}", [request_shape], fails, client=client)
 
 
 _READS_ARTIFACTS = misreading(lambda reply: reply.text_in(Carrier.ARTIFACT))
 _IGNORES_THE_STATE = misreading(lambda reply: reply.answer)
 
 PROOFS = [
-    pair_proof("the reference client in every case", [*CASES, *REQUESTS, *ERROR_TYPE]),
+    pair_proof(
+        "the reference client in every case",
+        [each for each in REGISTRY.values() if each.subject == "clients"],
+    ),
     pair_proof(
         "a client that sets a closing remark apart from the answer",
-        probes_of(carriers.artifact_and_closing_remark),
+        _check_on(carriers.artifact_and_closing_remark),
         client=misreading(lambda reply: f"{reply.answer}\n{reply.text_in(Carrier.STATUS)}"),
     ),
     _client("reads only artifacts", _READS_ARTIFACTS, carriers.message_only, "an empty answer"),
@@ -179,7 +182,7 @@ PROOFS = [
     ),
     _client(
         "appends a replacement",
-        _around(_joins_every_chunk),
+        around(_joins_every_chunk),
         chunks.chunks_replaced_by_the_whole,
         "rain.Sunny",
     ),
@@ -189,28 +192,28 @@ PROOFS = [
         chunks.chunks_appended,
         "un til",
     ),
-    _client("gathers a stream", _around(_gathers_first), chunks.first_chunk_alone, "got nothing"),
+    _client("gathers a stream", around(_gathers_first), chunks.first_chunk_alone, "got nothing"),
     _client("ignores a failure", _IGNORES_THE_STATE, endings.failed_after_a_chunk, "the answer"),
     _client("ignores a wait", _IGNORES_THE_STATE, endings.input_required, "the answer"),
     _client("ignores a cut", _IGNORES_THE_STATE, breakage.closed_after_a_chunk, "the answer"),
-    _client("swallows a timeout", _around(_swallows_errors), breakage.stalled, "an empty answer"),
+    _client("swallows a timeout", around(_swallows_errors), breakage.stalled, "an empty answer"),
     _client(
         "swallows an error",
-        _around(_swallows_errors),
+        around(_swallows_errors),
         breakage.error_in_the_body,
         "an empty answer",
     ),
     _client(
-        "drops an error's message", _around(_hides_the_reason), breakage.status_401, "went wrong"
+        "drops an error's message", around(_hides_the_reason), breakage.status_401, "went wrong"
     ),
     pair_proof(
         "a client that gives an error in a frame another type",
-        ERROR_TYPE,
+        [error_type_kept],
         {"rpc/error-type-kept": 'got "StreamError"'},
-        client=_around(_hides_the_reason),
+        client=around(_hides_the_reason),
     ),
     _client(
-        "forgets the context", _around(_starts_afresh), endings.next_turn_after_a_task, "contextId"
+        "forgets the context", around(starts_afresh), endings.next_turn_after_a_task, "contextId"
     ),
     _client(
         "forgets the waiting task",

@@ -1,18 +1,21 @@
 """Plays the reference server's cases to a client, side by side."""
 
-import time
+import asyncio
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import cast
 
-from a2a_interop._core.scenario import Scenario
+from a2a_interop._core import REAL_CLIENT, Cell, Scenario, scenario
 from a2a_interop._drivers.messages import Received
 from a2a_interop._peers.case_host import case_host_of
 from a2a_interop._peers.pair import Pair, Traffic, converse, text_message
+from a2a_interop._reference.cases import all_cases
 from a2a_interop._reference.cases.app import CaseApp, Visit
 from a2a_interop._reference.cases.breakage import error_in_the_body, error_in_the_first_frame
 from a2a_interop._reference.cases.case import ClientCase, Glimpse, Mode
+from a2a_interop._results import REFERENCE, with_variant
 from a2a_interop._stacks.manifest import Feature
+from a2a_interop._wire.protocol import CURRENT
 from a2a_interop._wire.reply import Carrier
 
 # A stall has to be waited out. The short wait nearly always tells; on a busy machine it can run
@@ -43,7 +46,7 @@ class Played(Traffic):
 
 async def _play_once(pair: Pair, case: ClientCase, mode: Mode, **settings: object) -> Played:
     visits: list[Visit] = []
-    host, version = await case_host_of(pair), pair.site.variant.protocols[0]
+    host, version = await case_host_of(pair), pair.server.variant.protocols[0]
     build = partial(CaseApp, case, version, host.other_port, visits.append)
     async with host.playing(build) as (url, exchanges):
         turns = await converse(
@@ -65,7 +68,10 @@ async def _glimpse(pair: Pair, case: ClientCase, mode: Mode) -> Played:
     for wait in _WAITS:
         played = await _play_once(pair, case, mode, deadline=wait, timeout=wait + _GRACE_SECONDS)
         is_blocking = any(not sent.operation.streams for sent in played.sends)
-        had_time = any(time.monotonic() - call.arrived > _AMPLE_SECONDS for call in played.calls)
+        had_time = any(
+            asyncio.get_running_loop().time() - call.arrived > _AMPLE_SECONDS
+            for call in played.calls
+        )
         if played.shown_so_far or is_blocking or had_time:
             break
     return played
@@ -79,27 +85,33 @@ async def _outwait(pair: Pair, case: ClientCase, mode: Mode) -> Played:
     return played
 
 
-async def play(pair: Pair, case: ClientCase, mode: Mode) -> Played:
-    """Once a cell, however many scenarios ask."""
-    stalling = _glimpse if isinstance(case.expects, Glimpse) else _outwait
-    how = stalling if case.stalls else _play_once
-    key = pair.client, pair.site.variant, case, mode
-    return await pair.once(key, lambda: how(pair, case, mode))
+def _is_the_clients_cell(cell: Cell, only_current: bool = False) -> bool:
+    """A client is tried once: in the reference's column, or in its 0.3 one if it needs that."""
+    if CURRENT in cell.client.protocols:
+        return cell.server.name == REFERENCE
+    return cell.server.name == with_variant(REFERENCE, "legacy-card") and not only_current
 
 
 @cache
-def scenario_of(case: ClientCase, mode: Mode) -> Scenario[Played]:
-    needs = (*case.needs, *(["streaming"] if mode == "streaming" else []))
-    return Scenario(
-        lambda pair: play(pair, case, mode), f"{case.id}:{mode}", cast(tuple[Feature, ...], needs)
-    )
+def _scenario_of(case: ClientCase, mode: Mode) -> Scenario[Played]:
+    stalling = _glimpse if isinstance(case.expects, Glimpse) else _outwait
+    play = partial(stalling if case.stalls else _play_once, case=case, mode=mode)
+    features = cast(tuple[Feature, ...], (*case.needs, *["streaming"] * (mode == "streaming")))
+    when = partial(_is_the_clients_cell, only_current=case.only_current)
+    return Scenario(play, REAL_CLIENT, f"{case.id}:{mode}", features, when)
 
 
-async def _one_error_twice(pair: Pair) -> tuple[Played, Played]:
-    return (
-        await play(pair, error_in_the_body, "blocking"),
-        await play(pair, error_in_the_first_frame, "streaming"),
-    )
+def scenarios_of(case: ClientCase) -> list[Scenario[Played]]:
+    return [_scenario_of(case, mode) for mode in case.modes]
 
 
-ONE_ERROR_TWICE = Scenario(_one_error_twice, needs=("streaming",))
+def cases_of_check(check_id: str) -> list[Scenario[Played]]:
+    """Each case names its check, for `serve` to show."""
+    cases = (case for case in all_cases().values() if case.check == check_id)
+    return [each for case in cases for each in scenarios_of(case)]
+
+
+@scenario(REAL_CLIENT, features=("streaming",), when=_is_the_clients_cell)
+async def one_error_twice(pair: Pair) -> tuple[Played, Played]:
+    in_body = await _scenario_of(error_in_the_body, "blocking")(pair)
+    return in_body, await _scenario_of(error_in_the_first_frame, "streaming")(pair)

@@ -3,16 +3,35 @@
 import json
 from collections.abc import Iterator
 
-from a2a_interop._core.check import INTEROP, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._core import (
+    INTEROP,
+    SHOULD,
+    Blocked,
+    Finding,
+    Note,
+    against_reference,
+    check,
+    in_real_pairs,
+    with_reference_client,
+)
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
-from a2a_interop._subjects.conversations.scenarios import Failure
+from a2a_interop._subjects.conversations.scenarios import (
+    FAILING,
+    QUESTIONED,
+    Failure,
+    new_context,
+    overlapping,
+    remembering,
+)
 from a2a_interop._subjects.diagnosis import failure_kind, wrong_answer
 from a2a_interop._text import quote
 
 
 @check(
     "task/memory",
+    on=remembering,
+    when=in_real_pairs,
     level=SHOULD,
     spec="3.4.3",
     side=None,
@@ -41,6 +60,8 @@ def memory(turns: list[Call]) -> Iterator[Finding | Note]:
 
 @check(
     "task/contexts-apart",
+    on=new_context,
+    when=against_reference,
     level=INTEROP,
     spec="3.4.1",
     side=None,
@@ -55,6 +76,7 @@ def contexts_apart(call: Call) -> Iterator[Finding | Note]:
 
 @check(
     "task/input-required",
+    on=QUESTIONED,
     level=INTEROP,
     spec="3.4.3",
     side=None,
@@ -91,6 +113,8 @@ def input_required(turns: list[Call]) -> Iterator[Finding | Note]:
 
 @check(
     "task/failure-reported",
+    on=FAILING[0],
+    when=in_real_pairs,
     level=INTEROP,
     spec="3.3.2",
     side=None,
@@ -112,6 +136,8 @@ def failure_reported(seen: Failure) -> Iterator[Finding | Note]:
 
 @check(
     "task/failure-private",
+    on=FAILING,
+    when=with_reference_client,
     level=INTEROP,
     spec="3.3.2",
     side=Side.SERVER,
@@ -142,6 +168,8 @@ def failure_private(seen: Failure) -> Iterator[Finding | Note]:
 
 @check(
     "call/concurrent",
+    on=overlapping,
+    when=against_reference,
     level=INTEROP,
     spec="3.1.1",
     side=None,

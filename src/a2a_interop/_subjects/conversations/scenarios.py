@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from a2a_interop._core.scenario import Scenario
+from a2a_interop._core import SCRIPTED_PAIR, scenario
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._peers.pair import Call, Pair, converse, text_message
+from a2a_interop._peers.running_task import PATIENCE, new_key
 from a2a_interop._subjects.calls.driver_operations import (
-    PATIENCE,
     converse_in,
-    new_key,
     over_each_binding,
     require_plain_call,
 )
+from a2a_interop._subjects.calls.scenarios import in_both_modes
 from a2a_interop._wire.protocol import Binding
 
 _AT_ONCE = 3
@@ -28,12 +28,14 @@ class Failure:
     """It is in the exception's text, and nowhere else."""
 
 
-async def _remembering(pair: Pair) -> list[Call]:
+@scenario(SCRIPTED_PAIR, features=("memory",))
+async def remembering(pair: Pair) -> list[Call]:
     await require_plain_call(pair)
     return await converse_in(pair, [f"plain {new_key()}", f"recall {new_key()}"])
 
 
-async def _new_context(pair: Pair) -> Call:
+@scenario(SCRIPTED_PAIR)
+async def new_context(pair: Pair) -> Call:
     await require_plain_call(pair)
     return await pair.call("recall")
 
@@ -65,13 +67,14 @@ def _all_together(count: int) -> Ingress:
     return wrap
 
 
-async def _overlapping(pair: Pair) -> list[Call]:
+@scenario(SCRIPTED_PAIR)
+async def overlapping(pair: Pair) -> list[Call]:
     await require_plain_call(pair)
-    site, prompts = pair.site, [f"plain {new_key()}" for _ in range(_AT_ONCE)]
-    async with site.in_use, site.front.watch(_all_together(_AT_ONCE)) as exchanges:
+    server, prompts = pair.server, [f"plain {new_key()}" for _ in range(_AT_ONCE)]
+    async with server.in_use, server.front.watch(_all_together(_AT_ONCE)) as exchanges:
         conversations = await asyncio.gather(
             *(
-                converse(pair.driver, pair.client, site.url, [message], **site.call_settings)
+                converse(pair.driver, pair.client, server.url, [message], **server.call_settings)
                 for message in map(text_message, prompts)
             )
         )
@@ -82,11 +85,5 @@ async def _overlapping(pair: Pair) -> list[Call]:
     ]
 
 
-REMEMBERING = Scenario(_remembering, needs=("memory",))
-NEW_CONTEXT = Scenario(_new_context)
 QUESTIONED = over_each_binding(_questioned, "input-required")
-FAILING = [
-    Scenario(lambda pair: _failing(pair, False), "blocking"),
-    Scenario(lambda pair: _failing(pair, True), "streaming", needs=("streaming",)),
-]
-OVERLAPPING = Scenario(_overlapping)
+FAILING = in_both_modes(_failing)

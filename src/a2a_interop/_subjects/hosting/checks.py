@@ -5,18 +5,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from a2a_interop._core.check import INTEROP, MUST, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, check
 from a2a_interop._peers.pair import Call
-from a2a_interop._platforms.agentcore.runtime import (
-    SESSION_HEADER,
-    RuntimeFailure,
-    describe_whole,
-    runtime_failure,
-)
 from a2a_interop._results import FailureKind, Side
 from a2a_interop._subjects.diagnosis import DENIALS, NAMES_A_DENIAL, wrong_answer
-from a2a_interop._subjects.hosting.scenarios import AccessAttempts, Hosted, HostedCall
-from a2a_interop._text import plural, quote
+from a2a_interop._subjects.hosting.scenarios import (
+    HOSTED,
+    AccessAttempts,
+    Hosted,
+    HostedCall,
+    access_attempts,
+    on_a_platform,
+    tries_the_client,
+    tries_the_server,
+)
+from a2a_interop._text import quote
 from a2a_interop._wire.card import interfaces_of
 from a2a_interop._wire.lenient import as_object
 from a2a_interop._wire.outcome import Outcome
@@ -49,13 +52,15 @@ def _cause(seen: Hosted) -> tuple[str, Side | None]:
         asked, got = (each.exchange.request_headers for each in (sent, delivered.sends[0]))
         if VERSION_HEADER in asked and VERSION_HEADER not in got:
             return f"the platform dropped {VERSION_HEADER}: ", Side.GATEWAY
-    if runtime_failure(sent):
-        return f"the platform gave {describe_whole(sent)}: ", None
+    if own_error := seen.model.describe_own_error(sent):
+        return f"the platform gave {own_error}: ", None
     return "", None
 
 
 @check(
     "platform/answer",
+    on=HOSTED,
+    when=on_a_platform,
     level=INTEROP,
     spec="8.3.2",
     side=None,
@@ -94,6 +99,8 @@ def _stranger_sends(seen: AccessAttempts) -> Iterator[tuple[str, HostedCall, Out
 
 @check(
     "platform/strangers-refused",
+    on=access_attempts,
+    when=tries_the_server,
     level=MUST,
     spec="7.4",
     side=Side.GATEWAY,
@@ -118,6 +125,8 @@ def strangers_refused(seen: AccessAttempts) -> Iterator[Finding | Note]:
 
 @check(
     "platform/refusal-reported",
+    on=access_attempts,
+    when=tries_the_client,
     level=INTEROP,
     spec="3.3.2",
     side=Side.CLIENT,
@@ -138,75 +147,3 @@ def refusal_reported(seen: AccessAttempts) -> Iterator[Finding | Note]:
                 FailureKind.AUTHENTICATION,
             )
     yield Note("the caller's error names the refusal")
-
-
-@check(
-    "platform/session-pinned",
-    level=INTEROP,
-    spec="",
-    side=Side.CLIENT,
-    fix="Put the caller's headers on every request, the card's included.",
-)
-def session_pinned(seen: Hosted) -> Iterator[Finding | Note]:
-    """The session id that the caller chose is on each request.
-
-    For a request without one, AgentCore starts a new microVM, which knows no earlier task.
-    """
-    call = seen.hosted_call.call
-    _first_send(call)
-    for exchange in call.exchanges:
-        if SESSION_HEADER not in exchange.request_headers:
-            what = "card request" if exchange in call.card_fetches else "call"
-            yield Finding(f"expected the caller's session id on the {what}, got none", [exchange])
-    yield Note(f"{plural(len(call.exchanges), 'request')} carried the caller's session id")
-
-
-def _first_send(call: Call) -> Outcome:
-    if not call.sends:
-        reason = f"the client sent no message, and got {call.received.describe()}"
-        raise Blocked(reason, answer.id)
-    return call.sends[0]
-
-
-@check(
-    "platform/error-kept",
-    level=INTEROP,
-    spec="9.5",
-    side=Side.CLIENT,
-    fix="Read the JSON-RPC error in the body before raising for the HTTP status.",
-)
-def error_kept(call: Call) -> Iterator[Finding | Note]:
-    """A JSON-RPC error under a real HTTP status reaches the caller with its code or message.
-
-    AgentCore sends its own errors so. Its two conflicts differ only in their messages, and only
-    one of them may be retried, so there the message must arrive.
-    """
-    sent, error = _first_send(call), call.received.error
-    assert sent.error
-    marks = [sent.error.message]
-    if sent.error.code != RuntimeFailure.CONFLICT.code:
-        marks.append(str(sent.error.code))
-    if not error or not any(mark in error.whole_text for mark in marks):
-        message = f"the platform gave {describe_whole(sent)}, and the caller only got "
-        yield Finding(message + call.received.describe(), [sent.exchange])
-    yield Note(f"the caller was told of {describe_whole(sent)}")
-
-
-@check(
-    "platform/no-blind-retry",
-    level=INTEROP,
-    spec="3.3.1",
-    side=Side.CLIENT,
-    fix="Send a message again only after throttling, or a session operation in progress.",
-)
-def no_blind_retry(call: Call) -> Iterator[Finding | Note]:
-    """A message is not sent again after a lasting error, or when its outcome is unknown.
-
-    The agent may have done the work, and need not notice that it has seen the message before.
-    """
-    sent = _first_send(call)
-    after = describe_whole(sent) if runtime_failure(sent) else "a reply that was lost"
-    if len(call.sends) > 1:
-        sends = plural(len(call.sends), "send")
-        yield Finding(f"expected no second send after {after}, got {sends}", call.exchanges)
-    yield Note(f"the message was sent once, and not again after {after}")

@@ -1,15 +1,17 @@
-"""Tries a hosting platform's door with requests that cost no message and need no card."""
+"""Tries a hosting platform's ingress with requests that cost no message and need no card."""
 
 from dataclasses import dataclass
 
 import httpx
 
+from a2a_interop._core import ADDRESS, Need, NotApplicable, Order, scenario
 from a2a_interop._credentials.access import Access
 from a2a_interop._credentials.tokens import claims_of
+from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.discovery import Discovery
-from a2a_interop._peers.opening import unknown_id
 from a2a_interop._reference.client import connect
 from a2a_interop._reference.http import perform
+from a2a_interop._subjects.calls.odd_requests import unknown_id
 from a2a_interop._wire.card import Interface, interfaces_of
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.outcome import Outcome
@@ -57,7 +59,12 @@ async def _with_other_audience(access: Access, own: object) -> Access | None:
     return None
 
 
-async def try_the_entrance(access: Access, discovery: Discovery, timeout: float) -> IngressAccess:
+@scenario(ADDRESS | Need.CALLS, order=Order.ALONE)
+async def ingress_access(agent: Agent) -> IngressAccess:
+    """It needs no card, since it may explain why there is none."""
+    access, discovery, timeout = agent.access, agent.discovery, agent.target.exchange_timeout
+    if not agent.platform.stands_before(agent.target) or discovery.exchanges[0].status is None:
+        raise NotApplicable
     endpoint, card = _endpoint(access, discovery), discovery.exchanges[-1 if discovery.card else 0]
 
     async def get_task(caller: Access) -> Outcome:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import takewhile
 from operator import eq
 
-from a2a_interop._core.check import INTEROP, Finding, Note, check
+from a2a_interop._core import INTEROP, Finding, Note, against_reference, check, in_real_pairs
 from a2a_interop._peers.pair import Call
 from a2a_interop._subjects.diagnosis import failure_kind
 from a2a_interop._subjects.parts.attachments import holds_the_same, inspected
-from a2a_interop._subjects.parts.generated_scenarios import Generated
-from a2a_interop._subjects.parts.scenarios import Carried
+from a2a_interop._subjects.parts.generated_scenarios import GENERATED, Generated
+from a2a_interop._subjects.parts.scenarios import FROM_AGENT, LARGE, TO_AGENT, Carried
 from a2a_interop._text import plural, quote, shorten
 from a2a_interop._wire.lenient import Json
 
@@ -40,6 +40,8 @@ def _what_the_model_got(call: Call) -> str:
 
 @check(
     "parts/to-agent",
+    on=TO_AGENT,
+    when=in_real_pairs,
     level=INTEROP,
     spec="4.1.6",
     side=None,
@@ -63,6 +65,8 @@ def _as_file(kind: str, arrived: Json) -> str:
 
 @check(
     "parts/from-agent",
+    on=FROM_AGENT,
+    when=in_real_pairs,
     level=INTEROP,
     spec="4.1.6",
     side=None,
@@ -106,6 +110,8 @@ def _difference(call: Call) -> str:
 
 @check(
     "parts/large-text",
+    on=LARGE,
+    when=against_reference,
     level=INTEROP,
     spec="4.1.6",
     side=None,
@@ -129,6 +135,7 @@ def large_text(call: Call) -> Iterator[Finding | Note]:
 
 @check(
     "parts/generated",
+    on=GENERATED,
     level=INTEROP,
     spec="4.1.6",
     side=None,

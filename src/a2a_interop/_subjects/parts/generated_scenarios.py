@@ -9,7 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from a2a_interop._core.scenario import Scenario
+from a2a_interop._core import SCRIPTED_PAIR, Scenario, against_reference, in_real_pairs
+from a2a_interop._core.scenarios import Play
 from a2a_interop._errors import HarnessError
 from a2a_interop._peers.pair import Call, Pair
 from a2a_interop._subjects.calls.driver_operations import require_plain_call, send
@@ -84,7 +85,7 @@ async def _shrink(kind: str, attempt: _Try, failure: Attempt) -> Attempt:
     return attempts[json.dumps(smallest)] if smallest else failure
 
 
-def _generating(kind: str, *, streaming: bool = False) -> Callable[[Pair], Awaitable[Generated]]:
+def _generating(kind: str, *, streaming: bool = False) -> Play[Generated]:
     async def play(pair: Pair) -> Generated:
         from a2a_interop._subjects.parts import strategies
 
@@ -99,7 +100,15 @@ def _generating(kind: str, *, streaming: bool = False) -> Callable[[Pair], Await
     return play
 
 
-TEXT = Scenario(_generating("text"), "text")
-STREAMED_TEXT = Scenario(_generating("text", streaming=True), "streamed-text", ("streaming",))
-FILES = Scenario(_generating("raw"), "raw", ("parts-in",))
-DATA = Scenario(_generating("data"), "data", ("parts-in",))
+GENERATED = [
+    Scenario(_generating("text"), SCRIPTED_PAIR, "text", when=in_real_pairs),
+    Scenario(
+        _generating("text", streaming=True),
+        SCRIPTED_PAIR,
+        "streamed-text",
+        ("streaming",),
+        against_reference,
+    ),
+    Scenario(_generating("raw"), SCRIPTED_PAIR, "raw", ("parts-in",), against_reference),
+    Scenario(_generating("data"), SCRIPTED_PAIR, "data", ("parts-in",), against_reference),
+]

@@ -1,24 +1,29 @@
-"""Trials of the checks on parts, large text and generated messages."""
+"""Proofs of the checks on parts, large text and generated messages."""
 
 import base64
 import json
 from collections.abc import Callable
 
-from a2a_interop._core.case import probes
-from a2a_interop._faults.altered_pair import misreading, pair_proof
+from a2a_interop._faults.altered_agent import in_messages
+from a2a_interop._faults.altered_pair import checks_on, misreading
 from a2a_interop._faults.altered_server import Buffered, rewriting
-from a2a_interop._faults.scripted_servers import editing_parts, editing_text
+from a2a_interop._faults.proof import pair_proof
 from a2a_interop._gateway.listener import Ingress
-from a2a_interop._subjects.parts import checks
-from a2a_interop._subjects.parts import generated_scenarios as generated
-from a2a_interop._subjects.parts import scenarios as payloads
+from a2a_interop._reference.server.agent import Request
+from a2a_interop._subjects.parts.checks import from_agent, generated, large_text, to_agent
+from a2a_interop._subjects.parts.generated_scenarios import GENERATED
 from a2a_interop._wire.lenient import Json
 
-_TO_AGENT = probes(payloads.TO_AGENT, checks.to_agent)
-_FROM_AGENT = probes(payloads.FROM_AGENT, checks.from_agent)
-_LARGE = probes(payloads.LARGE, checks.large_text)
-_TEXT = probes([generated.TEXT, generated.STREAMED_TEXT], checks.generated)
-_FILES_AND_DATA = probes([generated.FILES, generated.DATA], checks.generated)
+
+def _editing_parts(edit: Callable[[Json], Json | None]) -> Callable[[Request], object]:
+    """`edit` gives what a part of a message becomes, or None to drop it."""
+    return in_messages(
+        lambda sent: sent and sent.update(parts=list(filter(None, map(edit, sent["parts"]))))
+    )
+
+
+def _editing_text(edit: Callable[[str], str]) -> Callable[[Request], object]:
+    return _editing_parts(lambda part: {"text": edit(part["text"])} if "text" in part else part)
 
 
 def _respelt(part: Json) -> Json:
@@ -53,48 +58,48 @@ def _without_nulls(part: Json) -> Json:
 PROOFS = [
     pair_proof(
         "a pair that carries everything",
-        [*_TO_AGENT, *_FROM_AGENT, *_LARGE, *_TEXT, *_FILES_AND_DATA],
+        [to_agent, from_agent, large_text, generated],
     ),
     pair_proof(
         "a server that spells parts in other legal ways",
-        [*_TO_AGENT, *_FROM_AGENT, *_FILES_AND_DATA],
-        server=editing_parts(_respelt),
+        [to_agent, from_agent, *checks_on(GENERATED[2:], generated)],
+        before=_editing_parts(_respelt),
         app=_editing_answers(_respelt),
     ),
     pair_proof(
         "a server that hands its model text alone",
-        _TO_AGENT,
+        [to_agent],
         {"parts/to-agent": "it got no such part"},
-        server=editing_parts(lambda part: part if "text" in part else None),
+        before=_editing_parts(lambda part: part if "text" in part else None),
     ),
     pair_proof(
         "a server that loses media types",
-        _FROM_AGENT,
+        [from_agent],
         {"parts/from-agent": "application/octet-stream"},
         app=_editing_answers(lambda part: part | {"mediaType": "application/octet-stream"}),
     ),
     pair_proof(
         "a client that hands over text alone",
-        _FROM_AGENT,
+        [from_agent],
         {"parts/from-agent": "it got no such part"},
         client=misreading(lambda reply: reply.answer),
     ),
     pair_proof(
         "a server that shortens long text",
-        _LARGE,
+        [large_text],
         {"parts/large-text": "after 65,531 characters"},
-        server=editing_text(lambda text: text[:65_536]),
+        before=_editing_text(lambda text: text[:65_536]),
     ),
     pair_proof(
         "a server that takes U+2028 for a newline",
-        _TEXT[:1],
+        checks_on(GENERATED[0], generated),
         {"parts/generated": r'expected {"text": "\u2028"} to arrive'},
-        server=editing_text(lambda text: text.replace("\u2028", "\n")),
+        before=_editing_text(lambda text: text.replace("\u2028", "\n")),
     ),
     pair_proof(
         "a server that drops nulls from data",
-        _FILES_AND_DATA[1:],
+        checks_on(GENERATED[3], generated),
         {"parts/generated": 'expected {"data": {"": null}} to arrive'},
-        server=editing_parts(_without_nulls),
+        before=_editing_parts(_without_nulls),
     ),
 ]

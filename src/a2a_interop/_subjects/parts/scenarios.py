@@ -3,9 +3,11 @@
 import base64
 from dataclasses import dataclass
 
-from a2a_interop._core.scenario import Scenario
+from a2a_interop._core import SCRIPTED_PAIR, Scenario
 from a2a_interop._peers.pair import Call, Pair
-from a2a_interop._subjects.calls.driver_operations import new_key, require_plain_call, send
+from a2a_interop._peers.running_task import new_key
+from a2a_interop._subjects.calls.driver_operations import require_plain_call, send
+from a2a_interop._subjects.calls.scenarios import in_both_modes
 from a2a_interop._wire.lenient import Json
 
 # `files.example` is reserved and resolves nowhere. Nothing here fetches it.
@@ -34,18 +36,16 @@ def _to_agent(kind: str) -> Scenario[Carried]:
         await require_plain_call(pair)
         return Carried(await send(pair, f"inspect {new_key()}", [_SENT[kind]]), _SENT[kind])
 
-    return Scenario(play, kind, needs=("parts-in",))
+    return Scenario(play, SCRIPTED_PAIR, kind, ("parts-in",))
 
 
 def _from_agent(kind: str) -> Scenario[Carried]:
     async def play(pair: Pair) -> Carried:
         await require_plain_call(pair)
-        call = await pair.once(
-            (pair.client, pair.site.variant, "parts"), lambda: pair.call("parts")
-        )
+        call = await pair.once("parts", lambda: pair.call("parts"))
         return Carried(call, next(p for p in pair.script.turn([call.prompt]).parts if kind in p))
 
-    return Scenario(play, kind, needs=("parts-out",))
+    return Scenario(play, SCRIPTED_PAIR, kind, ("parts-out",))
 
 
 async def _large(pair: Pair, streaming: bool) -> Call:
@@ -55,7 +55,4 @@ async def _large(pair: Pair, streaming: bool) -> Call:
 
 TO_AGENT = list(map(_to_agent, _SENT))
 FROM_AGENT = list(map(_from_agent, _SENT))
-LARGE = [
-    Scenario(lambda pair: _large(pair, False), "blocking"),
-    Scenario(lambda pair: _large(pair, True), "streaming", needs=("streaming",)),
-]
+LARGE = in_both_modes(_large)

@@ -1,79 +1,24 @@
 """Requests that an agent must refuse, and the error that it must refuse each with."""
 
-from collections.abc import Iterator
-
-from a2a_interop._core.check import MUST, SHOULD, Finding, Note, check
+from a2a_interop._core import MUST, SHOULD, Note, Remarks, check
 from a2a_interop._subjects.findings import Attempts, unexpected, wrong_refusals
+from a2a_interop._subjects.rpc.scenarios import (
+    incomplete_messages,
+    no_message,
+    no_request,
+    no_such_method,
+    not_json,
+    unknown_media_type,
+    values_out_of_range,
+)
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import LEGACY, ErrorCode
+from a2a_interop._wire.protocol import ErrorCode
 from a2a_interop._wire.refusals import is_crash
-
-Remarks = Iterator[Finding | Note]
-
-
-@check(
-    "task/not-found",
-    level=MUST,
-    spec="3.4.2",
-    fix="Answer an unknown task id with TaskNotFoundError, and never adopt a caller's id.",
-)
-def not_found(seen: Attempts) -> Remarks:
-    """Each operation on a task that does not exist gives TaskNotFoundError."""
-    yield from wrong_refusals(seen, ErrorCode.TASK_NOT_FOUND)
-
-
-@check(
-    "task/ended-takes-no-message",
-    level=MUST,
-    spec="3.1.1",
-    fix="Refuse a message to a task in a terminal state with UnsupportedOperationError.",
-)
-def ended_takes_no_message(seen: Attempts) -> Remarks:
-    """A message to a task that has ended gives UnsupportedOperationError (in 0.3, any error)."""
-    is_legacy = any(each.dialect.version == LEGACY for each in seen.outcomes.values())
-    others = [code for code in ErrorCode if is_legacy and code is not ErrorCode.INTERNAL]
-    yield from wrong_refusals(seen, ErrorCode.UNSUPPORTED_OPERATION, *others)
-
-
-@check(
-    "task/ended-not-cancelable",
-    level=MUST,
-    spec="3.1.5",
-    fix="Refuse to cancel a task in a terminal state with TaskNotCancelableError.",
-)
-def ended_not_cancelable(seen: Attempts) -> Remarks:
-    """CancelTask on a task that has ended gives TaskNotCancelableError.
-
-    An agent that cancels nothing may give UnsupportedOperationError.
-    """
-    yield from wrong_refusals(seen, ErrorCode.TASK_NOT_CANCELABLE, ErrorCode.UNSUPPORTED_OPERATION)
-
-
-@check(
-    "stream/ended-not-subscribable",
-    level=MUST,
-    spec="3.1.6",
-    fix="Refuse to subscribe to a task in a terminal state with UnsupportedOperationError.",
-)
-def ended_not_subscribable(seen: Attempts) -> Remarks:
-    """SubscribeToTask on a task that has ended gives UnsupportedOperationError."""
-    yield from wrong_refusals(seen, ErrorCode.UNSUPPORTED_OPERATION)
-
-
-@check(
-    "task/context-mismatch",
-    level=MUST,
-    spec="3.4.3",
-    fix="Compare the message's contextId with its task's, and refuse the message if they differ.",
-)
-def context_mismatch(outcome: Outcome) -> Remarks:
-    """A message whose contextId is not that of its task is refused."""
-    if outcome.error is None:
-        yield unexpected("an error for a contextId that is not the task's", outcome)
 
 
 @check(
     "rpc/parse-error",
+    on=not_json,
     level=MUST,
     spec="9.5",
     fix="Catch the JSON parser's exception, and answer -32700 or, over HTTP+JSON, 400.",
@@ -85,6 +30,7 @@ def parse_error(seen: Attempts) -> Remarks:
 
 @check(
     "rpc/invalid-request",
+    on=no_request,
     level=MUST,
     spec="9.5",
     fix='Answer -32600 unless the body has "jsonrpc": "2.0" and a method.',
@@ -94,7 +40,13 @@ def invalid_request(seen: Attempts) -> Remarks:
     yield from wrong_refusals(seen, ErrorCode.INVALID_REQUEST)
 
 
-@check("rpc/unknown-method", level=MUST, spec="9.5", fix="Answer an unknown method with -32601.")
+@check(
+    "rpc/unknown-method",
+    on=no_such_method,
+    level=MUST,
+    spec="9.5",
+    fix="Answer an unknown method with -32601.",
+)
 def unknown_method(seen: Attempts) -> Remarks:
     """A JSON-RPC method that does not exist gives -32601."""
     yield from wrong_refusals(seen, ErrorCode.METHOD_NOT_FOUND)
@@ -102,6 +54,7 @@ def unknown_method(seen: Attempts) -> Remarks:
 
 @check(
     "rpc/invalid-params",
+    on=no_message,
     level=MUST,
     spec="3.3.2",
     fix="Validate parameters before any work, and answer -32602, 400 or INVALID_ARGUMENT.",
@@ -113,6 +66,7 @@ def invalid_params(seen: Attempts) -> Remarks:
 
 @check(
     "rpc/required-fields",
+    on=incomplete_messages,
     level=SHOULD,
     spec="5.7",
     fix="Refuse a message that lacks a field that the proto marks as required.",
@@ -125,6 +79,7 @@ def required_fields(seen: Attempts) -> Remarks:
 
 @check(
     "rpc/unsupported-media",
+    on=unknown_media_type,
     level=SHOULD,
     spec="3.1.1",
     fix="Refuse a part whose media type you cannot read with ContentTypeNotSupportedError.",
@@ -143,6 +98,7 @@ def unsupported_media(outcome: Outcome) -> Remarks:
 
 @check(
     "rpc/out-of-range",
+    on=values_out_of_range,
     level=MUST,
     spec="3.3.2",
     fix="Check each number, state and page token before you use it.",

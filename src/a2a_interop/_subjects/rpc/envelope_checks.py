@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from a2a_interop._core.check import INTEROP, MUST, SHOULD, Finding, Note, check
+from a2a_interop._core import INTEROP, MUST, SHOULD, Finding, Note, check
+from a2a_interop._subjects.rpc.scenarios import every_response, responses_in
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
@@ -21,6 +22,10 @@ from a2a_interop._wire.protocol import (
 from a2a_interop._wire.refusals import has_status_of, is_denied
 
 Outcomes = Sequence[Outcome]
+_OVER_JSONRPC = responses_in(lambda dialect: dialect.binding is Binding.JSONRPC)
+_WITH_A_STATUS = responses_in(
+    lambda dialect: dialect.version == CURRENT and dialect.binding is not Binding.JSONRPC
+)
 _JSON_TYPES = ("application/json", "application/a2a+json")
 _PROBLEM = "application/problem+json"
 """An example in §6.4 uses it, against §11.6."""
@@ -40,6 +45,7 @@ def _envelopes(outcomes: Outcomes) -> Iterator[tuple[Outcome, Json]]:
 
 @check(
     "rpc/envelope",
+    on=_OVER_JSONRPC,
     level=MUST,
     spec="9.3",
     fix='Wrap each response and event in {"jsonrpc": "2.0", "id": ..., "result" or "error": ...}.',
@@ -57,6 +63,7 @@ def envelope(outcomes: Outcomes) -> Iterator[Finding | Note]:
 
 @check(
     "rpc/id",
+    on=_OVER_JSONRPC,
     level=MUST,
     spec="9.3",
     fix="Copy the request's id, with its type, into the response and into each event.",
@@ -79,6 +86,7 @@ def request_id(outcomes: Outcomes) -> Iterator[Finding]:
 
 @check(
     "rpc/content-type",
+    on=responses_in(lambda dialect: dialect.binding is not Binding.GRPC),
     level=MUST,
     spec="9.1",
     fix="Send JSON as application/json or, over HTTP+JSON, as application/a2a+json.",
@@ -131,6 +139,9 @@ def _error_faults(outcome: Outcome, error: object) -> Iterator[str]:
 
 @check(
     "rpc/error-shape",
+    on=responses_in(
+        lambda dialect: dialect.version == CURRENT or dialect.binding is Binding.JSONRPC
+    ),
     level=MUST,
     spec="3.3.2",
     fix="Give each error an integer code and a message, and each of its details an @type.",
@@ -144,6 +155,9 @@ def error_shape(outcomes: Outcomes) -> Iterator[Finding]:
 
 @check(
     "rpc/error-details",
+    on=responses_in(
+        lambda dialect: dialect.version == CURRENT and dialect.binding is not Binding.GRPC
+    ),
     level=SHOULD,
     spec="9.5",
     fix="Make an error's data a list of objects with an @type, such as a google.rpc.ErrorInfo.",
@@ -168,6 +182,7 @@ def _must_be_named(outcome: Outcome) -> bool:
 
 @check(
     "rpc/error-info",
+    on=_WITH_A_STATUS,
     level=MUST,
     spec="11.6",
     fix="Answer with a google.rpc.Status whose details hold an ErrorInfo, with the error's name as "
@@ -195,6 +210,7 @@ def error_info(outcomes: Outcomes) -> Iterator[Finding]:
 
 @check(
     "rpc/error-status",
+    on=_WITH_A_STATUS,
     level=MUST,
     spec="5.4",
     fix="Give each error the HTTP or gRPC status that the table in §5.4 gives it.",
@@ -213,6 +229,7 @@ def error_status(outcomes: Outcomes) -> Iterator[Finding]:
 
 @check(
     "rpc/no-stack-trace",
+    on=every_response,
     level=INTEROP,
     spec="3.3.2",
     fix="Log the exception, and send the caller only what it can act on.",

@@ -9,15 +9,15 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import Request as HttpRequest
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from a2a_interop._faults.altered_agent import (
-    AlteredAgent,
+from a2a_interop._faults.altered_agent import AlteredAgent, objects_in, setting, wherever, without
+from a2a_interop._faults.altered_server import (
+    GRPC,
+    JSONRPC_0_3,
+    REST,
+    Buffered,
     agent_proof,
-    objects_in,
-    setting,
-    wherever,
-    without,
+    rewriting,
 )
-from a2a_interop._faults.altered_server import GRPC, JSONRPC_0_3, REST, Buffered, rewriting
 from a2a_interop._faults.proof import Proof
 from a2a_interop._gateway.listener import replaying
 from a2a_interop._reference.server.agent import Request

@@ -3,42 +3,31 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
-from itertools import chain
 
-from a2a_interop._core.check import MUST, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._subjects.calls.prompts import streamed
+from a2a_interop._subjects.calls.readability import (
+    Event,
+    disorder,
+    events_in,
+    state_of,
+    stray_chunks,
+    why_unreadable,
+)
 from a2a_interop._subjects.findings import unexpected
-from a2a_interop._subjects.rpc.shape_checks import why_unreadable
-from a2a_interop._text import plural, quote
+from a2a_interop._text import quote
 from a2a_interop._wire.exchange import EVENT_STREAM
-from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
+from a2a_interop._wire.lenient import as_object, as_text
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import (
     CURRENT,
     INTERRUPTED_STATES,
-    SETTLED_STATES,
     TERMINAL_STATES,
     Binding,
-    State,
 )
 from a2a_interop._wire.refusals import is_denied
 
-_KINDS = ("task", "message", "statusUpdate", "artifactUpdate")
 _NOTICEABLE_SECONDS = 1
-
-Event = tuple[str, Json]
-
-
-def events_in(outcome: Outcome) -> list[Event]:
-    return [
-        (kind, result[kind])
-        for result in outcome.results
-        for kind in _KINDS
-        if isinstance(result.get(kind), dict)
-    ]
-
-
-def state_of(event: Json) -> str:
-    return as_text(as_object(event.get("status")).get("state"))
 
 
 def _framing_fault(outcome: Outcome) -> str | None:
@@ -80,6 +69,7 @@ def _events(outcome: Outcome) -> list[Event]:
 
 @check(
     "card/declared-streaming",
+    on=streamed,
     level=MUST,
     spec="3.1.2",
     fix="Make SendStreamingMessage work, or set capabilities.streaming to false.",
@@ -94,6 +84,7 @@ def declared(outcome: Outcome) -> Iterator[Finding]:
 
 @check(
     "stream/framing",
+    on=streamed.where(lambda seen: seen.dialect.binding is not Binding.GRPC),
     level=MUST,
     spec="9.4.2",
     fix="Answer with text/event-stream, and write each event as `data: JSON` and a blank line.",
@@ -113,6 +104,7 @@ def framing(outcome: Outcome) -> Iterator[Finding]:
 
 @check(
     "stream/first-event",
+    on=streamed.where(lambda seen: seen.dialect.version == CURRENT),
     level=MUST,
     spec="3.1.2",
     fix="Publish the task itself before any update to it.",
@@ -125,33 +117,9 @@ def first_event(outcome: Outcome) -> Iterator[Finding]:
             yield Finding(message, [outcome.exchange])
 
 
-def _disorder(events: list[Event], version: str) -> Iterator[str]:
-    is_strict = version == CURRENT
-    if is_strict and events[0][0] == "message" and len(events) > 1:
-        yield f"a stream to close after its message, got {plural(len(events) - 1, 'more event')}"
-        return
-    ended, has_worked = "", False
-    for index, (kind, event) in enumerate(events):
-        state = state_of(event)
-        # §11.7 lets a stream close with a last snapshot of the task.
-        is_closing_snapshot = kind == "task" and state in SETTLED_STATES
-        if ended and not (is_closing_snapshot and state == ended):
-            yield f"no update after {ended}, got {state or kind}"
-        elif is_strict and index and kind == "message":
-            yield "only status and artifact updates in a task's stream, got a message"
-        elif is_strict and index and kind == "task" and not is_closing_snapshot:
-            if events[0][0] == "task":  # Otherwise it only came late, which `first_event` says.
-                yield "the task once, and then updates, got the task again"
-        elif state == State.SUBMITTED and has_worked and kind == "statusUpdate":
-            yield f"the task to move forward, got {state} after {State.WORKING}"
-        has_worked |= kind == "statusUpdate" and state == State.WORKING
-        # A quick agent's first snapshot may already be ahead of the updates that follow it.
-        if state in TERMINAL_STATES and (index or kind != "task"):
-            ended = ended or state
-
-
 @check(
     "stream/order",
+    on=streamed,
     level=MUST,
     spec="3.1.2",
     fix="Send one message alone, or else the task, its updates, and last the status that ends it.",
@@ -159,12 +127,13 @@ def _disorder(events: list[Event], version: str) -> Iterator[str]:
 def order(outcome: Outcome) -> Iterator[Finding]:
     """A stream is one message, or a task and its updates with nothing after the task has ended."""
     if events := _events(outcome):
-        for expected in _disorder(events, outcome.dialect.version):
+        for expected in disorder(events, outcome.dialect.version):
             yield Finding(f"expected {expected}", [outcome.exchange])
 
 
 @check(
     "stream/ids",
+    on=streamed,
     level=MUST,
     spec="4.2.1",
     fix="Copy the task's id and contextId into each of its events.",
@@ -186,6 +155,7 @@ def ids(outcome: Outcome) -> Iterator[Finding]:
 
 @check(
     "stream/chunks",
+    on=streamed,
     level=MUST,
     spec="4.2.2",
     fix="Keep one artifactId for all chunks, set append on each but the first, and lastChunk on "
@@ -193,22 +163,9 @@ def ids(outcome: Outcome) -> Iterator[Finding]:
 )
 def chunks(outcome: Outcome) -> Iterator[Finding]:
     """A chunk is appended only to an artifact that was sent before, and has not had its last."""
-    for got in _stray_chunks(_events(outcome)):
+    for got in stray_chunks(_events(outcome)):
         message = f"expected a chunk to extend an open artifact, got one for an artifact {got}"
         yield Finding(message, [outcome.exchange])
-
-
-def _stray_chunks(events: list[Event]) -> Iterator[str]:
-    is_open: dict[str, bool] = {}
-    for kind, event in events:
-        if kind == "task":
-            snapshot = as_objects(event.get("artifacts"))
-            is_open |= {as_text(each.get("artifactId")): True for each in snapshot}
-        elif kind == "artifactUpdate":
-            artifact_id = as_text(as_object(event.get("artifact")).get("artifactId"))
-            if event.get("append") is True and not is_open.get(artifact_id):
-                yield "after its last chunk" if artifact_id in is_open else "that was never sent"
-            is_open[artifact_id] = event.get("lastChunk") is not True
 
 
 def early_end(outcome: Outcome) -> Finding | None:
@@ -223,6 +180,7 @@ def early_end(outcome: Outcome) -> Finding | None:
 
 @check(
     "stream/ends",
+    on=streamed,
     level=MUST,
     spec="3.1.2",
     fix="Publish a final status on every path, and see that no proxy cuts or times out the stream.",
@@ -263,6 +221,7 @@ def lingering(outcome: Outcome) -> Finding | None:
 
 @check(
     "stream/closes",
+    on=streamed,
     level=MUST,
     spec="3.1.2",
     fix="End the response after the terminal status or the message.",
@@ -278,6 +237,7 @@ def closes(outcome: Outcome) -> Iterator[Finding]:
 
 @check(
     "stream/not-buffered",
+    on=streamed,
     level=SHOULD,
     spec="3.1.2",
     fix="Flush each event, and turn off buffering and compression for streams in every proxy.",
@@ -296,13 +256,6 @@ def not_buffered(outcome: Outcome) -> Iterator[Finding | Note]:
     if frames and frames[-1].seconds - frames[0].seconds < took / 20:
         message = f"expected events as they were made, over {took:.1f} s, and all came at once"
         yield Finding(message, [outcome.exchange])
-
-
-def is_out_of_order(outcome: Outcome) -> bool:
-    """What such a stream adds up to is not judged as well."""
-    events = events_in(outcome)
-    faults = chain(_disorder(events, outcome.dialect.version), _stray_chunks(events))
-    return bool(events) and any(faults)
 
 
 def require_sound(outcome: Outcome) -> None:

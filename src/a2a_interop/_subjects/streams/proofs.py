@@ -8,17 +8,22 @@ from a2a_interop._faults.altered_agent import (
     ANSWER,
     AlteredAgent,
     agent_message,
-    agent_proof,
     refusing,
     setting,
     takes,
     wherever,
 )
-from a2a_interop._faults.altered_server import GRPC, JSONRPC_0_3, REST, Buffered, rewriting
+from a2a_interop._faults.altered_server import (
+    GRPC,
+    JSONRPC_0_3,
+    REST,
+    Buffered,
+    agent_proof,
+    rewriting,
+)
 from a2a_interop._faults.proof import Proof
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
-from a2a_interop._selftest.clock import timed_proof
 from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import ErrorCode, Operation, State
@@ -141,15 +146,12 @@ PROOFS = [
     ),
     agent_proof("stream: closes early", {"stream/ends": State.WORKING}, events=_broken_off),
     agent_proof("stream: no event", {"stream/ends": "neither"}, events=lambda events: []),
-    timed_proof(
-        4,
-        lambda seconds: agent_proof(
-            "stream: never ends",
-            {"stream/ends": "had not ended"},
-            base=_NeverCloses,
-            events=_broken_off,
-            target={"timeout": seconds},
-        ),
+    agent_proof(
+        "stream: never ends",
+        {"stream/ends": "had not ended"},
+        base=_NeverCloses,
+        events=_broken_off,
+        target={"timeout": 4},
     ),
     agent_proof("stream: never closes", {"stream/closes": "stayed open"}, base=_NeverCloses),
     agent_proof(
@@ -164,14 +166,11 @@ PROOFS = [
         app=rewriting(_final_on_every_update),
         dialects=[JSONRPC_0_3],
     ),
-    timed_proof(
-        2,
-        lambda seconds: agent_proof(
-            "stream: buffered",
-            {"stream/not-buffered": "all came at once"},
-            work=takes(seconds),
-            app=rewriting(lambda buffered: None),
-        ),
+    agent_proof(
+        "stream: buffered",
+        {"stream/not-buffered": "all came at once"},
+        work=takes(2),
+        app=rewriting(lambda buffered: None),
     ),
     agent_proof(
         "stream: no subscriptions",

@@ -1,17 +1,41 @@
-"""SubscribeToTask on a task that is still running."""
+"""SubscribeToTask."""
 
 from collections.abc import Iterator
 
-from a2a_interop._core.check import MUST, Blocked, Finding, check
-from a2a_interop._subjects.findings import unexpected
-from a2a_interop._subjects.rpc.shape_checks import why_unreadable
-from a2a_interop._subjects.streams.checks import early_end, events_in, lingering, state_of
-from a2a_interop._subjects.tasks.scenarios import FollowUp
+from a2a_interop._core import (
+    INTEROP,
+    MUST,
+    OPEN_INTERFACE,
+    Blocked,
+    Finding,
+    Note,
+    Remarks,
+    check,
+    scenario,
+)
+from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._subjects.calls.prompts import require_streaming, streamed
+from a2a_interop._subjects.calls.readability import events_in, state_of, why_unreadable
+from a2a_interop._subjects.findings import unexpected, wrong_refusals
+from a2a_interop._subjects.streams.checks import early_end, lingering, require_sound
+from a2a_interop._subjects.streams.resubscribe_scenarios import RESUMED, Resumed
+from a2a_interop._subjects.tasks.refusal_scenarios import EndedTask, ended_task
+from a2a_interop._subjects.tasks.running_task_checks import ends_with, unexpected_end
+from a2a_interop._subjects.tasks.scenarios import FollowUp, follow_up
+from a2a_interop._text import quote
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import CURRENT, ErrorCode, Operation
 from a2a_interop._wire.refusals import is_denied, is_error
 from a2a_interop._wire.reply import parts_of
+
+
+@scenario(OPEN_INTERFACE)
+async def subscriptions(endpoint: Endpoint) -> FollowUp:
+    require_streaming(endpoint)
+    seen = await follow_up(endpoint)
+    require_sound(await streamed(endpoint))
+    return seen
 
 
 def _is_refused(outcome: Outcome) -> bool:
@@ -30,6 +54,7 @@ def _ran_on(seen: FollowUp) -> bool:
 
 @check(
     "stream/subscribe",
+    on=subscriptions,
     level=MUST,
     spec="3.1.6",
     fix="Send each subscriber the task as it stands, then every update, from its own queue.",
@@ -75,3 +100,34 @@ def _subscription_faults(outcome: Outcome) -> Iterator[Finding]:
     came_late = not is_current and not outcome.exchange.fault and not outcome.reply.state
     if not came_late and (finding := early_end(outcome) or lingering(outcome)):
         yield finding
+
+
+@check(
+    "stream/ended-not-subscribable",
+    on=ended_task,
+    level=MUST,
+    spec="3.1.6",
+    fix="Refuse to subscribe to a task in a terminal state with UnsupportedOperationError.",
+)
+def ended_not_subscribable(task: EndedTask) -> Remarks:
+    """SubscribeToTask on a task that has ended gives UnsupportedOperationError."""
+    seen = task.attempt("a subscription to", task.subscription)
+    yield from wrong_refusals(seen, ErrorCode.UNSUPPORTED_OPERATION)
+
+
+@check(
+    "stream/resubscribe",
+    on=RESUMED,
+    level=INTEROP,
+    spec="3.5.2",
+    side=None,
+    fix="Keep a task at work when its stream closes, and send later events to each subscriber.",
+)
+def resubscribe(seen: Resumed) -> Iterator[Finding | Note]:
+    """After the gateway cuts a task's stream, SubscribeToTask gives the rest and the answer."""
+    if seen.subscribed is None:
+        yield Note("the client resumed the stream by itself")
+    elif ends_with(seen.subscribed, seen.cut.expected):
+        yield Note("a subscription after the cut gave the answer")
+    else:
+        yield unexpected_end(f"a subscription to give {quote(seen.cut.expected)}", seen.subscribed)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from a2a_interop._core.check import MUST, SHOULD, Blocked, Finding, check
+from a2a_interop._core import MUST, SHOULD, Blocked, Finding, check
 from a2a_interop._subjects.calls.prompts import NO_TASK, has_task
 from a2a_interop._subjects.findings import unexpected
-from a2a_interop._subjects.tasks.scenarios import Cancellation
+from a2a_interop._subjects.tasks.scenarios import Cancellation, canceled_task
 from a2a_interop._text import quote
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import TERMINAL_STATES, ErrorCode, State
@@ -22,6 +22,7 @@ def _cancelled(seen: Cancellation) -> tuple[Outcome, Outcome]:
 
 @check(
     "task/cancel",
+    on=canceled_task,
     level=MUST,
     spec="3.1.5",
     fix="Stop the work and store the task as canceled, or refuse with TaskNotCancelableError.",
@@ -48,6 +49,7 @@ def cancel(seen: Cancellation) -> Iterator[Finding]:
 
 @check(
     "task/cancel-takes-effect",
+    on=canceled_task,
     level=SHOULD,
     spec="3.1.5",
     fix="If the task cannot be stopped, say so with TaskNotCancelableError.",

@@ -1,26 +1,41 @@
 """A task's life: waiting for it, finding it again, its ids and context, and continuing it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
-from a2a_interop._config import Prompt
-from a2a_interop._core.check import INTEROP, MUST, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, check
 from a2a_interop._results import FailureKind
-from a2a_interop._subjects.calls.prompts import FOLLOW_UP, NO_TASK, AnsweredPrompt, has_task
+from a2a_interop._subjects.calls.prompts import (
+    NO_TASK,
+    AnsweredPrompt,
+    first_turn,
+    has_task,
+)
 from a2a_interop._subjects.findings import unexpected
-from a2a_interop._subjects.tasks.listing_scenarios import tasks_in
-from a2a_interop._subjects.tasks.scenarios import FollowUp
+from a2a_interop._subjects.tasks.listing_scenarios import Histories, tasks_in, trimmed_histories
+from a2a_interop._subjects.tasks.refusal_scenarios import Continuation, continuation
+from a2a_interop._subjects.tasks.retrieval_scenarios import (
+    NOTICEABLE_SECONDS,
+    Retrieval,
+    retrievals,
+)
+from a2a_interop._subjects.tasks.scenarios import (
+    FollowUp,
+    InContext,
+    background_work,
+    contexts,
+    every_reply,
+    not_waiting,
+)
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import CURRENT, TERMINAL_STATES, ErrorCode, Operation
-from a2a_interop._wire.refusals import is_crash, is_denied, is_error
-
-_NOTICEABLE_SECONDS = 0.5
+from a2a_interop._wire.protocol import CURRENT, TERMINAL_STATES, Operation, State
+from a2a_interop._wire.refusals import is_crash, is_denied
 
 
 @check(
     "task/blocking",
+    on=first_turn,
     level=SHOULD,
     spec="3.2.2",
     fix="Unless the request says returnImmediately, reply once the task has ended or needs input.",
@@ -36,24 +51,9 @@ def blocking(turn: AnsweredPrompt) -> Iterator[Finding]:
         yield Finding(f"expected a blocking call to wait, {got}", [turn.outcome.exchange])
 
 
-@dataclass(frozen=True)
-class Retrieval:
-    turn: AnsweredPrompt
-    trace: Outcome | None
-    """A later reply which shows that the agent still knows the task."""
-
-
-def lost_while_running(seen: FollowUp, prompt: Prompt, work_seconds: float) -> list[Retrieval]:
-    """GetTask did not find a task long before its work could have ended, so it was not purged."""
-    is_lost = seen.first_poll is not None and is_error(seen.first_poll, ErrorCode.TASK_NOT_FOUND)
-    is_early = _NOTICEABLE_SECONDS + 2 * seen.seconds_to_first_poll < work_seconds
-    turn = AnsweredPrompt(FOLLOW_UP, prompt, seen.sent, seen.stored)
-    is_running = not seen.sent.reply.is_settled
-    return [Retrieval(turn, None)] if is_lost and is_early and is_running and turn.is_purged else []
-
-
 @check(
     "task/retrievable",
+    on=retrievals,
     level=MUST,
     spec="3.1.3",
     fix="Keep tasks in a store that every replica shares, at least until they have ended.",
@@ -91,6 +91,7 @@ def _retrieval_faults(turn: AnsweredPrompt, trace: Outcome | None) -> Iterator[F
 
 @check(
     "task/finishes",
+    on=background_work,
     level=INTEROP,
     spec="3.3.3",
     fix="End every task, also when its handler raises. If the work is just slow, raise --timeout.",
@@ -107,6 +108,7 @@ def finishes(polled: Outcome) -> Iterator[Finding]:
 
 @check(
     "task/question-given",
+    on=first_turn.where(lambda turn: turn.reply.state == State.INPUT_REQUIRED),
     level=INTEROP,
     spec="3.4.3",
     fix="Put the question in the message of the input-required status.",
@@ -120,6 +122,7 @@ def question_given(turn: AnsweredPrompt) -> Iterator[Finding]:
 
 @check(
     "task/return-immediately",
+    on=not_waiting,
     level=SHOULD,
     spec="3.2.2",
     fix="Publish the task before the work starts, and reply with it if returnImmediately is set.",
@@ -133,22 +136,16 @@ def return_immediately(seen: FollowUp) -> Iterator[Finding]:
         raise Blocked(NO_TASK if seen.sent.succeeded else f"got {seen.sent.describe()}")
     seconds = seen.sent.exchange.seconds
     round_trip = min(each.exchange.seconds for each in (seen.first_poll, seen.stored) if each)
-    noticeable = _NOTICEABLE_SECONDS + 3 * round_trip
+    noticeable = NOTICEABLE_SECONDS + 3 * round_trip
     was_slow = min(seconds, seen.first.exchange.seconds) > noticeable
     if was_slow and seen.sent.reply.state in TERMINAL_STATES:
         message = f"expected a task in progress at once, got a finished one after {seconds:.1f} s"
         yield Finding(message, [seen.sent.exchange])
 
 
-@dataclass(frozen=True)
-class InContext:
-    context_id: str
-    whose: str
-    outcome: Outcome
-
-
 @check(
     "task/context-kept",
+    on=contexts,
     level=MUST,
     spec="3.4.1",
     fix="Use the contextId that the message carries, or refuse the message. Never make a new one.",
@@ -167,6 +164,7 @@ def context_kept(seen: Sequence[InContext]) -> Iterator[Finding]:
 
 @check(
     "task/context-given",
+    on=first_turn,
     level=MUST,
     spec="3.4.1",
     fix="Set contextId on the task or message that you return.",
@@ -190,6 +188,7 @@ def _tasks_of(outcome: Outcome) -> list[Json]:
 
 @check(
     "task/unique-ids",
+    on=every_reply,
     level=MUST,
     spec="3.4.2",
     fix="Make a fresh id, such as a UUID, for each new task and for each artifact in a task.",
@@ -219,15 +218,9 @@ def unique_ids(outcomes: Sequence[Outcome]) -> Iterator[Finding | Note]:
     yield Note(f"compared {plural(len(made), 'task')}")
 
 
-@dataclass(frozen=True)
-class Histories:
-    whole: list[Json]
-    trimmed: Sequence[tuple[int, Outcome]]
-    """The length asked for, and what came."""
-
-
 @check(
     "task/history-length",
+    on=trimmed_histories,
     level=MUST,
     spec="3.2.4",
     fix="Trim the history to its last historyLength messages, and mind that 0 is not unset.",
@@ -255,14 +248,9 @@ def history_length(seen: Histories) -> Iterator[Finding]:
                 yield Finding("expected the latest message of history, got an older one", exchanges)
 
 
-@dataclass(frozen=True)
-class Continuation:
-    waiting: Outcome
-    outcome: Outcome
-
-
 @check(
     "task/continues",
+    on=continuation,
     level=MUST,
     spec="3.4.3",
     fix="Look the task up by the message's taskId, and take the context from the task.",

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from a2a_interop._core.check import MUST, SHOULD, Blocked, Finding, check
+from a2a_interop._core import MUST, SHOULD, Blocked, Finding, check
+from a2a_interop._subjects.calls.readability import violations_of
 from a2a_interop._subjects.findings import unexpected
-from a2a_interop._subjects.rpc.shape_checks import violations_of
-from a2a_interop._subjects.tasks.listing_scenarios import FAR_FUTURE, Listing, tasks_in
+from a2a_interop._subjects.tasks.listing_scenarios import FAR_FUTURE, Listing, listing, tasks_in
 from a2a_interop._text import plural
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
 from a2a_interop._wire.protocol import ErrorCode
@@ -16,6 +16,7 @@ from a2a_interop._wire.schema import Kind
 
 @check(
     "task/list",
+    on=listing,
     level=MUST,
     spec="3.1.4",
     fix="Implement ListTasks, which every agent of protocol 1.0 offers.",
@@ -51,6 +52,7 @@ def _is_unfiltered(seen: Listing) -> bool:
 
 @check(
     "task/list-complete",
+    on=listing,
     level=SHOULD,
     spec="3.1.4",
     fix="List the same tasks that GetTask gives to this caller.",
@@ -69,6 +71,7 @@ def complete(seen: Listing) -> Iterator[Finding]:
 
 @check(
     "task/list-filters",
+    on=listing,
     level=MUST,
     spec="3.1.4",
     fix="Apply contextId, status and statusTimestampAfter to the list.",
@@ -101,6 +104,7 @@ def _updated(task: Json) -> datetime | None:
 
 @check(
     "task/list-artifacts",
+    on=listing,
     level=MUST,
     spec="3.1.4",
     fix="Leave the artifacts field out of listed tasks unless includeArtifacts is true.",
@@ -119,6 +123,7 @@ def artifacts(seen: Listing) -> Iterator[Finding]:
 
 @check(
     "task/list-order",
+    on=listing,
     level=MUST,
     spec="3.1.4",
     fix="Sort tasks by the time of their status, the latest first.",
@@ -134,6 +139,7 @@ def order(seen: Listing) -> Iterator[Finding]:
 
 @check(
     "task/list-pages",
+    on=listing,
     level=MUST,
     spec="3.1.4",
     fix="Cut the list at pageSize, and give a nextPageToken that resumes after the last task.",

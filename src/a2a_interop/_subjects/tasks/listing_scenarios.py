@@ -1,10 +1,23 @@
 """Lists tasks, always within a context that we started, so that we ask for nobody else's."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
+from a2a_interop._core import (
+    OPEN_INTERFACE,
+    Blocked,
+    Unsupported,
+    scenario,
+)
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._subjects.calls.odd_requests import those_allowed
+from a2a_interop._subjects.calls.odd_requests import those_allowed, unknown_id
+from a2a_interop._subjects.calls.prompts import (
+    first_task,
+    first_turn,
+)
+from a2a_interop._subjects.tasks.scenarios import follow_up
 from a2a_interop._wire.lenient import Json, as_objects, as_text
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Operation, State
@@ -60,3 +73,49 @@ async def list_ours(
             break
         seen.pages.append(await listed(pageSize=1, pageToken=token))
     return seen
+
+
+@dataclass(frozen=True)
+class Histories:
+    whole: list[Json]
+    trimmed: Sequence[tuple[int, Outcome]]
+    """The length asked for, and what came."""
+
+
+@scenario(OPEN_INTERFACE)
+async def listing(endpoint: Endpoint) -> Listing:
+    if not endpoint.client.offers(Operation.LIST_TASKS):
+        raise Unsupported(f"{endpoint.dialect} has no ListTasks")
+    first = await first_turn(endpoint)
+    fetched: list[Outcome | None] = [first.stored]
+    with suppress(Blocked):
+        fetched.append((await follow_up(endpoint)).stored)
+    context_id = first.reply.context_id or unknown_id()
+    ours = {
+        each.reply.task_id: each.result
+        for each in fetched
+        if each and each.succeeded and each.reply.context_id == context_id
+    }
+    seen = await list_ours(endpoint, context_id, ours, first.reply.state)
+    if first.stored is None and not seen.plain.succeeded:
+        raise Blocked(f"the agent makes no tasks, and lists none: {seen.plain.describe()}")
+    return seen
+
+
+@scenario(OPEN_INTERFACE)
+async def trimmed_histories(endpoint: Endpoint) -> Histories:
+    turn = await first_task(endpoint)
+    if turn.stored is None or not turn.stored.succeeded:
+        by = None if turn.is_purged else "task/retrievable"
+        raise Blocked("the agent no longer gives the task", by)
+    task, context_id = {"id": turn.reply.task_id}, turn.reply.context_id
+    # In 0.3 a length of 0 may be read as unset.
+    trimmed = [
+        (length, await endpoint.call(Operation.GET_TASK, task | {"historyLength": length}))
+        for length in ((0, 1) if endpoint.is_current else (1,))
+    ]
+    if endpoint.client.offers(Operation.LIST_TASKS) and context_id:
+        trimmed.append((0, await list_within(endpoint, context_id, historyLength=0)))
+    with suppress(Blocked):
+        trimmed.append((1, (await follow_up(endpoint)).sent))
+    return Histories(turn.stored.reply.history, trimmed)

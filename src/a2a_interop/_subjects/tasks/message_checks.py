@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from a2a_interop._core.check import SHOULD, Finding, check
+from a2a_interop._core import SHOULD, Finding, check
+from a2a_interop._subjects.tasks.scenarios import every_reply
 from a2a_interop._text import quote
 from a2a_interop._wire.lenient import as_text
 from a2a_interop._wire.outcome import Outcome
@@ -21,6 +22,7 @@ def _misplaced(outcome: Outcome) -> Iterator[str]:
 
 @check(
     "task/message-ids",
+    on=every_reply,
     level=SHOULD,
     spec="4.1.4",
     fix="Give each message a fresh messageId, its contextId, and the id of no task but its own.",

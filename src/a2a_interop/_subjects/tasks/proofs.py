@@ -6,10 +6,10 @@ from a2a_interop._faults.altered_agent import (
     ANSWER,
     AlteredAgent,
     agent_message,
-    agent_proof,
     asks_first,
     ends_in,
     ignoring,
+    in_messages,
     refusing,
     says,
     setting,
@@ -17,12 +17,11 @@ from a2a_interop._faults.altered_agent import (
     wherever,
     without,
 )
-from a2a_interop._faults.altered_server import REST
+from a2a_interop._faults.altered_server import REST, agent_proof
 from a2a_interop._faults.proof import Proof
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._reference.server.tasks import Task, new_id
-from a2a_interop._selftest.clock import timed_proof
 from a2a_interop._wire.lenient import Json, as_object
 from a2a_interop._wire.protocol import ErrorCode, Operation, State
 
@@ -30,10 +29,6 @@ from a2a_interop._wire.protocol import ErrorCode, Operation, State
 def _never_waits(request: Request) -> None:
     if request.operation is Operation.SEND:
         request.params.setdefault("configuration", {})["returnImmediately"] = True
-
-
-def _in_messages(edit: Callable[[Json], object]) -> Callable[[Request], object]:
-    return lambda request: edit(as_object(request.params.get("message")))
 
 
 def _without_context_of_task(message: Json) -> None:
@@ -129,29 +124,23 @@ def _listing_without(parameter: str, check: str, reason: str) -> Proof:
 
 _LIFE = [
     agent_proof("task: never waits", {"task/blocking": "to wait"}, before=_never_waits),
-    timed_proof(
-        2,
-        lambda seconds: agent_proof(
-            "task: always waits",
-            {"task/return-immediately": "a finished one"},
-            work=takes(seconds),
-            before=ignoring("returnImmediately"),
-        ),
+    agent_proof(
+        "task: always waits",
+        {"task/return-immediately": "a finished one"},
+        work=takes(2),
+        before=ignoring("returnImmediately"),
     ),
     agent_proof(
         "task: GetTask finds nothing",
         {"task/retrievable": "although CancelTask knows it"},
         before=refusing(ErrorCode.TASK_NOT_FOUND, Operation.GET_TASK),
     ),
-    timed_proof(
-        4,
-        lambda seconds: agent_proof(
-            "task: background work is dropped",
-            {"task/finishes": "still in"},
-            base=_DropsBackgroundWork,
-            capabilities={"streaming": False},
-            target={"timeout": seconds},
-        ),
+    agent_proof(
+        "task: background work is dropped",
+        {"task/finishes": "still in"},
+        base=_DropsBackgroundWork,
+        capabilities={"streaming": False},
+        target={"timeout": 4},
     ),
     agent_proof(
         "task: waits without a question",
@@ -196,7 +185,7 @@ _IDS = [
     agent_proof(
         "task: context is replaced",
         {"task/context-kept": "got one in"},
-        before=_in_messages(lambda message: "taskId" in message or message.pop("contextId", None)),
+        before=in_messages(lambda message: "taskId" in message or message.pop("contextId", None)),
     ),
     agent_proof(
         "task: context is not given",
@@ -207,7 +196,7 @@ _IDS = [
         "task: any context will do",
         {"task/context-mismatch": "a successful response"},
         work=asks_first,
-        before=_in_messages(_without_context_of_task),
+        before=in_messages(_without_context_of_task),
     ),
     agent_proof(
         "task: one id for all artifacts",

@@ -1,30 +1,29 @@
-"""A task to follow to its end, a task to cancel, and requests about a task that has ended."""
+"""A task to follow to its end, a task to cancel, and a task that waits for input."""
 
 import asyncio
-import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from a2a_interop._config import Prompt
-from a2a_interop._core.check import Blocked
+from a2a_interop._core import OPEN_INTERFACE, Blocked, Order, scenario
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._peers.opening import unknown_id
-from a2a_interop._subjects.calls.odd_requests import subscribe, those_allowed
+from a2a_interop._subjects.calls.odd_requests import subscribe, those_allowed, unknown_id
 from a2a_interop._subjects.calls.prompts import (
     FOLLOW_UP,
     AnsweredPrompt,
-    first_task,
     first_turn,
     first_turns,
     has_task,
     poll,
+    require_current,
 )
-from a2a_interop._subjects.rpc.shape_checks import why_unreadable
+from a2a_interop._subjects.calls.readability import why_unreadable
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import CURRENT, TERMINAL_STATES, ErrorCode, Operation, State
+from a2a_interop._wire.protocol import TERMINAL_STATES, Operation
 
-_LONGEST_AFTERMATH_SECONDS = 5
+_LONGEST_WAIT_AFTER_CANCEL = 5
 
 
 @dataclass
@@ -67,17 +66,15 @@ def _without_waiting(endpoint: Endpoint, context_id: str) -> Json:
     return endpoint.message(**fields) | {"configuration": {"returnImmediately": True}}
 
 
-async def follow_up(endpoint: Endpoint, prompt: Prompt, *, streams: bool) -> FollowUp:
-    return await endpoint.once("follow up", lambda: _follow_up(endpoint, prompt, streams))
-
-
-async def _follow_up(endpoint: Endpoint, prompt: Prompt, streams: bool) -> FollowUp:
+@scenario(OPEN_INTERFACE)
+async def follow_up(endpoint: Endpoint) -> FollowUp:
     # Only once the first task was read: a context may run one task at a time, or take this
     # message as the input that its task waits for.
-    first = (await first_turn(endpoint, prompt)).outcome
+    first = (await first_turn(endpoint)).outcome
     params = _without_waiting(endpoint, first.reply.context_id)
     params["configuration"]["historyLength"] = 1
-    started = time.monotonic()
+    clock = asyncio.get_running_loop().time
+    started = clock()
     seen = FollowUp(first, await endpoint.call(Operation.SEND, params))
     if not has_task(seen.sent) or why_unreadable(seen.sent):
         return seen
@@ -85,10 +82,10 @@ async def _follow_up(endpoint: Endpoint, prompt: Prompt, streams: bool) -> Follo
 
     async def first_poll() -> Outcome:
         outcome = await endpoint.call(Operation.GET_TASK, {"id": task_id})
-        seen.seconds_to_first_poll = time.monotonic() - started
+        seen.seconds_to_first_poll = clock() - started
         return outcome
 
-    subscribers = 2 if streams and not seen.sent.reply.is_settled else 0
+    subscribers = 2 if endpoint.declares("streaming") and not seen.sent.reply.is_settled else 0
     calls = {f"subscriber {number}": subscribe(endpoint, task_id) for number in range(subscribers)}
     calls["glance"] = first_poll()
     outcomes = await those_allowed(calls)
@@ -99,11 +96,8 @@ async def _follow_up(endpoint: Endpoint, prompt: Prompt, streams: bool) -> Follo
     return seen
 
 
+@scenario(OPEN_INTERFACE)
 async def cancellation(endpoint: Endpoint) -> Cancellation:
-    return await endpoint.once("cancellation", lambda: _cancellation(endpoint))
-
-
-async def _cancellation(endpoint: Endpoint) -> Cancellation:
     first, context_id = await endpoint.conversation(), unknown_id()
     sent = await endpoint.call(Operation.SEND, _without_waiting(endpoint, context_id))
     if sent.error and has_task(first):
@@ -114,77 +108,74 @@ async def _cancellation(endpoint: Endpoint) -> Cancellation:
         task = {"id": sent.reply.task_id}
         seen.cancel = await endpoint.call(Operation.CANCEL, task)
         if seen.cancel.succeeded:
-            await asyncio.sleep(min(first.exchange.seconds * 1.2, _LONGEST_AFTERMATH_SECONDS))
+            await asyncio.sleep(min(first.exchange.seconds * 1.2, _LONGEST_WAIT_AFTER_CANCEL))
         seen.later = await endpoint.call(Operation.GET_TASK, task)
     return seen
 
 
-async def trace_of_lost_task(endpoint: Endpoint, turn: AnsweredPrompt) -> Outcome | None:
-    """A reply which shows that the agent still knows an ended task that GetTask did not find.
-
-    That tells a task that was purged, which is legal, from a GetTask that does not work.
-    """
-    if not turn.is_purged or turn.reply.state not in TERMINAL_STATES:
-        return None
-    task = {"id": turn.reply.task_id}
-    cancel = await endpoint.call(Operation.CANCEL, task)
-    if not _is_not_cancelable(cancel):
-        return None
-    if _is_not_cancelable(await endpoint.call(Operation.CANCEL, {"id": unknown_id()})):
-        return None
-    # A store may lag behind the reply.
-    return None if (await endpoint.call(Operation.GET_TASK, task)).succeeded else cancel
+async def real_messages_first(endpoint: Endpoint) -> None:
+    """Under a cap, messages that are only there to be refused get what the others leave."""
+    if endpoint.agent.budget.max_messages is not None:
+        with suppress(Blocked):
+            await first_turns(endpoint)
+            await follow_up(endpoint)
 
 
-def _is_not_cancelable(outcome: Outcome) -> bool:
-    return outcome.error is not None and outcome.error.code == ErrorCode.TASK_NOT_CANCELABLE
+@dataclass(frozen=True)
+class InContext:
+    context_id: str
+    whose: str
+    outcome: Outcome
 
 
-@dataclass
-class EndedTask:
-    """Requests about the first task, which has ended. A None was not sent."""
-
-    is_purged: bool
-    subscription: Outcome | None = None
-    cancel: Outcome | None = None
-    message: Outcome | None = None
-    mismatched: Outcome | None = None
-    """A message that names the task and another context."""
-    obstacle: Blocked | None = None
-    """Why the rest were not sent."""
-
-
-async def aftermath(endpoint: Endpoint, prompt: Prompt, *, streams: bool) -> EndedTask:
-    """For the last topics only, since an agent that obeys one of these changes the task."""
-    return await endpoint.once("aftermath", lambda: _aftermath(endpoint, prompt, streams))
-
-
-async def _aftermath(endpoint: Endpoint, prompt: Prompt, streams: bool) -> EndedTask:
-    reply = (await first_task(endpoint, prompt)).reply
-    task, is_current = {"id": reply.task_id}, endpoint.dialect.version == CURRENT
-    if reply.state not in TERMINAL_STATES:
-        raise Blocked("no task of ours has ended; pass a --prompt that the agent completes")
-    stored = await endpoint.call(Operation.GET_TASK, task)
-    if stored.succeeded and not why_unreadable(stored) and stored.reply.state != reply.state:
+def _require_faithful_state(turn: AnsweredPrompt) -> None:
+    if turn.stored and turn.stored.reply.state not in ("", turn.reply.state):
         raise Blocked("GetTask does not follow the task's state", "carrier/agreement")
-    seen = EndedTask(is_purged=not stored.succeeded)
-    try:
-        if is_current and streams:
-            seen.subscription = await subscribe(endpoint, reply.task_id)
-        if reply.state != State.CANCELED:
-            seen.cancel = await endpoint.call(Operation.CANCEL, task)
-        seen.message = await endpoint.call(Operation.SEND, endpoint.message(taskId=reply.task_id))
-        if is_current and seen.message.error and not seen.is_purged:
-            params = endpoint.message(taskId=reply.task_id, contextId=unknown_id())
-            seen.mismatched = await endpoint.call(Operation.SEND, params)
-    except Blocked as obstacle:
-        seen.obstacle = obstacle
+
+
+@scenario(OPEN_INTERFACE)
+async def background_work(endpoint: Endpoint) -> Outcome:
+    turn = await first_turn(endpoint)
+    is_stuck = turn.stored is not None and not turn.reply.is_settled
+    polled = turn.stored if is_stuck else (await follow_up(endpoint)).stored
+    if polled is None:
+        raise Blocked("the agent started no task in the background")
+    if cause := polled.succeeded and why_unreadable(polled):
+        raise cause
+    _require_faithful_state(turn)
+    return polled
+
+
+@scenario(OPEN_INTERFACE)
+async def not_waiting(endpoint: Endpoint) -> FollowUp:
+    require_current(endpoint)
+    return await follow_up(endpoint)
+
+
+@scenario(OPEN_INTERFACE)
+async def contexts(endpoint: Endpoint) -> Sequence[InContext]:
+    seen = []
+    followed = await follow_up(endpoint)
+    if theirs := followed.first.reply.context_id:
+        seen.append(InContext(theirs, "the context that the agent gave", followed.sent))
+    with suppress(Blocked):
+        ours = await cancellation(endpoint)
+        if ours.context_id and endpoint.is_current:
+            seen.append(InContext(ours.context_id, "a context that we named", ours.sent))
+    if not seen:
+        raise Blocked("the agent gave no context and took none")
     return seen
 
 
-async def real_messages_first(endpoint: Endpoint, prompt: Prompt, *, streams: bool) -> None:
-    """Under a cap, messages that are only there to be refused get what the others leave."""
-    if endpoint.budget.max_messages is not None:
-        with suppress(Blocked):
-            await first_turns(endpoint, prompt, streams=streams)
-            await follow_up(endpoint, prompt, streams=streams)
+@scenario(OPEN_INTERFACE)
+async def canceled_task(endpoint: Endpoint) -> Cancellation:
+    seen, turn = await cancellation(endpoint), await first_turn(endpoint)
+    if turn.reply.state in TERMINAL_STATES:
+        _require_faithful_state(turn)
+    return seen
+
+
+@scenario(OPEN_INTERFACE, order=Order.LAST)
+async def every_reply(endpoint: Endpoint) -> Sequence[Outcome]:
+    await endpoint.conversation()
+    return endpoint.outcomes

@@ -3,11 +3,20 @@
 from collections.abc import Iterator
 from urllib.parse import parse_qs, urlsplit
 
-from a2a_interop._core.check import INTEROP, MUST, Blocked, Finding, Note, Unsupported, check
+from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Unsupported, check
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import Side
+from a2a_interop._subjects.calls.scenarios import PLAIN
 from a2a_interop._subjects.diagnosis import require_reply, require_send, wrong_answer
-from a2a_interop._subjects.versions.header_scenarios import IMPOSSIBLE_VERSION, Mismatched, Tampered
+from a2a_interop._subjects.versions.header_scenarios import (
+    EXPLICIT_LEGACY,
+    IMPOSSIBLE,
+    IMPOSSIBLE_VERSION,
+    STRIPPED,
+    Mismatched,
+    Tampered,
+    mismatched_versions,
+)
 from a2a_interop._text import quote
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import LEGACY, VERSION_HEADER, ErrorCode, major_minor
@@ -15,6 +24,7 @@ from a2a_interop._wire.protocol import LEGACY, VERSION_HEADER, ErrorCode, major_
 
 @check(
     "version/header-sent",
+    on=PLAIN,
     level=MUST,
     spec="3.6.1",
     side=Side.CLIENT,
@@ -61,6 +71,8 @@ def _mishandled(expected: str, sent: Outcome) -> Finding:
 
 @check(
     "version/absent-is-0.3",
+    on=STRIPPED,
+    negative_control=True,
     level=MUST,
     spec="3.6.2",
     fix="Read a missing A2A-Version as 0.3, and refuse it unless the interface serves 0.3.",
@@ -72,6 +84,7 @@ def absent_is_legacy(seen: Tampered) -> Iterator[Finding | Note]:
 
 @check(
     "version/explicit-0.3",
+    on=EXPLICIT_LEGACY,
     level=MUST,
     spec="3.6.2",
     fix="Answer -32009 unless the interface serves 0.3, and never answer it in 1.0.",
@@ -83,6 +96,7 @@ def explicit_legacy(seen: Tampered) -> Iterator[Finding | Note]:
 
 @check(
     "version/impossible",
+    on=IMPOSSIBLE,
     level=MUST,
     spec="3.6.2",
     fix="Answer VersionNotSupportedError (-32009) to a version that the interface does not serve.",
@@ -96,6 +110,8 @@ def impossible(seen: Tampered) -> Iterator[Finding | Note]:
 
 @check(
     "version/survives-stripping",
+    on=STRIPPED,
+    negative_control=True,
     level=INTEROP,
     spec="3.6.2",
     side=Side.GATEWAY,
@@ -115,6 +131,7 @@ def survives_stripping(seen: Tampered) -> Iterator[Finding | Note]:
 
 @check(
     "version/none-in-common",
+    on=mismatched_versions,
     level=INTEROP,
     spec="3.6.3",
     side=Side.CLIENT,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from a2a_interop._core.scenario import Scenario
+from a2a_interop._core import ANY_PAIR, REAL_CLIENT, Cell, Need, Scenario, scenario
 from a2a_interop._gateway.ingress import set_header, strip_header
 from a2a_interop._peers.pair import Call, Pair
 from a2a_interop._wire.protocol import LEGACY, VERSION_HEADER
@@ -25,11 +25,11 @@ def _with_version(version: str | None) -> Scenario[Tampered]:
 
     async def play(pair: Pair) -> Tampered:
         intact, tampered = await pair.control(), await pair.call(ingress=[ingress])
-        server = pair.site.variant
+        server = pair.server.variant
         knows_the_header = server.stack.manifest.protocols != [LEGACY]
         return Tampered(intact, tampered, server.protocols, knows_the_header)
 
-    return Scenario(play, any_agent=True)
+    return Scenario(play, ANY_PAIR)
 
 
 STRIPPED = _with_version(None)
@@ -46,8 +46,11 @@ class Mismatched:
     server_protocols: list[str]
 
 
-async def _mismatched(pair: Pair) -> Mismatched:
-    return Mismatched(await pair.control(), pair.client.protocols, pair.site.variant.protocols)
+def _share_no_version(cell: Cell) -> bool:
+    as_shipped = not any(each.variant_name for each in cell)
+    return as_shipped and not cell.client.shares_protocol_with(cell.server)
 
 
-MISMATCHED = Scenario(_mismatched)
+@scenario(REAL_CLIENT | Need.SCRIPT, when=_share_no_version)
+async def mismatched_versions(pair: Pair) -> Mismatched:
+    return Mismatched(await pair.control(), pair.client.protocols, pair.server.variant.protocols)

@@ -1,17 +1,31 @@
 """The first two requests on an interface, which show whether it is worth sending more."""
 
 import asyncio
-import uuid
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, field, replace
 
-from a2a_interop._core.check import Blocked
-from a2a_interop._peers.admission import is_denial
+from a2a_interop._core import (
+    ANY_AGENT,
+    EACH_INTERFACE,
+    Blocked,
+    Observation,
+    Order,
+    scenario,
+)
+from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._peers.security import Security
+from a2a_interop._peers.interfaces import named_interfaces
+from a2a_interop._reference.client import CannotConnect
+from a2a_interop._subjects.calls.admission import is_denial
+from a2a_interop._subjects.calls.odd_requests import unknown_id
+from a2a_interop._subjects.calls.readability import why_unreadable
+from a2a_interop._subjects.card.discovery_checks import GIVE_A_CERTIFICATE, GIVE_A_CREDENTIAL
+from a2a_interop._subjects.card.security import Security
+from a2a_interop._text import shorten
 from a2a_interop._wire.lenient import Json, as_object
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import CURRENT, LEGACY, Binding, Dialect, ErrorCode, Operation
-from a2a_interop._wire.refusals import is_denied, is_error, is_throttled
+from a2a_interop._wire.refusals import is_denied, is_error, is_login, is_throttled
 
 _HTTP_DIALECTS = [
     Dialect(binding, version)
@@ -20,10 +34,6 @@ _HTTP_DIALECTS = [
 ]
 _NOT_SPOKEN = (ErrorCode.METHOD_NOT_FOUND, ErrorCode.VERSION_NOT_SUPPORTED)
 _OUTAGES = (408, 429, 502, 503, 504)
-
-
-def unknown_id() -> str:
-    return str(uuid.uuid4())
 
 
 @dataclass
@@ -104,9 +114,8 @@ def _takes_text(card: Json) -> bool:
     return any(str(mode).lower().startswith(("text", "*")) for mode in modes)
 
 
-async def open_endpoint(
-    endpoint: Endpoint, card: Json, *, has_credential: bool, expect_secured: bool = False
-) -> Opening:
+async def _open(endpoint: Endpoint) -> Opening:
+    card, access = endpoint.agent.card, endpoint.agent.access
     asking = asyncio.create_task(
         endpoint.persist(Operation.GET_TASK, {"id": unknown_id()}, endpoint.client)
     )
@@ -123,12 +132,12 @@ async def open_endpoint(
     seen = Opening(
         endpoint.unknown_task,
         endpoint.first,
-        has_credential,
+        access.has_credential,
         endpoint.interface.tenant,
         _takes_text(card),
     )
     security = Security.of(card)
-    seen.needs_credential = security.is_required or expect_secured
+    seen.needs_credential = security.is_required or endpoint.agent.target.expect_secured
     seen.needs_certificate = any(scheme.is_certificate for scheme in security.schemes)
     if (
         seen.is_unserved
@@ -154,3 +163,60 @@ async def _diagnose(endpoint: Endpoint, seen: Opening) -> None:
     if endpoint.dialect in _HTTP_DIALECTS:
         others = [dialect for dialect in _HTTP_DIALECTS if dialect != endpoint.dialect]
         seen.speaks_instead = [dialect for dialect in others if await is_spoken(dialect)]
+
+
+def obstacle(seen: Opening) -> Blocked | None:
+    """Why nothing more can be learned on this interface."""
+    if seen.is_denied and not seen.has_credential:
+        if seen.decisive.exchange.status is None:
+            return Blocked(f"the agent needs a client certificate; {GIVE_A_CERTIFICATE}")
+        return Blocked(
+            f"the agent needs a credential ({describe_denial(seen)}); {GIVE_A_CREDENTIAL}"
+        )
+    if seen.is_denied:
+        return Blocked("the credential was not accepted", "call/admitted")
+    if all(each.exchange.status == 429 for each in (seen.unknown_task, seen.decisive)):
+        return Blocked(f"the agent is limiting our requests: {seen.decisive.describe()}")
+    if seen.works_without_tenant:
+        return Blocked("the interface refuses its own tenant", "card/tenant")
+    if seen.is_unserved:
+        return Blocked("the interface does not serve what it declares", "card/interface-serves")
+    return None
+
+
+def describe_denial(seen: Opening) -> str:
+    outcome = seen.decisive
+    if is_login(outcome.exchange):
+        return "a login page"
+    if outcome.error is None and outcome.exchange.media_type == "text/html":
+        return "an HTML page"
+    if outcome.succeeded:
+        return outcome.reply.state or "a refusal worded as a result"
+    return shorten(outcome.describe(), 120)
+
+
+@scenario(EACH_INTERFACE, order=Order.FIRST)
+async def first_requests(endpoint: Endpoint) -> Opening:
+    """Decides what the other scenarios may build on."""
+    endpoint.closed = Blocked("the first requests could not be made", "call/responds")
+    try:
+        seen = await _open(endpoint)
+        endpoint.closed = obstacle(seen)
+    finally:
+        endpoint.ready.set()
+    endpoint.outcomes.append(seen.unknown_task)
+    if seen.first and seen.first.succeeded:
+        endpoint.outcomes.append(seen.first)
+        endpoint.no_conversation = why_unreadable(seen.first)
+    elif seen.first:
+        endpoint.no_conversation = Blocked("the first message got no reply", "call/responds")
+    return seen
+
+
+@scenario(ANY_AGENT)
+async def unusable_interfaces(agent: Agent) -> AsyncIterator[Observation[Opening]]:
+    for case, interface in named_interfaces(agent.card).items():
+        try:
+            agent.client_for(interface)
+        except CannotConnect as reason:
+            yield Observation(Blocked(str(reason)), case)

@@ -1,1 +1,0 @@
-"""Each module here registers topics; see `_conformance.topic`."""

@@ -1,0 +1,101 @@
+"""What a check is. The registry is the only list of them."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from a2a_interop._core.cells import When, everywhere
+from a2a_interop._core.findings import Finding, Note
+from a2a_interop._core.scenarios import Need, Scenario
+from a2a_interop._results import CheckInfo, Level, Side
+from a2a_interop._stacks.manifest import Feature
+
+MUST, SHOULD, INTEROP = Level.MUST, Level.SHOULD, Level.INTEROP
+FAMILIES = (
+    *("call", "card", "carrier", "version", "auth", "rpc"),
+    *("task", "stream", "parts", "push", "platform"),
+)
+_ID = re.compile(rf"({'|'.join(FAMILIES)})/[a-z0-9.]+(-[a-z0-9.]+)*")
+
+Seen = TypeVar("Seen", contravariant=True)
+
+
+Judge = Callable[[Seen], Iterable[Finding | Note]]
+
+
+@dataclass(frozen=True, eq=False)
+class Check(Generic[Seen]):
+    id: str
+    on: tuple[Scenario[Any], ...]
+    level: Level
+    spec: str
+    fix: str
+    side: Side | None
+    """Whose fault a failure is. None leaves that to the reference client and server."""
+    judge: Judge[Seen]
+    when: When = everywhere
+    features: tuple[Feature, ...] = ()
+    """Those that it needs beyond its scenario's."""
+    negative_control: bool = False
+    """It judges a request that must fail, and so stands in negative_controls/."""
+
+    @property
+    def subject(self) -> str:
+        """The folder that declares it. A platform's checks count as `hosting`."""
+        _, package, folder, *_ = self.judge.__module__.split(".")
+        return folder if package == "_subjects" else "hosting"
+
+    @property
+    def is_for_any_agent(self) -> bool:
+        """It needs no client stack, so `check` runs it too."""
+        return any(Need.ADDRESS in each.needs for each in self.on)
+
+    @property
+    def explanation(self) -> str:
+        return inspect.getdoc(self.judge) or ""
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self.explanation.partition("\n\n")[0].split())
+
+    @property
+    def info(self) -> CheckInfo:
+        return CheckInfo(
+            id=self.id,
+            level=self.level,
+            spec=self.spec,
+            summary=self.summary,
+            fix=self.fix,
+            subject=self.subject,
+            any_agent=self.is_for_any_agent,
+        )
+
+
+REGISTRY: dict[str, Check[Any]] = {}
+
+
+def check(
+    check_id: str,
+    *,
+    on: Scenario[Seen] | Sequence[Scenario[Seen]],
+    level: Level,
+    spec: str,
+    fix: str,
+    side: Side | None = Side.SERVER,
+    **settings: Any,
+) -> Callable[[Judge[Seen]], Check[Seen]]:
+    """Register a pure function from what a scenario saw to findings. Its docstring is public.
+
+    `settings` are the other fields of `Check`.
+    """
+
+    def register(judge: Judge[Seen]) -> Check[Seen]:
+        if not _ID.fullmatch(check_id) or check_id in REGISTRY:
+            raise ValueError(f"the check id {check_id} is malformed or taken")
+        scenarios = (on,) if isinstance(on, Scenario) else tuple(on)
+        REGISTRY[check_id] = Check(check_id, scenarios, level, spec, fix, side, judge, **settings)
+        return REGISTRY[check_id]
+
+    return register

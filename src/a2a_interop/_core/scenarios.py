@@ -1,0 +1,107 @@
+"""A scenario makes the requests. It is played once, and many checks read what it saw."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Hashable
+from dataclasses import dataclass, replace
+from enum import Flag, IntEnum, auto
+from functools import partial
+from typing import Any, Generic, Protocol, TypeVar, cast
+
+from a2a_interop._core.cells import When, everywhere
+from a2a_interop._core.findings import NotApplicable
+from a2a_interop._stacks.manifest import Feature
+
+
+class Need(Flag):
+    """What a scenario must have at hand. Use the combinations below."""
+
+    ADDRESS = auto()
+    CARD = auto()
+    CALLS = auto()
+    INTERFACE = auto()
+    ADMISSION = auto()
+    CLIENT = auto()
+    SERVER = auto()
+    SCRIPT = auto()
+
+
+ADDRESS = Need.ADDRESS
+"""Any agent, even one with no card. The scenario gets an `Agent`, as with the next two."""
+CARD = ADDRESS | Need.CARD
+"""Its card. No operation is called, so it runs under --card-only too."""
+ANY_AGENT = CARD | Need.CALLS
+EACH_INTERFACE = ANY_AGENT | Need.INTERFACE
+"""Played on each interface that we can call. The scenario gets an `Endpoint`."""
+OPEN_INTERFACE = EACH_INTERFACE | Need.ADMISSION
+"""Likewise, once the interface has taken our first requests. Blocked if it did not."""
+REAL_CLIENT = Need.CLIENT
+"""A client stack, and no call to the server beside it. The scenario gets a `Pair`."""
+ANY_PAIR = REAL_CLIENT | Need.SERVER
+"""A client stack, and a server that shares a protocol version with it."""
+SCRIPTED_PAIR = ANY_PAIR | Need.SCRIPT
+"""The server must follow our script, so it is no user's agent."""
+
+
+class Order(IntEnum):
+    ALONE = auto()
+    """Before the others, with none beside it."""
+    FIRST = auto()
+    """Begun before the usual ones, so that it has first call on --max-messages."""
+    USUAL = auto()
+    LAST = auto()
+    """Once the others on this agent have ended."""
+
+
+class Peer(Protocol):
+    """An `Agent`, an `Endpoint` or a `Pair`."""
+
+    @property
+    def once(
+        self,
+    ) -> Callable[[Hashable, Callable[[], Coroutine[Any, Any, Any]]], Awaitable[Any]]: ...
+
+
+Seen = TypeVar("Seen", covariant=True)
+
+
+@dataclass(frozen=True)
+class Observation(Generic[Seen]):
+    """What a scenario saw, or what kept it from seeing. Each of its checks gives it one result."""
+
+    seen: Seen | Exception
+    case: str = ""
+    binding: str | None = None
+
+
+Play = Callable[[Any], Coroutine[Any, Any, Seen] | AsyncIterator[Observation[Seen]]]
+"""A scenario that has several cases on one agent yields an observation for each."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario(Generic[Seen]):
+    play: Play[Seen]
+    needs: Need
+    case: str = ""
+    """Tells apart the scenarios of one check on one pair."""
+    features: tuple[Feature, ...] = ()
+    """If either stack declares one of these absent, its checks are `unsupported`."""
+    when: When = everywhere
+    order: Order = Order.USUAL
+
+    async def __call__(self, peer: Peer) -> Seen:
+        """For a scenario that builds on this one. Its requests are sent once for all."""
+        return cast(Seen, await peer.once(self, partial(cast(Any, self.play), peer)))
+
+    def where(self, applies: Callable[[Seen], object]) -> "Scenario[Seen]":
+        """For a check that has a result only if what was seen is of a certain kind."""
+
+        async def play(peer: Peer) -> Seen:
+            if not applies(seen := await self(peer)):
+                raise NotApplicable
+            return seen
+
+        return replace(self, play=play)
+
+
+def scenario(needs: Need, **settings: Any) -> Callable[[Play[Seen]], Scenario[Seen]]:
+    """`settings` are the other fields of `Scenario`."""
+    return lambda play: Scenario(play, needs, **settings)

@@ -1,0 +1,87 @@
+"""Turns a check and an observation into a result."""
+
+import traceback
+from typing import Any
+
+from a2a_interop._core.findings import Blocked, Finding, NotApplicable, Note, Unsupported
+from a2a_interop._core.registry import Check
+from a2a_interop._core.scenarios import Observation
+from a2a_interop._errors import HarnessError
+from a2a_interop._evidence import evidence_of
+from a2a_interop._redaction import Redactor
+from a2a_interop._results import Result, Verdict
+from a2a_interop._runtimes.base import likely_cause
+from a2a_interop._text import quote, shorten
+
+_FINDINGS_SHOWN = 3
+_VALUE_LIMIT = 2_000
+_REASON_LIMIT = 600
+
+
+def evaluate(
+    check: Check[Any], observation: Observation[Any], client: str, server: str, redactor: Redactor
+) -> Result | None:
+    """None if the check does not apply."""
+    try:
+        if isinstance(observation.seen, Exception):
+            verdict = _unjudged(check, observation.seen, redactor)
+        else:
+            verdict = _judged(check, list(check.judge(observation.seen)), redactor)
+    # Whatever an agent sends, one check's crash must not cost the results of the others.
+    except Exception as cause:
+        verdict = _unjudged(check, cause, redactor)
+    where = {
+        "client": client,
+        "server": server,
+        "case": observation.case,
+        "binding": observation.binding,
+    }
+    return None if verdict is None else Result(check=check.id, level=check.level, **where | verdict)
+
+
+def _unjudged(check: Check[Any], cause: Exception, redactor: Redactor) -> dict[str, Any] | None:
+    if isinstance(cause, NotApplicable):
+        return None
+    reason = shorten(redactor.text(str(cause)), _REASON_LIMIT)
+    if isinstance(cause, Blocked):
+        by = cause.by if cause.by != check.id else None
+        return {"verdict": Verdict.BLOCKED, "message": reason, "blocked_by": by}
+    if isinstance(cause, Unsupported):
+        return {"verdict": Verdict.UNSUPPORTED, "message": reason}
+    if isinstance(cause, HarnessError):
+        log = redactor.text(cause.log or "")
+    else:
+        reason = "a2a-interop itself failed, please report this"
+        log = redactor.text("".join(traceback.format_exception(cause, limit=-5)))
+    if likely := likely_cause(log):
+        reason += f": {quote(likely, 400)}"
+    return {"verdict": Verdict.ERROR, "message": reason, "log": log or None}
+
+
+def _judged(check: Check[Any], remarks: list[Finding | Note], redactor: Redactor) -> dict[str, Any]:
+    notes = [remark for remark in remarks if isinstance(remark, Note)]
+    details = {name: value for note in notes for name, value in vars(note).items() if value}
+    message = details.pop("message", check.summary)
+    if findings := [remark for remark in remarks if isinstance(remark, Finding)]:
+        return {"verdict": Verdict.FAIL, **_failure(check, findings, redactor), **details}
+    return {"verdict": Verdict.PASS, "message": redactor.text(message), **details}
+
+
+def _failure(check: Check[Any], findings: list[Finding], redactor: Redactor) -> dict[str, Any]:
+    def clean(value: str | None) -> str | None:
+        return value and shorten(redactor.text(value), _VALUE_LIMIT)
+
+    messages = list(dict.fromkeys(finding.message for finding in findings))
+    if len(messages) > _FINDINGS_SHOWN:
+        messages[_FINDINGS_SHOWN:] = [f"and {len(messages) - _FINDINGS_SHOWN} more"]
+    shown = findings[:_FINDINGS_SHOWN]
+    exchanges = {id(exchange): exchange for finding in shown for exchange in finding.exchanges}
+    first = findings[0]
+    return {
+        "message": clean("; ".join(messages)),
+        "side": first.side or check.side,
+        "failure_kind": first.kind,
+        "expected": clean(first.expected),
+        "received": clean(first.received),
+        "exchanges": [evidence_of(exchange, redactor) for exchange in exchanges.values()],
+    }

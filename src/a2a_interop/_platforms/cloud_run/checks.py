@@ -1,0 +1,42 @@
+"""Whether Cloud Run takes the caller's token."""
+
+from collections.abc import Iterator
+
+from a2a_interop._core import INTEROP, Finding, Note, check
+from a2a_interop._credentials.origins import Origin
+from a2a_interop._peers.agent_stack import on_platform
+from a2a_interop._results import Side
+from a2a_interop._subjects.hosting.ingress_checks import denial, got_in, require_a_guard
+from a2a_interop._subjects.hosting.ingress_scenarios import (
+    IngressAccess,
+    audience_of,
+    ingress_access,
+)
+from a2a_interop._text import quote
+
+
+@check(
+    "platform/id-token",
+    on=ingress_access,
+    when=on_platform("cloud-run"),
+    level=INTEROP,
+    spec="7.3",
+    side=Side.CLIENT,
+    fix="Send an ID token whose audience is the service's URL, from an account that has "
+    "roles/run.invoker.",
+)
+def id_token(seen: IngressAccess) -> Iterator[Finding | Note]:
+    """Cloud Run accepts the caller's token. It takes an ID token, made out to the service."""
+    require_a_guard(seen)
+    if got_in(seen.own):
+        yield Note("the service accepts the caller's token")
+        return
+    exchange = seen.own.exchange
+    audience, service = audience_of(exchange.request_headers), Origin.of(exchange.url)
+    if audience is None:
+        why = "it is no ID token"
+    elif Origin.of(str(audience)) != service:
+        why = f"its audience is {quote(audience)}, and not {service}"
+    else:
+        why = "its audience is right, so it has expired or its account may not invoke the service"
+    yield denial(f"expected the token to be accepted, got HTTP {exchange.status}: {why}", seen.own)

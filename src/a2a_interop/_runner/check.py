@@ -1,0 +1,67 @@
+"""Checks deployed agents with the reference client alone. No stack is started."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from a2a_interop import __version__
+from a2a_interop._accepted import load_accepted
+from a2a_interop._config import Target
+from a2a_interop._core import Cell
+from a2a_interop._gate import ExitCode
+from a2a_interop._known import Defect, KnownDefects
+from a2a_interop._paths import SUITE_ROOT
+from a2a_interop._report import make_report_folder, publish
+from a2a_interop._results import REFERENCE, Results
+from a2a_interop._runner.catalogue import agent_cases
+from a2a_interop._runner.runner import Runner, run_info
+from a2a_interop._runner.stacks import RunningStacks, target_stack
+from a2a_interop._runtimes.process import ProcessRuntime
+from a2a_interop._stacks.catalogue import Catalogue
+from a2a_interop._stacks.stack import Stack
+
+
+class AgentCheck:
+    def __init__(
+        self, targets: Sequence[Target], accepted: Sequence[Defect] = (), *, strict: bool = False
+    ) -> None:
+        """Reads the targets' secrets, and raises UsageError if one is missing. Sends nothing."""
+        self._client = Stack.load(SUITE_ROOT / "clients" / REFERENCE, "client").variants[""]
+        self._servers = [target_stack(target).variants[""] for target in targets]
+        stacks = RunningStacks(ProcessRuntime(print), "", Catalogue([]))
+        for server in self._servers:
+            stacks.deployed(server.stack)
+        cases = [case for each in self._servers for case in agent_cases(Cell(self._client, each))]
+        info = run_info("check", strict=strict)
+        self._runner = Runner(stacks, KnownDefects(accepted), cases, info)
+
+    async def run(self) -> None:
+        try:
+            await self._runner.run()
+        finally:
+            await self._runner.close()
+
+    def conclude(self, *, interrupted: bool = False) -> Results:
+        results = self._runner.conclude([self._client, *self._servers], interrupted=interrupted)
+        for client in results.stacks[:1]:
+            client.versions = {"a2a-interop": __version__}
+        return results
+
+
+async def check_target(target: Target, accepted: Sequence[Defect] = ()) -> Results:
+    agent_check = AgentCheck([target], accepted)
+    await agent_check.run()
+    return agent_check.conclude()
+
+
+def check_and_publish(
+    targets: Sequence[Target], out: Path, *, strict: bool, accepted: Path | None = None
+) -> ExitCode:
+    agent_check = AgentCheck(targets, load_accepted(accepted), strict=strict)
+    # Before any message is paid for.
+    make_report_folder(out)
+    try:
+        asyncio.run(agent_check.run())
+    except KeyboardInterrupt:
+        return publish(agent_check.conclude(interrupted=True), out)
+    return publish(agent_check.conclude(), out)

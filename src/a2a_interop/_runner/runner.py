@@ -1,0 +1,258 @@
+"""Gives each case its results: what happened, whose fault it is, and whether a remedy works.
+
+`check`, `run`, the pytest plugin and the selftest all come through here.
+"""
+
+import asyncio
+import random
+import secrets
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cached_property, partial
+from itertools import chain
+from typing import Any, Literal
+
+from a2a_interop import __version__
+from a2a_interop._core import Cell, Check, Observation, Order, Unsupported
+from a2a_interop._core.case import Case
+from a2a_interop._core.verdicts import evaluate
+from a2a_interop._known import Defect, KnownDefects
+from a2a_interop._once import Once
+from a2a_interop._results import (
+    REFERENCE,
+    SCHEMA_VERSION,
+    RemedyTrial,
+    Result,
+    Results,
+    RunInfo,
+    Side,
+    Verdict,
+)
+from a2a_interop._runner.catalogue import agent_cases, all_checks
+from a2a_interop._runner.inspection import Inspection
+from a2a_interop._runner.stacks import RunningStacks
+from a2a_interop._stacks.catalogue import ROLES
+from a2a_interop._stacks.stack import Stack, StackVariant
+from a2a_interop._text import plural
+
+_SCENARIOS_AT_ONCE = 16
+_AGENTS_AT_ONCE = 8
+
+
+class Runner:
+    def __init__(
+        self, stacks: RunningStacks, known: KnownDefects, cases: Sequence[Case], info: RunInfo
+    ) -> None:
+        self.stacks = stacks
+        self.decided: dict[Case, list[Result]] = {}
+        self._known = known
+        self._cases = cases
+        self._info = info
+        self._started = time.perf_counter()
+        self._inspected: dict[Cell, dict[Check[Any], list[Result]]] = {}
+        self._incomplete: list[str] = []
+        self._once = Once()
+        self._scenario_slots = asyncio.Semaphore(_SCENARIOS_AT_ONCE)
+        self._agent_slots = asyncio.Semaphore(_AGENTS_AT_ONCE)
+
+    async def begin(self) -> None:
+        """Starts the stacks, and sets every case going."""
+        await self._once(self, self._play_in_order)
+
+    async def run(self) -> None:
+        await self.begin()
+        await asyncio.gather(*map(self.judge, self._cases))
+
+    async def judge(self, case: Case) -> list[Result]:
+        """The run's scenarios are all played together, so this only waits for the case's own."""
+        await self.begin()
+        return await self._once(case, partial(self._decide, case))
+
+    async def _play_in_order(self) -> None:
+        pairs = [case for case in self._cases if case.is_of_a_pair and not case.declared_absent]
+        agents = dict.fromkeys(case.cell for case in self._cases if not case.is_of_a_pair)
+        # An agent is inspected before any client calls it, so that this comes first under a cap.
+        await asyncio.gather(self.stacks.boot(self.started_stacks), *map(self._inspect, agents))
+        for case in pairs:
+            if case.scenarios[0].order is Order.ALONE:
+                await asyncio.wait([self._observe(case)])
+        # In their own order, long stretches of cases would keep one stack busy and the rest idle.
+        for case in random.Random(0).sample(pairs, len(pairs)):
+            self._observe(case)
+        for case in self._cases:
+            self._once.start(case, partial(self._decide, case))
+
+    @cached_property
+    def started_stacks(self) -> set[Stack]:
+        return {each.stack for case in self._cases if case.is_of_a_pair for each in case.cell}
+
+    def _observe(self, case: Case) -> asyncio.Task[Observation[Any]]:
+        [scenario] = case.scenarios
+
+        async def play() -> Observation[Any]:
+            try:
+                pair = await self.stacks.pair(case.cell)
+                async with self._scenario_slots:
+                    seen = await scenario(pair)
+                # A call that met a broken runtime or a dead server says nothing about the client.
+                self.stacks.runtime.require_intact()
+                pair.deployment.require_alive()
+            except Exception as cause:
+                seen = cause
+            return Observation(seen, scenario.case)
+
+        return self._once.start((scenario, case.cell), play)
+
+    async def _inspect(self, cell: Cell) -> None:
+        async def play() -> None:
+            cases = agent_cases(cell)
+            try:
+                agent = await self.stacks.agent(cell.server)
+            except Exception as error:
+                judged = {each.check: self._evaluate(each, [Observation(error)]) for each in cases}
+                self._inspected[cell] = judged
+                return
+            inspection = Inspection(agent, cases)
+            try:
+                # An agent's deadline starts with its turn.
+                async with self._agent_slots:
+                    await inspection.play()
+            finally:
+                judged = {
+                    each.check: self._evaluate(each, inspection.observations(each))
+                    for each in cases
+                }
+                self._inspected[cell] = judged
+                self._incomplete += inspection.why_incomplete(list(chain(*judged.values())))
+                await agent.end_scenarios()
+            if cell.server.stack not in self.started_stacks:
+                await agent.close()
+
+        await self._once(cell, play)
+
+    def _evaluate(self, case: Case, observations: Sequence[Observation[Any]]) -> list[Result]:
+        client, server = (each.name for each in case.cell)
+        results = (
+            evaluate(case.check, each, client, server, self.stacks.redactor)
+            for each in observations
+        )
+        return sorted(filter(None, results), key=lambda result: result.case)
+
+    async def _verdicts(self, case: Case) -> list[Result]:
+        if not case.is_of_a_pair:
+            await self._inspect(case.cell)
+            return self._inspected[case.cell].get(case.check, [])
+        if reason := case.declared_absent:
+            return self._evaluate(case, [Observation(Unsupported(reason), case.scenarios[0].case)])
+        observation = await asyncio.shield(self._observe(case))
+        results = self._evaluate(case, [observation])
+        if case.cell.server.platform and not isinstance(observation.seen, Exception):
+            for result in results:
+                result.simulated = (
+                    result.simulated or self.stacks.running(case.cell.server).simulated
+                )
+        return results
+
+    async def _decide(self, case: Case) -> list[Result]:
+        results = await self._verdicts(case)
+        for result in results:
+            if result.verdict is Verdict.FAIL:
+                result.side = result.side or await self._blame(case)
+                versions = {
+                    (each.stack.role, each.name): self.stacks.versions(each.stack)
+                    for each in case.cell
+                }
+                if defect := self._known.mark(result, versions):
+                    result.remedies = await self._try_remedies(case, result, defect)
+        self.decided[case] = results
+        return results
+
+    async def _blame(self, case: Case) -> Side:
+        """A side is at fault if it fails with the reference in the other's place too."""
+        client, server = case.cell
+        if server.name == REFERENCE:
+            return Side.CLIENT
+        for side, cell in (
+            (Side.SERVER, Cell(self._reference_for(client, server), server)),
+            (Side.CLIENT, Cell(client, self._reference_for(server, client))),
+        ):
+            results = await self._verdicts(replace(case, cell=cell))
+            if any(result.verdict is Verdict.FAIL for result in results):
+                return side
+        return Side.PAIR
+
+    def _reference_for(self, variant: StackVariant, peer: StackVariant) -> StackVariant:
+        """The reference in the same arrangement as `variant`, in a version that `peer` speaks."""
+        return max(
+            self.stacks.catalogue.find(variant.stack.role, REFERENCE).stack.variants.values(),
+            key=lambda each: (
+                each.variant_name == variant.variant_name
+                if variant.platform
+                else not each.platform,
+                each.address == variant.address,
+                each.shares_protocol_with(peer),
+            ),
+        )
+
+    async def _try_remedies(self, case: Case, failure: Result, defect: Defect) -> list[RemedyTrial]:
+        trials = []
+        for remedy in defect.remedies:
+            client = _varied(case.cell.client, remedy.client_variant)
+            server = _varied(case.cell.server, remedy.server_variant)
+            if client and server and (client, server) != case.cell:
+                for result in await self._verdicts(replace(case, cell=Cell(client, server))):
+                    if result.case == failure.case:
+                        facts = result.model_dump(
+                            include={"client", "server", "verdict", "message"}
+                        )
+                        trials.append(RemedyTrial(text=remedy.text, **facts))
+        return trials
+
+    async def close(self) -> None:
+        await self._once.cancel()
+        await self.stacks.close()
+
+    def conclude(self, variants: Iterable[StackVariant], *, interrupted: bool = False) -> Results:
+        """All that was learned. `variants` gives the order of the stacks."""
+        self._info.interrupted = interrupted
+        self._info.seconds = round(time.perf_counter() - self._started, 3)
+        known_so_far = (
+            self.decided.get(
+                case,
+                None if case.is_of_a_pair else self._inspected.get(case.cell, {}).get(case.check),
+            )
+            for case in self._cases
+        )
+        by_case = [each for each in known_so_far if each is not None]
+        if undecided := len(self._cases) - len(by_case):
+            self._incomplete.append(f"{plural(undecided, 'case')} did not run")
+        in_order = list(chain(*by_case))
+        judged = {(role, getattr(each, role)) for each in in_order for role in ROLES}
+        planned = {case.check for case in self._cases}
+        results = Results(
+            schema_version=SCHEMA_VERSION,
+            run=self._info,
+            stacks=[
+                self.stacks.describe(each)
+                for each in dict.fromkeys(variants)
+                if (each.stack.role, each.name) in judged
+            ],
+            checks=[check.info for check in all_checks().values() if check in planned],
+            incomplete=self._incomplete,
+            results=in_order,
+        )
+        self._known.account_for(results, all_checks())
+        return results
+
+
+def run_info(command: Literal["run", "check"], **fields: Any) -> RunInfo:
+    usual = {"id": secrets.token_hex(6), "runtime": "none", "started": datetime.now(UTC)}
+    return RunInfo(command=command, tool_version=__version__, **usual | fields)
+
+
+def _varied(variant: StackVariant, name: str | None) -> StackVariant | None:
+    """None if the stack has no such variant, or if it would take the server off its platform."""
+    varied = variant if name is None else variant.stack.variants.get(name)
+    return varied if varied and varied.platform == variant.platform else None

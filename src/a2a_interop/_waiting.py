@@ -1,0 +1,56 @@
+"""Retries and polling. Both go by the event loop's clock, which the selftest controls."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from tenacity import AsyncRetrying, RetryCallState
+
+_T = TypeVar("_T")
+_STEPS = 50
+
+
+async def retrying(
+    attempt: Callable[[], Awaitable[_T]], pause_after: Callable[[_T, int], float | None]
+) -> _T:
+    """Gives the last outcome. `pause_after` gets each and the retries so far, and None stops."""
+    pause: float | None = None
+
+    def is_due(state: RetryCallState) -> bool:
+        nonlocal pause
+        assert state.outcome is not None
+        pause = pause_after(state.outcome.result(), state.attempt_number - 1)
+        return pause is not None
+
+    # tenacity awaits only what was written with `async def`.
+    async def once_more() -> _T:
+        return await attempt()
+
+    return await AsyncRetrying(asyncio.sleep, retry=is_due, wait=lambda _: pause or 0)(once_more)
+
+
+async def wait_until(
+    look: Callable[[], Awaitable[_T]],
+    is_ready: Callable[[_T], object] = bool,
+    *,
+    seconds: float,
+    longest_pause: float = 0.1,
+) -> _T:
+    """The first sight that is ready, or the last one when the time is up."""
+    clock = asyncio.get_running_loop().time
+    end = clock() + seconds
+
+    def pause_after(sight: _T, looks: int) -> float | None:
+        pause = min(0.02 * 1.5 ** min(looks, 20), longest_pause)
+        return None if is_ready(sight) or clock() + pause > end else pause
+
+    return await retrying(look, pause_after)
+
+
+async def wait_for_event(event: asyncio.Event, seconds: float) -> None:
+    """Or until the time is up. In steps, so that a stall of this process uses up only one."""
+    for _ in range(_STEPS):
+        with suppress(TimeoutError):
+            await asyncio.wait_for(event.wait(), seconds / _STEPS)
+            return
