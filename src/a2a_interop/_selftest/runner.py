@@ -8,6 +8,7 @@ from functools import cache
 from a2a_interop._config import target_of
 from a2a_interop._core import Cell, Need, Observation
 from a2a_interop._core.case import Case
+from a2a_interop._core.cells import everywhere
 from a2a_interop._core.verdicts import evaluate
 from a2a_interop._faults.altered_pair import AlteredPair
 from a2a_interop._faults.proof import Proof, ServedAgent, Staged
@@ -41,7 +42,11 @@ async def results_of(peer: ServedAgent | AlteredPair | Staged) -> list[Result]:
         return await _results_of_pair(peer)
     if isinstance(peer, Staged):
         observation = Observation(await peer.observe())
-        checks = (each for each in all_checks().values() if peer.scenario in each.on)
+        checks = (
+            each
+            for each in all_checks().values()
+            if peer.scenario in each.on and each.when is everywhere
+        )
         results = (evaluate(each, observation, REFERENCE, REFERENCE, Redactor()) for each in checks)
         return list(filter(None, results))
     async with peer.as_target() as settings:

@@ -28,7 +28,6 @@ from a2a_interop._platforms.agentcore.container_checks import ping, ping_timesta
 from a2a_interop._platforms.agentcore.runtime import PING_PATH
 from a2a_interop._platforms.nginx.checks import proxy_agrees, stream_flows
 from a2a_interop._platforms.nginx.scenarios import watch_flow
-from a2a_interop._reference import stack as reference
 from a2a_interop._reference.caller import CallFailed, connect
 from a2a_interop._subjects.hosting.checks import answer, refusal_reported, strangers_refused
 from a2a_interop._subjects.hosting.scenarios import HOSTED
@@ -87,11 +86,11 @@ def _moving_timestamp() -> Json:
     return {"status": "Healthy", "time_of_last_update": int(time.time())}
 
 
-def _with_one_store() -> Build:
+def _with_one_store(usual: Build) -> Build:
     apps: dict[str, ASGIApp] = {}
 
     async def build(site: Site, script: Script) -> ASGIApp:
-        return apps.setdefault(site.variant, await reference.build(site, script))
+        return apps.setdefault(site.variant, await usual(site, script))
 
     return build
 
@@ -181,7 +180,7 @@ PROOFS = [
     profile_proof(
         "tasks in memory", "agentcore", _RESTART, {"platform/task-survives": "it is lost"}
     ),
-    profile_proof("tasks in a shared store", "agentcore", _RESTART, server=_with_one_store()),
+    profile_proof("tasks in a shared store", "agentcore", _RESTART, server=_with_one_store),
     profile_proof(
         "a proxy that does as our gateway does",
         "cloud-run",

@@ -5,10 +5,10 @@ import re
 import uuid
 from contextlib import suppress
 from enum import Enum
-from urllib.parse import quote
 
 from starlette.responses import Response
 
+from a2a_interop._text import quote
 from a2a_interop._wire.lenient import as_object
 from a2a_interop._wire.outcome import Outcome
 

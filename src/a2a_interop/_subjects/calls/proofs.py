@@ -17,10 +17,9 @@ from a2a_interop._faults.proof import pair_proof
 from a2a_interop._gateway.ingress import before_request, set_header
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._kit.driving import Call, Connect, Seen, Send
-from a2a_interop._kit.hosting import Site
+from a2a_interop._kit.hosting import Build, Site
 from a2a_interop._kit.script import Script
 from a2a_interop._reference import operations
-from a2a_interop._reference import stack as reference
 from a2a_interop._reference.caller import connect
 from a2a_interop._subjects.answers.carrier_map_checks import (
     carrier_map,
@@ -159,12 +158,15 @@ def _failing_after_one_call() -> Ingress:
     return wrap
 
 
-async def _running_the_tool_twice(site: Site, script: Script) -> ASGIApp:
-    def repeat_last_call(buffered: Buffered) -> None:
-        if not buffered.is_card:
-            script.lookup_code(script.tool_calls[-1])
+def _running_the_tool_twice(usual: Build) -> Build:
+    async def build(site: Site, script: Script) -> ASGIApp:
+        def repeat_last_call(buffered: Buffered) -> None:
+            if not buffered.is_card:
+                script.lookup_code(script.tool_calls[-1])
 
-    return rewriting(repeat_last_call)(await reference.build(site, script))
+        return rewriting(repeat_last_call)(await usual(site, script))
+
+    return build
 
 
 def _refuse_strangers(scope: Scope) -> Response | None:
