@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from starlette.types import ASGIApp
@@ -38,9 +38,14 @@ class AlteredPair:
     server_variant: str = ""
     """One of the reference's own, or a profile of any platform."""
 
+    @cached_property
+    def _build(self) -> Build:
+        return self.server(
+            partial(reference.build, grpc=self.grpc, agent_type=self.alterations.agent)
+        )
+
     async def build(self, site: Site, script: Script) -> ASGIApp:
-        usual = partial(reference.build, grpc=self.grpc, agent_type=self.alterations.agent)
-        app = await self.server(usual)(site, script)
+        app = await self._build(site, script)
         return self.app(app) if self.app else app
 
 
