@@ -9,8 +9,8 @@ from a2a_interop._drivers.messages import Received
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._peers.agent_deployment import AgentDeployment
 from a2a_interop._peers.credential_proxy import CredentialProxy
+from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL
 from a2a_interop._peers.pair import Call, Pair, Traffic, converse, text_message
-from a2a_interop._subjects.card.discovery_checks import GIVE_A_CREDENTIAL
 from a2a_interop._text import packed, quote
 from a2a_interop._wire.card import Interface, declares, interfaces_of
 from a2a_interop._wire.exchange import Exchange

@@ -16,6 +16,10 @@ from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import CARD_PATH, CURRENT, VERSION_HEADER
 
 OLD_CARD_PATH = "/.well-known/agent.json"
+GIVE_A_CREDENTIAL = (
+    "pass --bearer-env VAR, --header-env NAME=VAR or --token-command, "
+    "or set a credential in a2a-interop.toml"
+)
 _REDIRECTS = 5
 _CARD_FIELDS = {"supportedInterfaces", "skills", "capabilities", "defaultInputModes"}
 

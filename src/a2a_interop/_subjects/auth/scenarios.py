@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from a2a_interop._core import EACH_INTERFACE, Blocked, scenario
 from a2a_interop._credentials import Access
 from a2a_interop._peers.agent import Agent
+from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._subjects.auth.strangers import (
     PlannedCall,
@@ -14,7 +15,6 @@ from a2a_interop._subjects.auth.strangers import (
     every_attempt,
 )
 from a2a_interop._subjects.calls.admission import DENIALS, Admission, StrangerCall
-from a2a_interop._subjects.card.discovery_checks import GIVE_A_CREDENTIAL
 from a2a_interop._subjects.card.security import Security
 from a2a_interop._wire.card import declares
 from a2a_interop._wire.outcome import Outcome

@@ -13,13 +13,14 @@ from a2a_interop._core import (
     scenario,
 )
 from a2a_interop._peers.agent import Agent
+from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._peers.interfaces import named_interfaces
 from a2a_interop._reference.client import CannotConnect
 from a2a_interop._subjects.calls.admission import is_denial
 from a2a_interop._subjects.calls.odd_requests import unknown_id
 from a2a_interop._subjects.calls.readability import why_unreadable
-from a2a_interop._subjects.card.discovery_checks import GIVE_A_CERTIFICATE, GIVE_A_CREDENTIAL
+from a2a_interop._subjects.card.discovery_checks import GIVE_A_CERTIFICATE
 from a2a_interop._subjects.card.security import Security
 from a2a_interop._text import shorten
 from a2a_interop._wire.lenient import Json, as_object

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, check
 from a2a_interop._credentials.origins import Origin
-from a2a_interop._peers.discovery import OLD_CARD_PATH, Discovery, redirect_of
+from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL, OLD_CARD_PATH, Discovery, redirect_of
 from a2a_interop._results import FailureKind
 from a2a_interop._subjects.card.scenarios import ExpectedCard, expected_card, found_card
 from a2a_interop._text import quote
@@ -13,10 +13,6 @@ from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.protocol import CARD_PATH
 from a2a_interop._wire.refusals import is_login
 
-GIVE_A_CREDENTIAL = (
-    "pass --bearer-env VAR, --header-env NAME=VAR or --token-command, "
-    "or set a credential in a2a-interop.toml"
-)
 GIVE_A_CERTIFICATE = "set credential.client_certificate in a2a-interop.toml"
 
 

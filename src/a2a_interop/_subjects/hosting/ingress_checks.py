@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from a2a_interop._core import MUST, Blocked, Finding, Note, Unsupported, check
 from a2a_interop._peers.agent_stack import platform_of
+from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL
 from a2a_interop._results import FailureKind, Side
-from a2a_interop._subjects.card.discovery_checks import GIVE_A_CREDENTIAL
 from a2a_interop._subjects.hosting.ingress_scenarios import (
     IngressAccess,
     ingress_access,
