@@ -6,11 +6,7 @@ from a2a_interop._core import INTEROP, Blocked, Finding, Note, check
 from a2a_interop._peers.agent_stack import on_platform
 from a2a_interop._results import FailureKind, Side
 from a2a_interop._subjects.hosting.ingress_checks import denial, got_in, require_credential
-from a2a_interop._subjects.hosting.ingress_scenarios import (
-    IngressAccess,
-    ingress_access,
-    presented,
-)
+from a2a_interop._subjects.hosting.ingress_scenarios import IngressAccess, ingress_access, presented
 from a2a_interop._wire.refusals import is_denied
 
 

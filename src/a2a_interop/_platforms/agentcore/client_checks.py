@@ -12,11 +12,7 @@ from a2a_interop._platforms.agentcore.runtime import (
     runtime_failure,
 )
 from a2a_interop._results import Side
-from a2a_interop._subjects.hosting.scenarios import (
-    HOSTED,
-    Hosted,
-    tries_the_client,
-)
+from a2a_interop._subjects.hosting.scenarios import HOSTED, Hosted, tries_the_client
 from a2a_interop._text import plural
 from a2a_interop._wire.outcome import Outcome
 

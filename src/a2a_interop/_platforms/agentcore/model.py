@@ -24,13 +24,7 @@ from a2a_interop._platforms.agentcore.runtime import (
 from a2a_interop._platforms.agentcore.sigv4 import REGION, SigningKey
 from a2a_interop._subjects.hosting.hosted_server import modelled
 from a2a_interop._subjects.hosting.issuer import Issuer
-from a2a_interop._subjects.hosting.model import (
-    ANSWERS,
-    ONE_ANSWER,
-    REFUSALS,
-    Caller,
-    Model,
-)
+from a2a_interop._subjects.hosting.model import ANSWERS, ONE_ANSWER, REFUSALS, Caller, Model
 from a2a_interop._wire.protocol import CARD_PATH, EXTENSIONS_HEADER, VERSION_HEADER
 
 _ARN = f"arn:aws:bedrock-agentcore:{REGION}:123456789012:runtime/interop-0000000000"

@@ -18,10 +18,7 @@ from a2a_interop._core import (
 from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.agent_stack import on_platform
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._platforms.agentcore.runtime import (
-    SESSION_HEADER,
-    runtime_failure,
-)
+from a2a_interop._platforms.agentcore.runtime import SESSION_HEADER, runtime_failure
 from a2a_interop._subjects.calls.odd_requests import unknown_id
 from a2a_interop._subjects.calls.prompts import NO_INTERFACE, first_task
 from a2a_interop._wire.outcome import Outcome

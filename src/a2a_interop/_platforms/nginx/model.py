@@ -17,13 +17,7 @@ from a2a_interop._runtimes.base import Runtime
 from a2a_interop._runtimes.spawning import end_process_group, spawn
 from a2a_interop._stacks.stack import StackVariant
 from a2a_interop._subjects.hosting.hosted_server import leading_to
-from a2a_interop._subjects.hosting.model import (
-    ANSWERS,
-    ONE_ANSWER,
-    HostedServer,
-    Model,
-    Profile,
-)
+from a2a_interop._subjects.hosting.model import ANSWERS, ONE_ANSWER, HostedServer, Model, Profile
 from a2a_interop._waiting import wait_until
 from a2a_interop._wire.protocol import VERSION_HEADER
 
@@ -69,10 +63,7 @@ class Proxy:
 
 
 PROXIES = {
-    "nginx": Proxy(
-        "Behind nginx with a plain proxy_pass.",
-        [*ANSWERS, "platform/stream-flows:"],
-    ),
+    "nginx": Proxy("Behind nginx with a plain proxy_pass.", [*ANSWERS, "platform/stream-flows:"]),
     "nginx-unbuffered": Proxy(
         "Behind nginx with proxy_buffering off.",
         ["platform/stream-flows:", "platform/proxy-agrees:buffering"],

@@ -97,13 +97,7 @@ def card_at_a_platform_path(turn: Turn) -> Iterator[Step]:
     yield from _answer_if_it_has(turn, _BEARER)
 
 
-@readable(
-    answer(ANSWER),
-    modes=STREAMING,
-    headers={},
-    needs=("discovery",),
-    offers_streaming=False,
-)
+@readable(answer(ANSWER), modes=STREAMING, headers={}, needs=("discovery",), offers_streaming=False)
 def card_without_streaming(turn: Turn) -> Iterator[Step]:
     """The caller would like a stream, and the card offers none."""
     yield from turn.ordinary()

@@ -6,15 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from a2a_interop._config import DEFAULT_PROMPT
-from a2a_interop._core import (
-    INTEROP,
-    OPEN_INTERFACE,
-    Blocked,
-    Finding,
-    Note,
-    check,
-    scenario,
-)
+from a2a_interop._core import INTEROP, OPEN_INTERFACE, Blocked, Finding, Note, check, scenario
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._results import FailureKind, Latency
 from a2a_interop._subjects.answers.agreement_checks import is_store_faithful

@@ -4,14 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field, replace
 
-from a2a_interop._core import (
-    ANY_AGENT,
-    EACH_INTERFACE,
-    Blocked,
-    Observation,
-    Order,
-    scenario,
-)
+from a2a_interop._core import ANY_AGENT, EACH_INTERFACE, Blocked, Observation, Order, scenario
 from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL
 from a2a_interop._peers.endpoint import Endpoint

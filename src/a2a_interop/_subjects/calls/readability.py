@@ -7,13 +7,7 @@ from a2a_interop._core import Blocked
 from a2a_interop._text import plural
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import (
-    CURRENT,
-    SETTLED_STATES,
-    TERMINAL_STATES,
-    Operation,
-    State,
-)
+from a2a_interop._wire.protocol import CURRENT, SETTLED_STATES, TERMINAL_STATES, Operation, State
 from a2a_interop._wire.schema import Kind, Violation, result_violations
 
 _RESULTS_JUDGED = 500

@@ -6,10 +6,7 @@ from a2a_interop._core import MUST, Blocked, Finding, Note, Unsupported, check
 from a2a_interop._peers.agent_stack import platform_of
 from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL
 from a2a_interop._results import FailureKind, Side
-from a2a_interop._subjects.hosting.ingress_scenarios import (
-    IngressAccess,
-    ingress_access,
-)
+from a2a_interop._subjects.hosting.ingress_scenarios import IngressAccess, ingress_access
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.refusals import is_denied, is_login
 

@@ -19,12 +19,7 @@ from a2a_interop._text import quote
 from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import as_object, as_text
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import (
-    CURRENT,
-    INTERRUPTED_STATES,
-    TERMINAL_STATES,
-    Binding,
-)
+from a2a_interop._wire.protocol import CURRENT, INTERRUPTED_STATES, TERMINAL_STATES, Binding
 from a2a_interop._wire.refusals import is_denied
 
 _NOTICEABLE_SECONDS = 1

@@ -4,12 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, check
 from a2a_interop._results import FailureKind
-from a2a_interop._subjects.calls.prompts import (
-    NO_TASK,
-    AnsweredPrompt,
-    first_turn,
-    has_task,
-)
+from a2a_interop._subjects.calls.prompts import NO_TASK, AnsweredPrompt, first_turn, has_task
 from a2a_interop._subjects.findings import unexpected
 from a2a_interop._subjects.tasks.listing_scenarios import Histories, tasks_in, trimmed_histories
 from a2a_interop._subjects.tasks.refusal_scenarios import Continuation, continuation

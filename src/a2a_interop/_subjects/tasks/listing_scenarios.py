@@ -5,18 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from a2a_interop._core import (
-    OPEN_INTERFACE,
-    Blocked,
-    Unsupported,
-    scenario,
-)
+from a2a_interop._core import OPEN_INTERFACE, Blocked, Unsupported, scenario
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._subjects.calls.odd_requests import those_allowed, unknown_id
-from a2a_interop._subjects.calls.prompts import (
-    first_task,
-    first_turn,
-)
+from a2a_interop._subjects.calls.prompts import first_task, first_turn
 from a2a_interop._subjects.tasks.scenarios import follow_up
 from a2a_interop._wire.lenient import Json, as_objects, as_text
 from a2a_interop._wire.outcome import Outcome

@@ -4,13 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from a2a_interop._core import (
-    OPEN_INTERFACE,
-    Blocked,
-    NotApplicable,
-    Order,
-    scenario,
-)
+from a2a_interop._core import OPEN_INTERFACE, Blocked, NotApplicable, Order, scenario
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._subjects.calls.odd_requests import (
     message_to_no_task,
@@ -18,10 +12,7 @@ from a2a_interop._subjects.calls.odd_requests import (
     those_allowed,
     unknown_id,
 )
-from a2a_interop._subjects.calls.prompts import (
-    AnsweredPrompt,
-    first_task,
-)
+from a2a_interop._subjects.calls.prompts import AnsweredPrompt, first_task
 from a2a_interop._subjects.calls.readability import why_unreadable
 from a2a_interop._subjects.findings import Attempts, has_code
 from a2a_interop._subjects.tasks.scenarios import real_messages_first

@@ -8,11 +8,7 @@ from a2a_interop._config import Prompt
 from a2a_interop._core import OPEN_INTERFACE, Blocked, scenario
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._subjects.calls.odd_requests import unknown_id
-from a2a_interop._subjects.calls.prompts import (
-    FOLLOW_UP,
-    AnsweredPrompt,
-    first_turns,
-)
+from a2a_interop._subjects.calls.prompts import FOLLOW_UP, AnsweredPrompt, first_turns
 from a2a_interop._subjects.tasks.scenarios import FollowUp, follow_up
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import TERMINAL_STATES, ErrorCode, Operation
