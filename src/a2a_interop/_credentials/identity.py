@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from a2a_interop._credentials.command import command_token
 from a2a_interop._credentials.origins import Origin
 from a2a_interop._credentials.parts import Key, Part, Password, Place, Value
 from a2a_interop._credentials.settings import CredentialSettings, Secret
 from a2a_interop._credentials.tls import TlsMaterial, read_material, unknown_certificate
-from a2a_interop._credentials.tokens import Bearer, fits_a_header
+from a2a_interop._credentials.tokens import Bearer, command_token, fits_a_header
 from a2a_interop._errors import UsageError
 from a2a_interop._redaction import Redactor
 

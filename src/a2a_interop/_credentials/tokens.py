@@ -4,7 +4,10 @@ import asyncio
 import base64
 import json
 import math
+import shlex
+import shutil
 import time
+from asyncio.subprocess import DEVNULL, PIPE
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,7 +15,7 @@ from dataclasses import dataclass, field
 import httpx
 
 from a2a_interop._credentials.parts import Part, Value, bearer
-from a2a_interop._errors import HarnessError
+from a2a_interop._errors import HarnessError, UsageError
 from a2a_interop._redaction import Redactor
 from a2a_interop._text import one_line, shorten
 from a2a_interop._wire.lenient import Json, as_object
@@ -21,6 +24,7 @@ MINT_TIMEOUT = 30
 OTHER_AUDIENCE = "https://another-audience.invalid"
 _UNSTATED_LIFETIME = 300
 _RENEWAL_MARGIN = 60
+_OUTPUT_LIMIT = 64 * 1024
 
 
 @dataclass(frozen=True)
@@ -157,3 +161,30 @@ def _renewal_time(token: Token) -> float:
     lifetime = expires - now if isinstance(expires, int | float) else _UNSTATED_LIFETIME
     # A token that has already expired is not minted anew for every request.
     return now + max(1, lifetime - min(_RENEWAL_MARGIN, lifetime / 2))
+
+
+def command_token(words: list[str], redactor: Redactor, shell: str) -> Minted:
+    # Only the program's name is ever shown: its arguments and its stderr may hold secrets.
+    program = shutil.which(words[0])
+    if program is None:
+        raise UsageError(f"the token command's program {shlex.quote(words[0])} was not found")
+
+    async def mint() -> Token:
+        process = await asyncio.create_subprocess_exec(
+            program, *words[1:], stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL
+        )
+        assert process.stdout is not None
+        try:
+            await process.stdout.readexactly(_OUTPUT_LIMIT)
+        except asyncio.IncompleteReadError as ended:
+            if status := await process.wait():
+                problem = f"it exited with status {status}; run it yourself to see why"
+                raise HarnessError(problem) from None
+            return Token(ended.partial.decode("utf-8-sig", errors="replace").strip())
+        finally:
+            if process.returncode is None:
+                process.kill()
+                await process.communicate()
+        raise HarnessError(f"it printed {_OUTPUT_LIMIT:,} bytes or more")
+
+    return Minted(f"the token command {shlex.quote(words[0])}", mint, redactor, shell)

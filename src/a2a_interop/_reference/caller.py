@@ -16,10 +16,9 @@ from a2a_interop._reference.client import connect as connect_to
 from a2a_interop._reference.http import perform
 from a2a_interop._wire.card import declares, interfaces_of
 from a2a_interop._wire.exchange import EVENT_STREAM, Chunk, Exchange
-from a2a_interop._wire.extensions import extensions_header
 from a2a_interop._wire.lenient import Json, as_object
 from a2a_interop._wire.outcome import Outcome, decode
-from a2a_interop._wire.protocol import INTERRUPTED_STATES, Binding, Operation
+from a2a_interop._wire.protocol import INTERRUPTED_STATES, Binding, Operation, extensions_header
 
 _WILDCARD_HOSTS = ("0.0.0.0", "::")
 

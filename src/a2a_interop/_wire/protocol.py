@@ -115,3 +115,8 @@ _STATUSES = {
     ErrorCode.CONTENT_TYPE_NOT_SUPPORTED: (400, "INVALID_ARGUMENT"),
     ErrorCode.INVALID_AGENT_RESPONSE: (500, "INTERNAL"),
 }
+
+
+def extensions_header(version: str | None) -> str:
+    is_legacy = major_minor(version or LEGACY) == LEGACY
+    return "X-A2A-Extensions" if is_legacy else EXTENSIONS_HEADER

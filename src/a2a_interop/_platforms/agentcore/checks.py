@@ -1,21 +1,18 @@
-"""What AgentCore Runtime does to a deployed agent's calls."""
+"""Whom AgentCore Runtime lets in, and what it does to a deployed agent's calls."""
 
 from collections import Counter
 from collections.abc import Iterator
 from statistics import median
 
 from a2a_interop._core import INTEROP, Blocked, Finding, Note, check
+from a2a_interop._peers.agent_stack import on_platform
+from a2a_interop._platforms.agentcore import scenarios
 from a2a_interop._platforms.agentcore.runtime import RuntimeFailure, describe_whole, runtime_failure
-from a2a_interop._platforms.agentcore.scenarios import (
-    Claims,
-    Errors,
-    Sessions,
-    new_sessions,
-    platform_errors,
-    version_claims,
-)
-from a2a_interop._results import Side
+from a2a_interop._platforms.agentcore.scenarios import Claims, Errors, Sessions
+from a2a_interop._results import FailureKind, Side
 from a2a_interop._subjects.findings import failure_kind
+from a2a_interop._subjects.hosting.ingress_checks import denial, got_in, require_credential
+from a2a_interop._subjects.hosting.scenarios import IngressAccess, ingress_access, presented
 from a2a_interop._text import plural
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import LEGACY, VERSION_HEADER, ErrorCode
@@ -32,7 +29,7 @@ def _reached_the_agent(outcome: Outcome) -> bool:
 
 @check(
     "platform/version-forwarded",
-    on=version_claims,
+    on=scenarios.version_claims,
     level=INTEROP,
     spec="3.6.2",
     side=Side.GATEWAY,
@@ -62,7 +59,7 @@ def version_forwarded(seen: Claims) -> Iterator[Finding | Note]:
 
 @check(
     "platform/runtime-errors",
-    on=platform_errors,
+    on=scenarios.platform_errors,
     level=INTEROP,
     spec="3.3.2",
     side=Side.GATEWAY,
@@ -97,7 +94,7 @@ def _median_ms(outcomes: list[Outcome]) -> str:
 
 @check(
     "platform/fresh-sessions",
-    on=new_sessions,
+    on=scenarios.new_sessions,
     level=INTEROP,
     spec="",
     fix="Read the runtime's log for a container that fails to start, and check the session quota.",
@@ -114,3 +111,63 @@ def fresh_sessions(seen: Sessions) -> Iterator[Finding | Note]:
         f"GetTask took {_median_ms(seen.fresh)} in a new session and {_median_ms(seen.pinned)} "
         f"in the pinned one, at the median of {len(seen.fresh)}"
     )
+
+
+@check(
+    "platform/authorizer",
+    on=ingress_access,
+    when=on_platform("agentcore"),
+    level=INTEROP,
+    spec="7.3",
+    side=Side.GATEWAY,
+    fix="Sign with SigV4 for a runtime that has no JWT authorizer, and else send a bearer token.",
+)
+def authorizer(seen: IngressAccess) -> Iterator[Finding | Note]:
+    """An AgentCore runtime takes SigV4 or OAuth, never both, and the credential is of its kind.
+
+    An anonymous caller gets 403 from the first, and 401 with a challenge from the second.
+    """
+    refusal = seen.anonymous.exchange
+    has_challenge = "www-authenticate" in refusal.response_headers
+    kind = {(403, False): "SigV4", (401, True): "OAuth"}.get((refusal.status or 0, has_challenge))
+    if refusal.status is None:
+        raise Blocked(f"an anonymous call got {seen.anonymous.describe()}")
+    if kind is None:
+        yield denial(
+            "expected 403, or 401 with a challenge, for an anonymous call to a runtime, "
+            f"got {seen.anonymous.describe()}",
+            seen.anonymous,
+        )
+        return
+    scheme = presented(seen.own.exchange.request_headers).partition(" ")[0].lower()
+    sent = {"aws4-hmac-sha256": "SigV4", "bearer": "OAuth"}.get(scheme, kind)
+    words = f"the runtime takes {kind}, as its {refusal.status} to an anonymous call shows"
+    if sent != kind and is_denied(seen.own):
+        message = f"{words}, and the credential is for {sent}"
+        yield denial(message, seen.anonymous, seen.own, side=Side.CLIENT)
+    yield Note(words)
+
+
+@check(
+    "platform/card-permission",
+    on=ingress_access,
+    when=on_platform("agentcore"),
+    level=INTEROP,
+    spec="8.2",
+    side=Side.GATEWAY,
+    fix="Allow the caller bedrock-agentcore:GetAgentCard beside InvokeAgentRuntime.",
+)
+def card_permission(seen: IngressAccess) -> Iterator[Finding | Note]:
+    """A caller who may invoke an AgentCore runtime may read its card, which is another right."""
+    require_credential(seen)
+    if not got_in(seen.own):
+        raise Blocked(f"the credential is refused for calls too: {seen.own.describe()}")
+    if seen.card.status in (401, 403):
+        yield Finding(
+            f"expected the card for a caller whose calls get in, got HTTP {seen.card.status}",
+            [seen.card, seen.own.exchange],
+            FailureKind.AUTHENTICATION,
+        )
+    elif seen.card.status != 200:
+        raise Blocked("no card was found", "card/available")
+    yield Note("the caller may both invoke the runtime and read its card")

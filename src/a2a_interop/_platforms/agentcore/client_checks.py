@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from a2a_interop._core import INTEROP, Blocked, Finding, Note, check
 from a2a_interop._peers.pair import Call
-from a2a_interop._platforms.agentcore.client_scenarios import FAILURES, NOT_TO_BE_RETRIED
 from a2a_interop._platforms.agentcore.runtime import (
     SESSION_HEADER,
     RuntimeFailure,
     describe_whole,
     runtime_failure,
 )
+from a2a_interop._platforms.agentcore.scenarios import FAILURES, NOT_TO_BE_RETRIED
 from a2a_interop._results import Side
 from a2a_interop._subjects.hosting.scenarios import HOSTED, Hosted, tries_the_client
 from a2a_interop._text import plural

@@ -10,8 +10,6 @@ from a2a_interop._platforms.agentcore.container_scenarios import (
     Pings,
     advertised_port,
     container_pings,
-)
-from a2a_interop._platforms.agentcore.instance_scenarios import (
     image_port,
     instance_pings,
     task_in_a_new_instance,

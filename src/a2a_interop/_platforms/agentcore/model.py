@@ -22,8 +22,7 @@ from a2a_interop._platforms.agentcore.runtime import (
     failure_response,
 )
 from a2a_interop._platforms.agentcore.sigv4 import REGION, SigningKey
-from a2a_interop._subjects.hosting.hosted_server import modelled
-from a2a_interop._subjects.hosting.issuer import Issuer
+from a2a_interop._subjects.hosting.hosted_server import Issuer, modelled
 from a2a_interop._subjects.hosting.model import ANSWERS, ONE_ANSWER, REFUSALS, Caller, Model
 from a2a_interop._wire.protocol import CARD_PATH, EXTENSIONS_HEADER, VERSION_HEADER
 

@@ -1,26 +1,40 @@
-"""What shows only on a deployed runtime: dropped headers, its own errors, and new sessions."""
+"""What AgentCore does to calls: it drops headers, gives its own errors, and starts sessions."""
 
 import uuid
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
 from a2a_interop._core import (
     ANY_AGENT,
+    ANY_PAIR,
     EACH_INTERFACE,
     OPEN_INTERFACE,
     Blocked,
     NotApplicable,
     Observation,
     Order,
+    Scenario,
     scenario,
 )
+from a2a_interop._gateway.ingress import with_body
 from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.agent_stack import on_platform
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._platforms.agentcore.runtime import SESSION_HEADER, runtime_failure
+from a2a_interop._peers.pair import Call, Pair
+from a2a_interop._platforms.agentcore.runtime import (
+    SESSION_HEADER,
+    RuntimeFailure,
+    failure_response,
+    runtime_failure,
+)
 from a2a_interop._subjects.calls.odd_requests import unknown_id
 from a2a_interop._subjects.calls.prompts import NO_INTERFACE, first_task
+from a2a_interop._subjects.hosting.scenarios import CREDENTIALS, pass_through
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Operation
 
@@ -121,3 +135,41 @@ async def task_in_a_new_session(agent: Agent) -> AsyncIterator[Observation[Resta
     else:
         seen = await _in_new_sessions(endpoint)
         yield endpoint.observed(Restart(seen.pinned[0], seen.fresh[0]))
+
+
+def _failing_with(failure: RuntimeFailure) -> Scenario[Call]:
+    def rule(request: Request, body: bytes) -> Response | None:
+        return failure_response(failure, body) if request.method == "POST" else None
+
+    async def play(pair: Pair) -> Call:
+        return (await pass_through(pair, before=[with_body(rule)])).call
+
+    return Scenario(play, ANY_PAIR, failure.name.lower().replace("_", "-"), CREDENTIALS)
+
+
+def _losing_the_reply(app: ASGIApp) -> ASGIApp:
+    """The server does the work, and the caller gets a gateway's timeout."""
+
+    async def lose(message: Message) -> None: ...
+
+    async def middleware(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] == "POST":
+            await app(scope, receive, lose)
+            await Response(status_code=504)(scope, receive, send)
+        else:
+            await app(scope, receive, send)
+
+    return middleware
+
+
+async def _with_reply_lost(pair: Pair) -> Call:
+    return (await pass_through(pair, before=[_losing_the_reply])).call
+
+
+FAILURES = {failure: _failing_with(failure) for failure in RuntimeFailure}
+
+
+NOT_TO_BE_RETRIED = [
+    *(scenario for failure, scenario in FAILURES.items() if not failure.retry_reason),
+    Scenario(_with_reply_lost, ANY_PAIR, "reply-lost", CREDENTIALS),
+]

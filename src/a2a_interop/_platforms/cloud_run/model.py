@@ -7,8 +7,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.types import Scope
 
 from a2a_interop._gateway.ingress import before_request, set_header
-from a2a_interop._subjects.hosting.hosted_server import modelled
-from a2a_interop._subjects.hosting.issuer import Issuer
+from a2a_interop._subjects.hosting.hosted_server import Issuer, modelled
 from a2a_interop._subjects.hosting.model import ANSWERS, ONE_ANSWER, REFUSALS, Model
 
 

@@ -9,8 +9,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import Scope
 
 from a2a_interop._gateway.ingress import before_request, set_header
-from a2a_interop._subjects.hosting.hosted_server import modelled
-from a2a_interop._subjects.hosting.issuer import Issuer
+from a2a_interop._subjects.hosting.hosted_server import Issuer, modelled
 from a2a_interop._subjects.hosting.model import ANSWERS, REFUSALS, Model
 from a2a_interop._wire.protocol import CARD_PATH
 

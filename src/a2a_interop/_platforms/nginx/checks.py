@@ -5,27 +5,22 @@ from typing import Any
 
 from a2a_interop._core import INTEROP, Blocked, Check, Finding, Note, Observation, check
 from a2a_interop._core.verdicts import evaluate
-from a2a_interop._platforms.nginx.scenarios import (
-    COMPARED,
-    FLOW,
-    HOLD_SECONDS,
-    Flow,
-    ProxyComparison,
-)
+from a2a_interop._platforms.nginx import scenarios
+from a2a_interop._platforms.nginx.scenarios import HOLD_SECONDS, Flow, ProxyComparison
 from a2a_interop._redaction import Redactor
 from a2a_interop._results import FailureKind, Result, Side, Verdict
-from a2a_interop._subjects.card import routing_checks as card
-from a2a_interop._subjects.card.routing_scenarios import Routed
+from a2a_interop._subjects.card import address_checks as card
+from a2a_interop._subjects.card.scenarios import Routed
 from a2a_interop._subjects.diagnosis import require_reply
 from a2a_interop._subjects.hosting.scenarios import on_a_platform, tries_the_server
-from a2a_interop._subjects.versions import header_checks as version
-from a2a_interop._subjects.versions.header_scenarios import Tampered
+from a2a_interop._subjects.versions import checks as version
+from a2a_interop._subjects.versions.scenarios import Tampered
 from a2a_interop._wire.exchange import EVENT_STREAM
 
 
 @check(
     "platform/stream-flows",
-    on=FLOW,
+    on=scenarios.FLOW,
     when=tries_the_server,
     level=INTEROP,
     spec="3.1.2",
@@ -62,7 +57,7 @@ _READERS: dict[type, tuple[Check[Any], ...]] = {
 
 @check(
     "platform/proxy-agrees",
-    on=COMPARED,
+    on=scenarios.COMPARED,
     when=on_a_platform,
     level=INTEROP,
     spec="",

@@ -9,14 +9,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from a2a_interop._core import ANY_PAIR, Scenario
 from a2a_interop._gateway.listener import Ingress, behind
 from a2a_interop._peers.pair import Call, Pair
-from a2a_interop._subjects.card.routing_scenarios import Routed
+from a2a_interop._subjects.card.scenarios import Routed
 from a2a_interop._subjects.hosting.scenarios import (
     as_owner,
     hosted_server_of,
     pass_through,
     without_platform,
 )
-from a2a_interop._subjects.versions.header_scenarios import Tampered
+from a2a_interop._subjects.versions.scenarios import Tampered
 from a2a_interop._waiting import wait_for_event
 
 HOLD_SECONDS = 5

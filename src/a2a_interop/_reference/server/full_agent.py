@@ -11,9 +11,8 @@ from a2a_interop._kit.script import EXTENDED_SKILL, Script, describe_extensions
 from a2a_interop._reference.server.agent import Agent, Request
 from a2a_interop._reference.server.tasks import Task, new_id
 from a2a_interop._wire.card import declares
-from a2a_interop._wire.extensions import extensions_header
 from a2a_interop._wire.lenient import Json, as_object
-from a2a_interop._wire.protocol import VERSION_HEADER, ErrorCode
+from a2a_interop._wire.protocol import VERSION_HEADER, ErrorCode, extensions_header
 
 _WEBHOOK_SECONDS = 10
 _extensions: ContextVar[tuple[str, ...]] = ContextVar("extensions", default=())

@@ -1,21 +1,32 @@
-"""Whether a reply, a stream and GetTask tell the same story about one task."""
+"""Whether the pieces of an answer add up: none twice, none lost, and the same from GetTask."""
 
 from collections.abc import Iterator
+from itertools import islice, pairwise
 
-from a2a_interop._core import MUST, Blocked, Finding, check
+from a2a_interop._core import INTEROP, MUST, Blocked, Finding, check
 from a2a_interop._results import FailureKind
-from a2a_interop._subjects.answers.carrier_checks import Turns, alike_as_one, is_answer, is_empty
-from a2a_interop._subjects.answers.doubling_checks import is_doubled
-from a2a_interop._subjects.answers.overwriting_checks import overwritten_pieces
-from a2a_interop._subjects.answers.scenarios import FIRST_ANSWERS
-from a2a_interop._subjects.calls.readability import why_unreadable
+from a2a_interop._subjects.answers.carrier_checks import (
+    Turns,
+    about,
+    alike_as_one,
+    is_answer,
+    is_copied_in,
+    is_empty,
+    with_answers,
+)
+from a2a_interop._subjects.answers.scenarios import FIRST_ANSWERS, streamed_answers
+from a2a_interop._subjects.calls.prompts import AnsweredPrompt
+from a2a_interop._subjects.calls.readability import events_in, why_unreadable
 from a2a_interop._text import packed, quote
 from a2a_interop._wire import damaged_text
+from a2a_interop._wire.lenient import Json, as_object, as_text
 from a2a_interop._wire.protocol import State
-from a2a_interop._wire.reply import Carrier, Reply, text_of
+from a2a_interop._wire.reply import Carrier, Reply, parts_of, text_of
+
+_FEWEST_JOINTS = 3
 
 
-def _texts(reply: Reply) -> list[str]:
+def _artifact_texts(reply: Reply) -> list[str]:
     """However the text was cut into parts, and the artifacts were ordered."""
     return sorted(filter(None, (packed(text_of(each)) for each in reply.artifacts.values())))
 
@@ -36,7 +47,7 @@ def _content_gap(said: Reply, kept: Reply) -> tuple[str, str] | None:
     is_same_data = len(said_data) == len(kept_data) and all(
         each in kept_data for each in said_data[:100]
     )
-    if _texts(said) == _texts(kept) and is_same_data and said_file == kept_file:
+    if _artifact_texts(said) == _artifact_texts(kept) and is_same_data and said_file == kept_file:
         return None
     return said.text_in(Carrier.ARTIFACT), kept.text_in(Carrier.ARTIFACT)
 
@@ -102,3 +113,123 @@ def is_store_faithful(turns: Turns) -> bool:
         return not any(agreement.judge(turns))
     except Blocked as cause:
         return cause.by is None
+
+
+def _texts(parts: list[Json]) -> list[str]:
+    return [as_text(part.get("text")) for part in parts]
+
+
+def repetition_in(turn: AnsweredPrompt) -> str | None:
+    """The text that stands more than once within the answer."""
+    reply = turn.reply
+    formats = {as_text(part.get("mediaType")) for part in reply.parts if "text" in part}
+    # One text in two formats is two renderings, and a prompt that repeats itself may be quoted.
+    if len(formats - {""}) > 1 or damaged_text.repeated_whole(turn.prompt.text):
+        return None
+    holders = list(reply.artifacts.values()) if reply.carrier is Carrier.ARTIFACT else [reply.parts]
+    wholes = list(map(text_of, holders))
+    repeats = [
+        *map(damaged_text.repeated_whole, [reply.answer, *wholes]),
+        *(damaged_text.repeated_chunk(_texts(parts)) for parts in holders),
+        damaged_text.repeated_chunk(wholes),
+        damaged_text.repeated_chunk(_texts(reply.parts)),
+    ]
+    # An agent that quotes the question may well do so twice.
+    return next((each for each in repeats if each and not _quotes(each, turn)), None)
+
+
+def _quotes(repeated: str, turn: AnsweredPrompt) -> bool:
+    is_whole_answer = not packed(turn.reply.answer).replace(packed(repeated), "")
+    return repeated.strip() == turn.prompt.text and not is_whole_answer
+
+
+def _stutter(turn: AnsweredPrompt, turns: Turns) -> str | None:
+    """One word twice may be meant, unless another reply is the same but for the second one."""
+    chunks = _texts(turn.reply.parts)
+    others = {other.reply.answer for other in turns} - {turn.reply.answer}
+    twins = (index for index in range(1, len(chunks)) if chunks[index] == chunks[index - 1])
+    for index in islice(twins, 20):
+        if chunks[index].strip() and "".join(chunks[:index] + chunks[index + 1 :]) in others:
+            return chunks[index]
+    return None
+
+
+@check(
+    "carrier/not-doubled",
+    on=FIRST_ANSWERS,
+    level=INTEROP,
+    spec="4.2.2",
+    fix="Send the answer in one place, and append only new text. To send it whole after its "
+    "chunks, reuse the artifact's id with append false.",
+)
+@alike_as_one
+def not_doubled(turns: Turns) -> Iterator[Finding]:
+    """The answer, or one of its chunks, does not come twice: in one place or in two.
+
+    A copy in the history or in progress messages is legal, and so is quoting the question.
+    One in the final status message is left to `carrier/not-in-status`.
+    """
+    for turn in with_answers(turns):
+        expected = f"expected the {turn.label} answer once"
+        if repeated := repetition_in(turn) or _stutter(turn, turns):
+            yield about(turn, f"{expected}, got {quote(repeated, 60)} more than once")
+        elif is_copied_in(Carrier.ARTIFACT, turn.reply):
+            yield about(turn, f"{expected}, got it again in an artifact")
+
+
+def is_doubled(turn: AnsweredPrompt, turns: Turns) -> bool:
+    return bool(repetition_in(turn) or _stutter(turn, turns))
+
+
+def _replacements(turn: AnsweredPrompt) -> list[list[str]]:
+    """For each artifact that was never appended to, the texts that it held in turn."""
+    texts: dict[str, list[str]] = {}
+    appended = set()
+    for kind, event in events_in(turn.outcome):
+        if kind == "artifactUpdate":
+            artifact_id = as_text(as_object(event.get("artifact")).get("artifactId"))
+            texts.setdefault(artifact_id, []).append(text_of(parts_of(event.get("artifact"))))
+            if event.get("append") is True:
+                appended.add(artifact_id)
+    return [list(filter(None, texts[each])) for each in texts if each not in appended]
+
+
+def _is_running_text(pieces: list[str]) -> bool:
+    """A draft or a progress line stands alone, and a model's tokens join at their spaces."""
+    joints = list(pairwise(pieces))
+    spaced = sum(one.endswith(" ") != other.startswith(" ") for one, other in joints)
+    is_redrafted = any(len(one) > 3 and other.startswith(one[:4]) for one, other in joints[:1])
+    ends_whole = len(pieces[-1]) > sum(map(len, pieces[:-1])) / 2
+    is_spaced = len(joints) >= _FEWEST_JOINTS and spaced * 2 > len(joints)
+    return is_spaced and not is_redrafted and not ends_whole
+
+
+def overwritten_pieces(turn: AnsweredPrompt, turns: Turns) -> list[str]:
+    others = {other.reply.answer for other in turns if other is not turn}
+    for pieces in _replacements(turn):
+        if len(pieces) > 1 and ("".join(pieces) in others or _is_running_text(pieces)):
+            return pieces
+    return []
+
+
+@check(
+    "carrier/not-overwritten",
+    on=streamed_answers,
+    level=INTEROP,
+    spec="4.2.2",
+    fix="Set append to true on each chunk of an artifact after the first.",
+)
+def not_overwritten(turns: Turns) -> Iterator[Finding]:
+    """The pieces of one streamed text do not replace each other, leaving only the last.
+
+    To replace a draft or a progress line is legal. Chunks count as pieces if they add up to the
+    blocking answer, or join at their spaces as running text does.
+    """
+    streamed = [turn for turn in with_answers(turns) if turn.outcome.operation.streams]
+    if not streamed:
+        raise Blocked("there is no streamed answer to judge")
+    for turn in streamed:
+        if pieces := overwritten_pieces(turn, turns):
+            expected = f"expected the chunks of {quote(''.join(pieces), 60)} to be appended"
+            got = f"each replaced the one before, which leaves {quote(pieces[-1], 60)}"
+            yield about(turn, f"{expected}, and {got}")

@@ -9,6 +9,7 @@ from a2a_interop._config import DEFAULT_PROMPT
 from a2a_interop._core import INTEROP, OPEN_INTERFACE, Blocked, Finding, Note, check, scenario
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._results import FailureKind, Latency
+from a2a_interop._subjects.answers import scenarios
 from a2a_interop._subjects.answers.agreement_checks import is_store_faithful
 from a2a_interop._subjects.answers.carrier_checks import (
     Turns,
@@ -20,12 +21,7 @@ from a2a_interop._subjects.answers.carrier_checks import (
     is_empty,
     with_answers,
 )
-from a2a_interop._subjects.answers.scenarios import (
-    EXPECTED_ANSWERS,
-    FURTHER_PROMPTS,
-    Repeats,
-    repeats,
-)
+from a2a_interop._subjects.answers.scenarios import FURTHER_PROMPTS, Repeats
 from a2a_interop._subjects.calls.prompts import FOLLOW_UP, AnsweredPrompt, first_turns
 from a2a_interop._subjects.findings import failure_kind, unexpected
 from a2a_interop._subjects.tasks.scenarios import follow_up
@@ -119,7 +115,7 @@ def _is_broken(turn: AnsweredPrompt) -> bool:
 
 @check(
     "call/expected-answer",
-    on=EXPECTED_ANSWERS,
+    on=scenarios.EXPECTED_ANSWERS,
     level=INTEROP,
     spec="3.1.1",
     fix="Compare the answer with the prompt's `contains` and `matches`, and mend the wrong one.",
@@ -158,7 +154,7 @@ def _failure_of_repeat(turn: AnsweredPrompt) -> Finding | None:
 
 @check(
     "call/availability",
-    on=repeats,
+    on=scenarios.repeats,
     level=INTEROP,
     spec="3.3.2",
     fix="Start with the commonest kind: provider is the model's quota or key, transport and "

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, check
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
-from a2a_interop._subjects.auth.bearer_scenarios import ENFORCED, NOT_ENFORCED, GuardedCalls
+from a2a_interop._subjects.auth.scenarios import ENFORCED, NOT_ENFORCED, GuardedCalls
 from a2a_interop._subjects.diagnosis import DENIALS, NAMES_A_DENIAL, failure_kind
 from a2a_interop._wire.exchange import Exchange
 

@@ -1,13 +1,26 @@
-"""The negative controls of one interface: no credential, a wrong one, and near misses."""
+"""The negative controls: no credential, a wrong one and near misses, at the call and the card."""
 
 import asyncio
+import json
+import secrets
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from a2a_interop._core import EACH_INTERFACE, Blocked, scenario
+from a2a_interop._core import (
+    CARD,
+    EACH_INTERFACE,
+    SCRIPTED_PAIR,
+    Blocked,
+    NotApplicable,
+    Scenario,
+    scenario,
+)
 from a2a_interop._credentials import Access
+from a2a_interop._gateway.ingress import require_bearer
 from a2a_interop._peers.agent import Agent
-from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL
+from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL, OLD_CARD_PATH
 from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._peers.pair import Call, Pair
 from a2a_interop._subjects.auth.strangers import (
     PlannedCall,
     Stranger,
@@ -16,9 +29,11 @@ from a2a_interop._subjects.auth.strangers import (
 )
 from a2a_interop._subjects.calls.admission import DENIALS, Admission, StrangerCall
 from a2a_interop._subjects.card.security import Security
-from a2a_interop._wire.card import declares
+from a2a_interop._wire.card import declares, interfaces_of
+from a2a_interop._wire.exchange import Exchange
+from a2a_interop._wire.lenient import as_object
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import Operation
+from a2a_interop._wire.protocol import CARD_PATH, Operation
 
 NEEDS_A_CREDENTIAL = f"a refusal counts only beside a call that succeeds; {GIVE_A_CREDENTIAL}"
 
@@ -145,3 +160,82 @@ def open_to_anonymous(seen: Controls) -> list[StrangerCall]:
     calls = seen.anonymous.at(Admission.ADMITTED) if seen.reason else []
     others = [call for call in calls if call.outcome.operation is not Operation.EXTENDED_CARD]
     return calls if others or not seen.has_extended_card else []
+
+
+@dataclass(frozen=True)
+class CardRequest:
+    who: str
+    exchange: Exchange
+    got_the_card: bool
+
+
+@dataclass(frozen=True)
+class CardControls:
+    requests: list[CardRequest]
+    has_credential: bool
+    needs_certificate: bool
+
+
+@scenario(CARD)
+async def card_as_a_stranger(agent: Agent) -> CardControls:
+    if not agent.target.expect_private_card:
+        raise NotApplicable
+    access, url = agent.access, agent.card_exchange.url
+
+    async def ask(who: str, stranger: Access, address: str) -> CardRequest:
+        exchange = await agent.send(stranger.http.build_request("GET", address), stranger)
+        return CardRequest(who, exchange, _holds_a_card(exchange))
+
+    strangers = {
+        "no credential": access.anonymous,
+        "a made-up credential": Security.of(agent.card).impostor(access),
+    }
+    addresses = dict.fromkeys((url, url.replace(CARD_PATH, OLD_CARD_PATH)))
+    requests = [ask(*stranger, address) for stranger in strangers.items() for address in addresses]
+    return CardControls(
+        await asyncio.gather(*requests), access.has_credential, bool(access.tls.certificate)
+    )
+
+
+def _holds_a_card(exchange: Exchange) -> bool:
+    with suppress(ValueError):
+        document = as_object(json.loads(exchange.body))
+        return bool(interfaces_of(document)) or "skills" in document
+    return False
+
+
+@dataclass(frozen=True)
+class GuardedCalls:
+    """A caller with the credential, and strangers at the card and at the call."""
+
+    authorized: Call
+    anonymous_at_card: Call
+    wrong_at_card: Call
+    anonymous_at_call: Call
+    wrong_at_call: Call
+
+
+async def try_access(pair: Pair, *, enforced: bool) -> GuardedCalls:
+    token = secrets.token_urlsafe()
+
+    async def call(presented: str | None, *, public_card: bool) -> Call:
+        ingress = require_bearer(token, public_card=public_card, enforced=enforced)
+        headers = {"Authorization": f"Bearer {presented}"} if presented else {}
+        return await pair.call(ingress=[ingress], headers=headers)
+
+    return GuardedCalls(
+        authorized=await call(token, public_card=False),
+        anonymous_at_card=await call(None, public_card=False),
+        wrong_at_card=await call("not-the-token", public_card=False),
+        # A client that is refused the card never calls, so the card is public for these two.
+        anonymous_at_call=await call(None, public_card=True),
+        wrong_at_call=await call("not-the-token", public_card=True),
+    )
+
+
+ENFORCED = Scenario(
+    lambda pair: try_access(pair, enforced=True), SCRIPTED_PAIR, features=("credentials",)
+)
+NOT_ENFORCED = Scenario(
+    lambda pair: try_access(pair, enforced=False), SCRIPTED_PAIR, features=("credentials",)
+)

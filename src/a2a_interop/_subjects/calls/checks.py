@@ -6,13 +6,8 @@ from statistics import median
 from a2a_interop._core import INTEROP, Blocked, Finding, Note, check
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Latency, Side
-from a2a_interop._subjects.calls.scenarios import (
-    PLAIN,
-    WITH_TOOL,
-    ToolCall,
-    out_of_quota,
-    repeated_calls,
-)
+from a2a_interop._subjects.calls import scenarios
+from a2a_interop._subjects.calls.scenarios import ToolCall
 from a2a_interop._subjects.diagnosis import require_reply, require_send, require_text, wrong_answer
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.protocol import Operation
@@ -20,7 +15,7 @@ from a2a_interop._wire.protocol import Operation
 
 @check(
     "call/answer",
-    on=PLAIN,
+    on=scenarios.PLAIN,
     level=INTEROP,
     spec="3.1.1",
     side=None,
@@ -39,7 +34,7 @@ def answer(call: Call) -> Iterator[Finding | Note]:
 
 @check(
     "call/method",
-    on=PLAIN,
+    on=scenarios.PLAIN,
     level=INTEROP,
     spec="3.1.2",
     side=Side.CLIENT,
@@ -57,7 +52,7 @@ def method(call: Call) -> Iterator[Finding | Note]:
 
 @check(
     "call/latency",
-    on=repeated_calls,
+    on=scenarios.repeated_calls,
     level=INTEROP,
     spec="3.1.1",
     side=None,
@@ -83,7 +78,7 @@ def latency(calls: list[Call]) -> Iterator[Finding | Note]:
 
 @check(
     "call/tool-ran",
-    on=WITH_TOOL,
+    on=scenarios.WITH_TOOL,
     level=INTEROP,
     spec="3.1.1",
     fix="Run the agent once for each message.",
@@ -103,7 +98,7 @@ def tool_ran(seen: ToolCall) -> Iterator[Finding | Note]:
 
 @check(
     "call/provider-error",
-    on=out_of_quota,
+    on=scenarios.out_of_quota,
     negative_control=True,
     level=INTEROP,
     spec="3.3.2",

@@ -21,7 +21,7 @@ from a2a_interop._kit.hosting import Build, Site
 from a2a_interop._kit.script import Script
 from a2a_interop._reference import operations
 from a2a_interop._reference.caller import connect
-from a2a_interop._subjects.answers.carrier_map_checks import (
+from a2a_interop._subjects.answers.carrier_checks import (
     carrier_map,
     fixed_text,
     in_artifact,
@@ -37,11 +37,11 @@ from a2a_interop._subjects.auth.bearer_checks import (
     wrong_call,
     wrong_card,
 )
-from a2a_interop._subjects.auth.bearer_scenarios import NOT_ENFORCED
+from a2a_interop._subjects.auth.scenarios import NOT_ENFORCED
 from a2a_interop._subjects.calls.checks import answer, latency, method, provider_error, tool_ran
 from a2a_interop._subjects.calls.scenarios import FIXED, PLAIN, WITH_TOOL
-from a2a_interop._subjects.card.routing_checks import error_names_cause, routing
-from a2a_interop._subjects.versions.header_checks import (
+from a2a_interop._subjects.card.address_checks import error_names_cause, routing
+from a2a_interop._subjects.versions.checks import (
     absent_is_legacy,
     explicit_legacy,
     header_sent,

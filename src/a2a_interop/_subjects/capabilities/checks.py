@@ -1,14 +1,20 @@
 """Optional features: those that the card declares work, and the others are refused."""
 
-from a2a_interop._core import MUST, Blocked, Note, Remarks, check
-from a2a_interop._subjects.capabilities.scenarios import (
-    extended_card,
-    extended_card_undeclared,
-    push_undeclared,
-    streams_undeclared,
-    without_extensions,
-)
+import json
+from collections.abc import Iterator
+
+from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Remarks, check, in_real_pairs
+from a2a_interop._drivers.messages import Received
+from a2a_interop._kit.script import EXTENDED_SKILL
+from a2a_interop._peers.pair import Call
+from a2a_interop._results import FailureKind, Side
+from a2a_interop._subjects.calls.scenarios import OperationCall
+from a2a_interop._subjects.capabilities import scenarios
+from a2a_interop._subjects.capabilities.scenarios import BindingComparison, Bound
+from a2a_interop._subjects.diagnosis import failure_kind, wrong_answer
 from a2a_interop._subjects.findings import Attempts, unexpected, wrong_refusals
+from a2a_interop._text import plural, quote
+from a2a_interop._wire.lenient import as_objects
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import ErrorCode
 from a2a_interop._wire.refusals import is_denied, is_error
@@ -16,7 +22,7 @@ from a2a_interop._wire.refusals import is_denied, is_error
 
 @check(
     "card/undeclared-streaming",
-    on=streams_undeclared,
+    on=scenarios.streams_undeclared,
     level=MUST,
     spec="3.3.4",
     fix="Set capabilities.streaming to true, or refuse streams with UnsupportedOperationError.",
@@ -28,7 +34,7 @@ def undeclared_streaming(seen: Attempts) -> Remarks:
 
 @check(
     "card/undeclared-push",
-    on=push_undeclared,
+    on=scenarios.push_undeclared,
     level=MUST,
     spec="3.3.4",
     fix="Set capabilities.pushNotifications to true, or refuse its four operations with "
@@ -41,7 +47,7 @@ def undeclared_push(seen: Attempts) -> Remarks:
 
 @check(
     "card/undeclared-extended-card",
-    on=extended_card_undeclared,
+    on=scenarios.extended_card_undeclared,
     level=MUST,
     spec="3.3.4",
     fix="Set capabilities.extendedAgentCard to true, or refuse with UnsupportedOperationError.",
@@ -53,7 +59,7 @@ def undeclared_extended_card(seen: Attempts) -> Remarks:
 
 @check(
     "card/declared-extended-card",
-    on=extended_card,
+    on=scenarios.extended_card,
     level=MUST,
     spec="3.1.11",
     fix="Serve the extended card, or set capabilities.extendedAgentCard to false.",
@@ -70,7 +76,7 @@ def declared_extended_card(outcome: Outcome) -> Remarks:
 
 @check(
     "card/required-extensions",
-    on=without_extensions,
+    on=scenarios.without_extensions,
     level=MUST,
     spec="3.3.4",
     fix="Refuse a caller that does not ask for a required extension, or mark it as not required.",
@@ -81,3 +87,105 @@ def required_extensions(seen: Attempts) -> Remarks:
     All our other requests name the required extensions, although we implement none of them.
     """
     yield from wrong_refusals(seen, ErrorCode.EXTENSION_SUPPORT_REQUIRED)
+
+
+@check(
+    "call/binding",
+    on=scenarios.BOUND,
+    when=in_real_pairs,
+    level=INTEROP,
+    spec="5.2",
+    side=None,
+    fix="Serve each binding that the card lists, and use the one that the caller asked for.",
+)
+def binding(seen: Bound) -> Iterator[Finding | Note]:
+    """A call over HTTP+JSON or gRPC uses that binding, and gets the answer."""
+    call = seen.call
+    if others := {sent.dialect.binding for sent in call.sends} - {seen.binding}:
+        message = f"asked for {seen.binding}, and the client used {min(others)}"
+        yield Finding(message, call.exchanges, side=Side.CLIENT)
+    elif not call.is_answered:
+        yield wrong_answer(call, context=f"over {seen.binding}, ")
+    yield Note(f"the caller got the answer over {seen.binding}")
+
+
+def _meaning(received: Received) -> dict[str, str]:
+    """What must not depend on the binding. Ids, times and the words of an error may."""
+    if received.outcome == "failure":
+        return {"outcome": "failure"}
+    files = [
+        {name: part.get(name) or None for name in ("raw", "url", "mediaType", "filename")}
+        for part in received.attachments
+    ]
+    # The data of a wait may be a function call, whose id is new each time.
+    data = [part.get("data") for part in received.attachments if received.outcome == "answer"]
+    return {
+        "outcome": received.outcome,
+        "state": received.reply.state,
+        "carrier": received.reply.carrier or "",
+        "text": received.answer,
+        "files": json.dumps(files),
+        "data": json.dumps(data, sort_keys=True),
+    }
+
+
+@check(
+    "call/bindings-agree",
+    on=scenarios.COMPARED,
+    level=MUST,
+    spec="5.1",
+    side=None,
+    fix="Serve every binding from one request handler.",
+)
+def bindings_agree(comparisons: list[BindingComparison]) -> Iterator[Finding | Note]:
+    """Parts, a streamed tool call, a question and a failure each come out as over JSON-RPC."""
+    for each in comparisons:
+        usual, other = _meaning(each.usual.received), _meaning(each.other.received)
+        if name := next((name for name in usual if usual[name] != other.get(name)), None):
+            yield Finding(
+                f"expected the same {name} for {each.request}, got {quote(usual[name])} over "
+                f"JSONRPC and {quote(other[name])} over {each.binding}",
+                [*each.usual.exchanges, *each.other.exchanges],
+                FailureKind.CONTENT,
+            )
+    yield Note(f"{plural(len(comparisons), 'request')} came out as over JSONRPC")
+
+
+@check(
+    "card/extended",
+    on=scenarios.EXTENDED_CARD,
+    level=INTEROP,
+    spec="3.1.11",
+    side=None,
+    fix="Serve the extended card, and ask for it with the caller's credentials.",
+)
+def extended(call: OperationCall) -> Iterator[Finding | Note]:
+    """The caller gets the extended card, with the skill that the public card does not list.
+
+    Over the HTTP bindings the gateway demands a bearer token for it.
+    """
+    received = call.received
+    skills = [skill.get("id") for skill in as_objects((received.card or {}).get("skills"))]
+    if EXTENDED_SKILL["id"] not in skills:
+        got = "a card without its extra skill" if received.card else received.describe()
+        yield Finding(
+            f"expected the extended card, got {got}",
+            call.exchanges,
+            failure_kind(received, call.exchanges),
+        )
+    yield Note("the caller got the extended card")
+
+
+@check(
+    "rpc/extension",
+    on=scenarios.WITH_EXTENSION,
+    level=INTEROP,
+    spec="4.6.1",
+    side=None,
+    fix="Send A2A-Extensions, read it as a list, and ignore an optional extension that is unknown.",
+)
+def extension(call: Call) -> Iterator[Finding | Note]:
+    """An extension that the caller asks for, beside an unknown one, reaches the agent."""
+    if not call.is_answered:
+        yield wrong_answer(call)
+    yield Note("the agent saw its extension, and ignored the unknown one")

@@ -10,13 +10,13 @@ from a2a_interop._gateway.ingress import strip_header
 from a2a_interop._kit.driving import operation_handler
 from a2a_interop._reference import operations
 from a2a_interop._reference.server.agent import Request
-from a2a_interop._subjects.capabilities.offer_checks import (
+from a2a_interop._subjects.capabilities.checks import (
     binding,
     bindings_agree,
     extended,
     extension,
 )
-from a2a_interop._subjects.capabilities.offer_scenarios import (
+from a2a_interop._subjects.capabilities.scenarios import (
     BOUND,
     COMPARED,
     EXTENDED_CARD,

@@ -1,15 +1,42 @@
-"""Asks for the extended card, and for each capability that the card does not declare."""
+"""Asks for what a card offers beyond a plain call, and for each capability that it does not."""
 
-from a2a_interop._core import OPEN_INTERFACE, NotApplicable, Order, scenario
+import secrets
+from dataclasses import dataclass, replace
+
+from a2a_interop._core import (
+    OPEN_INTERFACE,
+    SCRIPTED_PAIR,
+    NotApplicable,
+    Order,
+    Scenario,
+    scenario,
+    with_reference_client,
+)
+from a2a_interop._gateway.ingress import require_bearer
+from a2a_interop._kit.script import EXTENSION, describe_extensions
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._peers.interfaces import required_extensions
+from a2a_interop._peers.pair import Call, Pair
+from a2a_interop._peers.running_task import new_key
 from a2a_interop._subjects.calls.odd_requests import call_as, subscribe, those_allowed, unknown_id
 from a2a_interop._subjects.calls.prompts import require_current
+from a2a_interop._subjects.calls.scenarios import (
+    BINDINGS,
+    FEATURES,
+    OperationCall,
+    operate,
+    over_each_binding,
+    plain_call,
+    require_plain_call,
+    send,
+)
 from a2a_interop._subjects.findings import Attempts
 from a2a_interop._subjects.push.scenarios import kept_task, new_config
 from a2a_interop._wire.lenient import as_object
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import EXTENSIONS_HEADER, ErrorCode, Operation
+from a2a_interop._wire.protocol import EXTENSIONS_HEADER, Binding, ErrorCode, Operation
+
+_COMPARED = (("parts", False), ("tool", True), ("question", True), ("fail", False))
 
 
 def _require_undeclared(endpoint: Endpoint, capability: str) -> None:
@@ -81,3 +108,65 @@ async def without_extensions(endpoint: Endpoint) -> Attempts:
     client = endpoint.client.with_headers({EXTENSIONS_HEADER: None})
     outcome = await call_as(endpoint, client, Operation.SEND, endpoint.message())
     return Attempts({"a message that asks for no extension": outcome}, endpoint.unknown_task)
+
+
+@dataclass(frozen=True)
+class Bound:
+    binding: Binding
+    call: Call
+
+
+def _bound(case: str) -> Scenario[Bound]:
+    async def play(pair: Pair) -> Bound:
+        await require_plain_call(pair)
+        return Bound(BINDINGS[case], await plain_call(pair, BINDINGS[case]))
+
+    return Scenario(play, SCRIPTED_PAIR, case, FEATURES[BINDINGS[case]])
+
+
+@dataclass(frozen=True)
+class BindingComparison:
+    """One request, over JSON-RPC and over another binding."""
+
+    request: str
+    binding: Binding
+    usual: Call
+    other: Call
+
+
+async def _compared(pair: Pair, binding: Binding) -> list[BindingComparison]:
+    comparisons = []
+    for behaviour, streaming in _COMPARED:
+        if streaming and "streaming" in pair.client.lacks | pair.server.variant.lacks:
+            continue
+
+        async def over_jsonrpc(behaviour: str = behaviour, streaming: bool = streaming) -> Call:
+            return await pair.call(behaviour, streaming=streaming)
+
+        usual = await pair.once(behaviour, over_jsonrpc)
+        other = await send(pair, usual.prompt, streaming=streaming, binding=binding)
+        request = f"{'a streaming' if streaming else 'a blocking'} `{behaviour}`"
+        comparisons.append(BindingComparison(request, binding, usual, other))
+    return comparisons
+
+
+async def _extended_card(pair: Pair, binding: Binding) -> OperationCall:
+    """Over HTTP the gateway demands a token. It cannot read gRPC."""
+    if binding is Binding.GRPC or "credentials" in pair.client.lacks:
+        return await operate(pair, "extended_card", binding=binding)
+    token = secrets.token_urlsafe()
+    ingress = [require_bearer(token, public_card=True)]
+    headers = {"Authorization": f"Bearer {token}"}
+    return await operate(pair, "extended_card", ingress, binding=binding, headers=headers)
+
+
+async def _with_extension(pair: Pair, binding: Binding) -> Call:
+    uris = ["https://extensions.example/unknown/v1", EXTENSION["uri"]]
+    call = await send(pair, f"inspect {new_key()}", binding=binding, extensions=uris)
+    return replace(call, expected=pair.script.answer([call.prompt], describe_extensions(uris)))
+
+
+BOUND = [_bound("rest"), _bound("grpc")]
+COMPARED = [replace(each, when=with_reference_client) for each in over_each_binding(_compared)[1:]]
+EXTENDED_CARD = over_each_binding(_extended_card, "extended-card")
+WITH_EXTENSION = over_each_binding(_with_extension, "extensions")

@@ -1,6 +1,6 @@
-"""Whether a caller can use the addresses in a card. None of them is dialled.
+"""Whether a caller can use the addresses in a card, and whether a client does.
 
-An address fails only the first of these checks that it meets, in the order of this module.
+An address in a card is judged without being dialled. It fails only the first rule that it meets.
 """
 
 import socket
@@ -9,15 +9,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from ipaddress import IPv4Address, IPv6Address, ip_address
+from urllib.parse import urlsplit
 
 import httpx
 
-from a2a_interop._core import INTEROP, MUST, Blocked, Finding, check
+from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, check
 from a2a_interop._credentials.origins import Origin
-from a2a_interop._results import FailureKind
+from a2a_interop._results import FailureKind, Side
 from a2a_interop._subjects.card.content_checks import found
 from a2a_interop._subjects.card.interface_checks import TEMPLATE
-from a2a_interop._subjects.card.scenarios import ServedCard, served_card
+from a2a_interop._subjects.card.scenarios import Routed, ServedCard, routed_call, served_card
+from a2a_interop._subjects.diagnosis import failure_kind
 from a2a_interop._text import quote
 from a2a_interop._wire.card import Interface
 from a2a_interop._wire.grpc import GrpcAddress
@@ -25,6 +27,12 @@ from a2a_interop._wire.protocol import Binding
 
 _INTERNAL_SUFFIXES = (".local", ".internal", ".localdomain", ".lan", ".home.arpa", ".svc", ".test")
 _SOCKET_SCHEMES = {"ws": "http", "wss": "https"}
+_CARDS = {
+    "public": "its public URL",
+    "prefix": "a URL under a path prefix",
+    "split": "another address than the card's own",
+    "bind": "the bind address",
+}
 
 
 class Reach(Enum):
@@ -234,3 +242,68 @@ def tls(seen: ServedCard) -> Iterator[Finding]:
     An agent on loopback or a private network is not taken to be in production.
     """
     return _judge(seen, "card/tls")
+
+
+@check(
+    "card/routing",
+    on=routed_call,
+    level=INTEROP,
+    spec="8.3.2",
+    side=None,
+    fix="Servers: advertise the address that callers dial. Clients: use the card's URL.",
+)
+def routing(seen: Routed) -> Iterator[Finding | Note]:
+    """The call arrives at the address that the card names.
+
+    When the card names a bind address, any call that arrives at all has survived it.
+    """
+    call = seen.call
+    card = f"the card names {_CARDS[seen.address]}, {seen.named_url}"
+    yield Note(simulated=seen.simulated)
+    if not call.sends:
+        is_unreachable = seen.address == "bind"
+        yield Finding(
+            f"{card}, and no call arrived: the caller got {call.received.describe()}",
+            call.exchanges,
+            FailureKind.TRANSPORT if is_unreachable else failure_kind(call.received),
+        )
+        return
+    went_to = call.sends[0].exchange.url
+    how = "" if call.card_fetches else " without reading the card"
+    if seen.address == "bind" or went_to.startswith(seen.named_url.rstrip("/")):
+        yield Note(f"{card}, and the client called {went_to}{how}")
+    else:
+        yield Finding(
+            f"{card}, but the client called {went_to}{how}",
+            call.exchanges,
+            expected=seen.named_url,
+            received=went_to,
+        )
+
+
+@check(
+    "card/error-names-cause",
+    on=routed_call,
+    when=lambda cell: cell.server.variant_name == "bind-address",
+    features=("discovery",),
+    level=INTEROP,
+    spec="8.3.2",
+    side=Side.CLIENT,
+    fix="Put the URL that could not be reached in the error.",
+)
+def error_names_cause(seen: Routed) -> Iterator[Finding | Note]:
+    """When a card's address cannot be reached, the client's error names that address.
+
+    The caller gave a URL that works, so without the card's own they have nothing to go on.
+    """
+    received = seen.call.received
+    if seen.call.sends:
+        raise Blocked("the client did not use the card's address, so it had no error to report")
+    host = urlsplit(seen.named_url).hostname or ""
+    yield Note(f"the error names {host}: {quote(received.error)}", simulated=seen.simulated)
+    if not received.error or host not in received.error.whole_text:
+        yield Finding(
+            f"expected an error that names {host}, got {received.describe()}",
+            seen.call.exchanges,
+            FailureKind.TRANSPORT,
+        )

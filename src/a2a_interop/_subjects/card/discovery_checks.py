@@ -1,24 +1,28 @@
-"""Whether there is a card, and whether it is the card that the user meant."""
+"""Whether there is a card, whether it is the one that the user meant, and how it is served."""
 
 import json
+import re
 from collections.abc import Iterator
 
-from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, check
 from a2a_interop._credentials.origins import Origin
 from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL, OLD_CARD_PATH, Discovery, redirect_of
 from a2a_interop._results import FailureKind
-from a2a_interop._subjects.card.scenarios import ExpectedCard, expected_card, found_card
+from a2a_interop._subjects.card import scenarios
+from a2a_interop._subjects.card.content_checks import found
+from a2a_interop._subjects.card.scenarios import ExpectedCard, Revalidation, ServedCard
 from a2a_interop._text import quote
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.protocol import CARD_PATH
 from a2a_interop._wire.refusals import is_login
 
 GIVE_A_CERTIFICATE = "set credential.client_certificate in a2a-interop.toml"
+_MAX_AGE = re.compile(r'(^|,)\s*max-age="?\d+"?\s*(,|$)', re.IGNORECASE)
 
 
 @check(
     "card/available",
-    on=found_card,
+    on=scenarios.found_card,
     level=MUST,
     spec="8.1",
     fix=f"Serve the card as JSON at {CARD_PATH}, or give the card's own URL.",
@@ -75,7 +79,7 @@ def _instead_of_a_card(exchange: Exchange) -> str:
 
 @check(
     "card/well-known-path",
-    on=found_card.where(lambda seen: seen.card),
+    on=scenarios.found_card.where(lambda seen: seen.card),
     level=INTEROP,
     spec="8.2",
     fix=f"Serve the card at {CARD_PATH}.",
@@ -89,7 +93,7 @@ def well_known_path(seen: Discovery) -> Iterator[Finding]:
 
 @check(
     "card/identity",
-    on=expected_card.where(lambda seen: seen.expected),
+    on=scenarios.expected_card.where(lambda seen: seen.expected),
     level=INTEROP,
     spec="4.4.1",
     fix="Deploy the intended build, or update expect_name and expect_version.",
@@ -102,3 +106,61 @@ def identity(seen: ExpectedCard) -> Iterator[Finding]:
             got = "none" if actual is None else quote(actual)
             message = f"expected the {key} {quote(expected)}, got {got}"
             yield Finding(message, [seen.exchange], FailureKind.CONTENT)
+
+
+@check(
+    "card/content-type",
+    on=scenarios.served_card,
+    level=SHOULD,
+    spec="14.3",
+    fix="Serve the card as application/json.",
+)
+def content_type(seen: ServedCard) -> Iterator[Finding]:
+    """The card is served with a JSON media type."""
+    media_type = seen.exchange.media_type
+    if media_type != "application/json" and not media_type.endswith("+json"):
+        got = quote(media_type) if media_type else "no Content-Type"
+        yield found(seen, f"expected the card as application/json, got {got}")
+
+
+@check(
+    "card/caching",
+    on=scenarios.served_card,
+    level=SHOULD,
+    spec="8.6.1",
+    fix="Send Cache-Control: max-age=300, or what suits you, and an ETag made from the card.",
+)
+def caching(seen: ServedCard) -> Iterator[Finding]:
+    """The card comes with a max-age and an ETag, so that callers need not fetch it each time."""
+    headers = seen.exchange.response_headers
+    control = headers.get("cache-control")
+    if not _MAX_AGE.search(control or ""):
+        got = quote(control) if control else "none"
+        yield found(seen, f"expected a Cache-Control header with max-age, got {got}")
+    if not headers.get("etag"):
+        yield found(seen, "expected an ETag header, got none")
+
+
+@check(
+    "card/conditional-request",
+    on=scenarios.revalidation,
+    level=SHOULD,
+    spec="8.6",
+    fix="Answer 304 only when If-None-Match holds the card's current ETag.",
+)
+def conditional_request(seen: Revalidation) -> Iterator[Finding | Note]:
+    """A caller that holds an old card gets the new one, and not 304.
+
+    The specification asks a server for an ETag and not for 304, so always to send the card passes.
+    """
+    if seen.stale.status == 304:
+        yield Finding("expected the card for an ETag that it never had, got 304", [seen.stale])
+        return
+    matching = seen.matching
+    if matching.status == 200 and matching.response_headers.get("etag") == seen.etag:
+        yield Note("the card is sent again for its own ETag, where 304 would save the transfer")
+    elif matching.status == 200:
+        raise Blocked("the card's ETag changed between two requests")
+    elif matching.status != 304:
+        got = matching.fault.message if matching.fault else f"HTTP {matching.status}"
+        raise Blocked(f"the conditional request got {got}")

@@ -1,18 +1,29 @@
-"""A card as it was found and served, and what a conditional request for it gets (§8.6)."""
+"""A card as it was found, served and signed, and where it leads a client."""
 
+import base64
+import json
+import re
+from collections.abc import Awaitable
 from dataclasses import dataclass
 from functools import cached_property
 
-from a2a_interop._core import ADDRESS, CARD, Blocked, scenario
+import httpx
+
+from a2a_interop._core import ADDRESS, ANY_PAIR, CARD, Blocked, Unsupported, scenario
 from a2a_interop._peers.agent import Agent
-from a2a_interop._peers.discovery import Discovery, card_request
+from a2a_interop._peers.discovery import Discovery, card_request, follow_redirects
+from a2a_interop._peers.pair import Call, Pair
+from a2a_interop._stacks.manifest import Address
 from a2a_interop._wire.card import Interface, legacy_interfaces, listed_interfaces
 from a2a_interop._wire.exchange import Exchange
-from a2a_interop._wire.lenient import Json, without_none
+from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text, without_none
 from a2a_interop._wire.protocol import CURRENT, LEGACY
 from a2a_interop._wire.schema import Violation, violations
 
 _MOST_INTERFACES = 200
+_MOST_SIGNATURES = 8
+_REDIRECTS = 3
+_BASE64URL = re.compile(r"[A-Za-z0-9_-]+")
 
 
 @dataclass(frozen=True)
@@ -87,3 +98,82 @@ class ExpectedCard:
 async def expected_card(agent: Agent) -> ExpectedCard:
     wanted = {"name": agent.target.expect_name, "version": agent.target.expect_version}
     return ExpectedCard(agent.card, agent.card_exchange, without_none(wanted))
+
+
+def from_base64url(text: str) -> bytes | None:
+    """None unless it is in the URL alphabet with no padding, as RFC 7515 demands."""
+    if not _BASE64URL.fullmatch(text) or len(text) % 4 == 1:
+        return None
+    return base64.urlsafe_b64decode(text + "==")
+
+
+def json_object(data: bytes | None) -> Json | None:
+    try:
+        value = json.loads(data or b"")
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+@dataclass(frozen=True)
+class Signature:
+    label: str
+    protected: str
+    value: bytes | None
+    header: Json | None
+    """The protected header, if it can be read."""
+    unprotected: Json
+
+    def parameter(self, name: str) -> str:
+        return as_text((self.unprotected | (self.header or {})).get(name))
+
+
+@dataclass(frozen=True)
+class SignedCard:
+    served: ServedCard
+    signatures: list[Signature]
+    key_sets: dict[str, Exchange]
+    """By `jku`, for those on an origin that we may reach."""
+
+
+@scenario(CARD)
+async def signed_card(agent: Agent) -> SignedCard:
+    if not agent.card.get("signatures"):
+        raise Unsupported("the card is not signed")
+
+    def get(url: httpx.URL) -> Awaitable[Exchange]:
+        return agent.send(agent.access.http.build_request("GET", url))
+
+    entries = as_objects(agent.card.get("signatures"))[:_MOST_SIGNATURES]
+    signatures = [_read(index, entry) for index, entry in enumerate(entries)]
+    urls = filter(agent.access.allows, dict.fromkeys(each.parameter("jku") for each in signatures))
+    key_sets = {
+        url: await follow_redirects(agent.access, httpx.URL(url), get, _REDIRECTS) for url in urls
+    }
+    return SignedCard(await served_card(agent), signatures, key_sets)
+
+
+def _read(index: int, entry: Json) -> Signature:
+    protected = as_text(entry.get("protected"))
+    return Signature(
+        label=f"signatures[{index}]",
+        protected=protected,
+        value=from_base64url(as_text(entry.get("signature"))),
+        header=json_object(from_base64url(protected)),
+        unprotected=as_object(entry.get("header")),
+    )
+
+
+@dataclass(frozen=True)
+class Routed:
+    call: Call
+    address: Address
+    named_url: str
+    """Where the server was told that callers reach it."""
+    simulated: str | None
+
+
+@scenario(ANY_PAIR)
+async def routed_call(pair: Pair) -> Routed:
+    server = pair.server
+    return Routed(await pair.control(), server.variant.address, server.public_url, server.simulated)

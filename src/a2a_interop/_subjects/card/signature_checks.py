@@ -7,12 +7,7 @@ from collections.abc import Iterator
 from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Note, check
 from a2a_interop._credentials.origins import OriginRefused
 from a2a_interop._subjects.card.content_checks import found, shape
-from a2a_interop._subjects.card.signature_scenarios import (
-    Signature,
-    SignedCard,
-    json_object,
-    signed_card,
-)
+from a2a_interop._subjects.card.scenarios import Signature, SignedCard, json_object, signed_card
 from a2a_interop._text import quote
 from a2a_interop._wire.canonical import Form, signed_forms
 from a2a_interop._wire.lenient import Json, as_objects, as_text

@@ -11,12 +11,8 @@ from a2a_interop._peers.case_host import PLAYS_PATH
 from a2a_interop._reference.cases.case import Answer, Failure, Glimpse, Unfinished, Wait
 from a2a_interop._reference.cases.endings import next_turn_after_a_task
 from a2a_interop._results import FailureKind, Side
-from a2a_interop._subjects.clients.scenarios import (
-    Played,
-    cases_of_check,
-    one_error_twice,
-    scenarios_of,
-)
+from a2a_interop._subjects.clients import scenarios
+from a2a_interop._subjects.clients.scenarios import Played
 from a2a_interop._subjects.diagnosis import failure_kind
 from a2a_interop._text import quote
 from a2a_interop._wire.reply import Carrier
@@ -106,7 +102,7 @@ def _judge(played: Played) -> Remarks:
 
 
 def _of_its_cases(check_id: str, **declared: Any) -> Callable[[Judge[Played]], Check[Played]]:
-    return check(check_id, on=cases_of_check(check_id), side=Side.CLIENT, **declared)
+    return check(check_id, on=scenarios.cases_of_check(check_id), side=Side.CLIENT, **declared)
 
 
 @_of_its_cases(
@@ -192,7 +188,7 @@ def error_surfaced(played: Played) -> Remarks:
 
 @check(
     "rpc/error-type-kept",
-    on=one_error_twice,
+    on=scenarios.one_error_twice,
     level=INTEROP,
     spec="3.3.2",
     side=Side.CLIENT,
@@ -309,7 +305,7 @@ def credential_confined(played: Played) -> Remarks:
 
 @check(
     "rpc/request-shape",
-    on=scenarios_of(next_turn_after_a_task),
+    on=scenarios.scenarios_of(next_turn_after_a_task),
     level=MUST,
     spec="3.2.1",
     side=Side.CLIENT,

@@ -16,21 +16,15 @@ from a2a_interop._core import (
 )
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
-from a2a_interop._subjects.conversations.scenarios import (
-    FAILING,
-    QUESTIONED,
-    Failure,
-    new_context,
-    overlapping,
-    remembering,
-)
+from a2a_interop._subjects.conversations import scenarios
+from a2a_interop._subjects.conversations.scenarios import Failure
 from a2a_interop._subjects.diagnosis import failure_kind, wrong_answer
 from a2a_interop._text import quote
 
 
 @check(
     "task/memory",
-    on=remembering,
+    on=scenarios.remembering,
     when=in_real_pairs,
     level=SHOULD,
     spec="3.4.3",
@@ -60,7 +54,7 @@ def memory(turns: list[Call]) -> Iterator[Finding | Note]:
 
 @check(
     "task/contexts-apart",
-    on=new_context,
+    on=scenarios.new_context,
     when=against_reference,
     level=INTEROP,
     spec="3.4.1",
@@ -76,7 +70,7 @@ def contexts_apart(call: Call) -> Iterator[Finding | Note]:
 
 @check(
     "task/input-required",
-    on=QUESTIONED,
+    on=scenarios.QUESTIONED,
     level=INTEROP,
     spec="3.4.3",
     side=None,
@@ -113,7 +107,7 @@ def input_required(turns: list[Call]) -> Iterator[Finding | Note]:
 
 @check(
     "task/failure-reported",
-    on=FAILING[0],
+    on=scenarios.FAILING[0],
     when=in_real_pairs,
     level=INTEROP,
     spec="3.3.2",
@@ -136,7 +130,7 @@ def failure_reported(seen: Failure) -> Iterator[Finding | Note]:
 
 @check(
     "task/failure-private",
-    on=FAILING,
+    on=scenarios.FAILING,
     when=with_reference_client,
     level=INTEROP,
     spec="3.3.2",
@@ -168,7 +162,7 @@ def failure_private(seen: Failure) -> Iterator[Finding | Note]:
 
 @check(
     "call/concurrent",
-    on=overlapping,
+    on=scenarios.overlapping,
     when=against_reference,
     level=INTEROP,
     spec="3.1.1",

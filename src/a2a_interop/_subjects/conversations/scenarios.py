@@ -10,12 +10,12 @@ from a2a_interop._core import SCRIPTED_PAIR, scenario
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._peers.pair import Call, Pair, converse, text_message
 from a2a_interop._peers.running_task import PATIENCE, new_key
-from a2a_interop._subjects.calls.driver_operations import (
+from a2a_interop._subjects.calls.scenarios import (
     converse_in,
+    in_both_modes,
     over_each_binding,
     require_plain_call,
 )
-from a2a_interop._subjects.calls.scenarios import in_both_modes
 from a2a_interop._wire.protocol import Binding
 
 _AT_ONCE = 3

@@ -1,13 +1,33 @@
-"""Who a hosting platform lets in, and which of its settings explains that."""
+"""Whom a hosting platform lets in to a deployed agent, and whether the card leads there."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from a2a_interop._core import MUST, Blocked, Finding, Note, Unsupported, check
+from a2a_interop._core import (
+    CARD,
+    INTEROP,
+    MUST,
+    Blocked,
+    Finding,
+    NotApplicable,
+    Note,
+    Unsupported,
+    check,
+    scenario,
+)
+from a2a_interop._credentials.origins import Origin
+from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.agent_stack import platform_of
 from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL
+from a2a_interop._peers.platform import Platform
 from a2a_interop._results import FailureKind, Side
-from a2a_interop._subjects.hosting.ingress_scenarios import IngressAccess, ingress_access
+from a2a_interop._subjects.card.address_checks import Reach, reach_of
+from a2a_interop._subjects.card.scenarios import ServedCard, served_card
+from a2a_interop._subjects.hosting.scenarios import IngressAccess, ingress_access
+from a2a_interop._text import quote
+from a2a_interop._wire.card import interfaces_of
 from a2a_interop._wire.outcome import Outcome
+from a2a_interop._wire.protocol import Binding
 from a2a_interop._wire.refusals import is_denied, is_login
 
 
@@ -101,3 +121,50 @@ def wrong_audience(seen: IngressAccess) -> Iterator[Finding | Note]:
         message = "expected a token for another audience to be refused, and it got in"
         yield denial(message, seen.other_audience)
     yield Note(f"a token for another audience gets HTTP {seen.other_audience.exchange.status}")
+
+
+@dataclass(frozen=True)
+class HostedCard:
+    served: ServedCard
+    platform: Platform
+
+
+@scenario(CARD, when=lambda cell: platform_of(cell).ends_tls)
+async def hosted_card(agent: Agent) -> HostedCard:
+    if not agent.platform.stands_before(agent.target):
+        raise NotApplicable
+    return HostedCard(await served_card(agent), agent.platform)
+
+
+def _leads_to_the_platform(url: str, card_url: str, platform: Platform) -> bool:
+    origin = Origin.of(url)
+    if origin == Origin.of(card_url):
+        return platform.service_in(url) == platform.service_in(card_url)
+    # A custom domain, or a gateway, may stand before the platform.
+    return origin is not None and origin.scheme == "https" and reach_of(origin.host) is Reach.PUBLIC
+
+
+@check(
+    "platform/card-url",
+    on=hosted_card,
+    level=INTEROP,
+    spec="8.3.2",
+    fix="Tell the server the URL that callers dial. bedrock-agentcore reads AGENTCORE_RUNTIME_URL.",
+)
+def card_url(hosted: HostedCard) -> Iterator[Finding | Note]:
+    """The card names the platform's https address, and not the container's own.
+
+    The platform ends TLS, and AgentCore removes a path too, so the container cannot work it out.
+    """
+    seen = hosted.served
+    served_at = seen.exchange.url
+    urls = [each.url for each in interfaces_of(seen.card) if each.binding != Binding.GRPC]
+    if not served_at.startswith("https://"):
+        raise Blocked("the platform serves https, and this address is plain http")
+    if not urls:
+        raise Blocked("the card declares no HTTP interface")
+    for url in urls:
+        if not _leads_to_the_platform(url, served_at, hosted.platform):
+            base = served_at.partition("/.well-known/")[0]
+            yield Finding(f"expected {base} in the card, got {quote(url)}", [seen.exchange])
+    yield Note(f"the card names {quote(urls[0])}")

@@ -8,9 +8,9 @@ from operator import eq
 from a2a_interop._core import INTEROP, Finding, Note, against_reference, check, in_real_pairs
 from a2a_interop._peers.pair import Call
 from a2a_interop._subjects.diagnosis import failure_kind
+from a2a_interop._subjects.parts import scenarios
 from a2a_interop._subjects.parts.attachments import holds_the_same, inspected
-from a2a_interop._subjects.parts.generated_scenarios import GENERATED, Generated
-from a2a_interop._subjects.parts.scenarios import FROM_AGENT, LARGE, TO_AGENT, Carried
+from a2a_interop._subjects.parts.scenarios import Carried, Generated
 from a2a_interop._text import plural, quote, shorten
 from a2a_interop._wire.lenient import Json
 
@@ -40,7 +40,7 @@ def _what_the_model_got(call: Call) -> str:
 
 @check(
     "parts/to-agent",
-    on=TO_AGENT,
+    on=scenarios.TO_AGENT,
     when=in_real_pairs,
     level=INTEROP,
     spec="4.1.6",
@@ -65,7 +65,7 @@ def _as_file(kind: str, arrived: Json) -> str:
 
 @check(
     "parts/from-agent",
-    on=FROM_AGENT,
+    on=scenarios.FROM_AGENT,
     when=in_real_pairs,
     level=INTEROP,
     spec="4.1.6",
@@ -110,7 +110,7 @@ def _difference(call: Call) -> str:
 
 @check(
     "parts/large-text",
-    on=LARGE,
+    on=scenarios.LARGE,
     when=against_reference,
     level=INTEROP,
     spec="4.1.6",
@@ -135,7 +135,7 @@ def large_text(call: Call) -> Iterator[Finding | Note]:
 
 @check(
     "parts/generated",
-    on=GENERATED,
+    on=scenarios.GENERATED,
     level=INTEROP,
     spec="4.1.6",
     side=None,

@@ -11,7 +11,7 @@ from a2a_interop._faults.proof import pair_proof
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._subjects.parts.checks import from_agent, generated, large_text, to_agent
-from a2a_interop._subjects.parts.generated_scenarios import GENERATED
+from a2a_interop._subjects.parts.scenarios import GENERATED
 from a2a_interop._wire.lenient import Json
 
 

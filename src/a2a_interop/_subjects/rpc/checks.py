@@ -1,16 +1,12 @@
-"""Requests that an agent must refuse, and the error that it must refuse each with."""
+"""Requests that an agent must refuse, and unusual ones that it must serve like any other."""
 
-from a2a_interop._core import MUST, SHOULD, Note, Remarks, check
+from collections.abc import Iterator
+
+from a2a_interop._core import INTEROP, MUST, SHOULD, Finding, Note, Remarks, check
 from a2a_interop._subjects.findings import Attempts, unexpected, wrong_refusals
-from a2a_interop._subjects.rpc.scenarios import (
-    incomplete_messages,
-    no_message,
-    no_request,
-    no_such_method,
-    not_json,
-    unknown_media_type,
-    values_out_of_range,
-)
+from a2a_interop._subjects.rpc import scenarios
+from a2a_interop._subjects.versions.checks import served_alike
+from a2a_interop._subjects.versions.scenarios import Variation
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import ErrorCode
 from a2a_interop._wire.refusals import is_crash
@@ -18,7 +14,7 @@ from a2a_interop._wire.refusals import is_crash
 
 @check(
     "rpc/parse-error",
-    on=not_json,
+    on=scenarios.not_json,
     level=MUST,
     spec="9.5",
     fix="Catch the JSON parser's exception, and answer -32700 or, over HTTP+JSON, 400.",
@@ -30,7 +26,7 @@ def parse_error(seen: Attempts) -> Remarks:
 
 @check(
     "rpc/invalid-request",
-    on=no_request,
+    on=scenarios.no_request,
     level=MUST,
     spec="9.5",
     fix='Answer -32600 unless the body has "jsonrpc": "2.0" and a method.',
@@ -42,7 +38,7 @@ def invalid_request(seen: Attempts) -> Remarks:
 
 @check(
     "rpc/unknown-method",
-    on=no_such_method,
+    on=scenarios.no_such_method,
     level=MUST,
     spec="9.5",
     fix="Answer an unknown method with -32601.",
@@ -54,7 +50,7 @@ def unknown_method(seen: Attempts) -> Remarks:
 
 @check(
     "rpc/invalid-params",
-    on=no_message,
+    on=scenarios.no_message,
     level=MUST,
     spec="3.3.2",
     fix="Validate parameters before any work, and answer -32602, 400 or INVALID_ARGUMENT.",
@@ -66,7 +62,7 @@ def invalid_params(seen: Attempts) -> Remarks:
 
 @check(
     "rpc/required-fields",
-    on=incomplete_messages,
+    on=scenarios.incomplete_messages,
     level=SHOULD,
     spec="5.7",
     fix="Refuse a message that lacks a field that the proto marks as required.",
@@ -79,7 +75,7 @@ def required_fields(seen: Attempts) -> Remarks:
 
 @check(
     "rpc/unsupported-media",
-    on=unknown_media_type,
+    on=scenarios.unknown_media_type,
     level=SHOULD,
     spec="3.1.1",
     fix="Refuse a part whose media type you cannot read with ContentTypeNotSupportedError.",
@@ -98,7 +94,7 @@ def unsupported_media(outcome: Outcome) -> Remarks:
 
 @check(
     "rpc/out-of-range",
-    on=values_out_of_range,
+    on=scenarios.values_out_of_range,
     level=MUST,
     spec="3.3.2",
     fix="Check each number, state and page token before you use it.",
@@ -108,3 +104,55 @@ def out_of_range(outcomes: dict[str, Outcome]) -> Remarks:
     for what, outcome in outcomes.items():
         if outcome.fault or is_crash(outcome):
             yield unexpected(f"a validation error for {what}", outcome)
+
+
+@check(
+    "rpc/unknown-fields",
+    on=scenarios.with_later_field,
+    level=SHOULD,
+    spec="5.7",
+    fix="Ignore fields that you do not know. With protobuf, parse with ignore_unknown_fields.",
+)
+def unknown_fields(seen: Variation) -> Iterator[Finding]:
+    """A field from a later version of the protocol does not make a request fail."""
+    yield from served_alike(seen, "a request with an unknown field")
+
+
+@check(
+    "rpc/numeric-id",
+    on=scenarios.with_id_0,
+    level=MUST,
+    spec="9.3",
+    fix="Accept any number as a request's id, 0 included.",
+)
+def numeric_id(seen: Variation) -> Iterator[Finding]:
+    """A JSON-RPC request whose id is the number 0 is served."""
+    yield from served_alike(seen, "a request with the id 0")
+
+
+@check(
+    "rpc/request-media-type",
+    on=scenarios.with_own_media_type,
+    level=SHOULD,
+    spec="11.1",
+    fix="Parse a body of the type application/a2a+json as JSON.",
+)
+def request_media_type(seen: Variation) -> Iterator[Finding]:
+    """Over HTTP+JSON, a request of the type application/a2a+json is served."""
+    yield from served_alike(seen, "a request of the type application/a2a+json")
+
+
+@check(
+    "rpc/upgrade-ignored",
+    on=scenarios.with_upgrade,
+    level=INTEROP,
+    spec="9.1",
+    fix="Read the body although you decline the upgrade. With uvicorn, pass --http h11.",
+)
+def upgrade_ignored(seen: Variation) -> Iterator[Finding]:
+    """Over plain HTTP, a request that offers an upgrade to HTTP/2 is served.
+
+    Java's HTTP client makes that offer by default, and some servers then lose the body.
+    """
+    if seen.varied.exchange.status != 101:
+        yield from served_alike(seen, "a request that offers an upgrade to h2c")

@@ -1,12 +1,13 @@
-"""What surrounds each result and error, judged on every response that an interface gave."""
+"""Each result and error, and what surrounds it, judged on every response of an interface."""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from a2a_interop._core import INTEROP, MUST, SHOULD, Finding, Note, check
-from a2a_interop._subjects.rpc.scenarios import every_response, responses_in
+from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._subjects.calls.readability import CHECK_OF_KIND, SHAPE
+from a2a_interop._subjects.rpc.scenarios import every_response, every_result, responses_in
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
@@ -20,6 +21,7 @@ from a2a_interop._wire.protocol import (
     Operation,
 )
 from a2a_interop._wire.refusals import has_status_of, is_denied
+from a2a_interop._wire.schema import Violation
 
 Outcomes = Sequence[Outcome]
 _OVER_JSONRPC = responses_in(lambda dialect: dialect.binding is Binding.JSONRPC)
@@ -33,6 +35,7 @@ _STACK_TRACE = re.compile(
     r'Traceback \(most recent call last\)|File "[^"\n]{1,300}", line \d+|goroutine \d+ \[running\]'
     r"|\n\s+at [\w$.<> ]{1,200}\([^()\n]{1,300}:\d+(?::\d+)?\)"
 )
+Departures = Sequence[tuple[Outcome, list[Violation]]]
 
 
 def _envelopes(outcomes: Outcomes) -> Iterator[tuple[Outcome, Json]]:
@@ -243,3 +246,69 @@ def no_stack_trace(outcomes: Outcomes) -> Iterator[Finding]:
                 message = f"expected a plain error from {outcome.operation}, got a stack trace"
                 yield Finding(message, [outcome.exchange])
                 return
+
+
+def _findings(seen: Departures, check_id: str) -> Iterator[Finding | Note]:
+    if not any(outcome.raw_results for outcome, _ in seen):
+        raise Blocked("no call gave a result")
+    reported = set()
+    for outcome, violations in seen:
+        for violation in violations:
+            # One field that is wrong in every object is one finding.
+            field = violation.kind, violation.path.rpartition(".")[2].partition("[")[0]
+            if CHECK_OF_KIND.get(violation.kind, SHAPE) == check_id and field not in reported:
+                reported.add(field)
+                message = f"in the reply to {outcome.operation}, {violation}"
+                yield Finding(message, [outcome.exchange])
+    yield Note(f"judged {plural(sum(len(each.raw_results) for each, _ in seen), 'result')}")
+
+
+@check(
+    SHAPE,
+    on=every_result,
+    level=MUST,
+    spec="5.7",
+    fix="Build replies from an SDK's types, or compare the field with its definition in the proto.",
+)
+def result_shape(seen: Departures) -> Iterator[Finding | Note]:
+    """Every result and event has its required fields, with the right types and enum values.
+
+    Unknown fields are legal, and so is a default value that ProtoJSON leaves out.
+    """
+    yield from _findings(seen, SHAPE)
+
+
+@check(
+    "rpc/field-spelling",
+    on=every_result,
+    level=MUST,
+    spec="5.5",
+    fix="Serialise with the JSON names of fields, not with those of the proto or your language.",
+)
+def field_spelling(seen: Departures) -> Iterator[Finding | Note]:
+    """Every field in a result is spelt in camelCase."""
+    yield from _findings(seen, "rpc/field-spelling")
+
+
+@check(
+    "version/dialect",
+    on=every_result,
+    level=MUST,
+    spec="3.6.2",
+    fix="Change the shape of replies together with the method names: wrappers, enums and `kind`.",
+)
+def dialect(seen: Departures) -> Iterator[Finding | Note]:
+    """A request in one version of the protocol is answered in that version."""
+    yield from _findings(seen, "version/dialect")
+
+
+@check(
+    "task/timestamps",
+    on=every_result,
+    level=MUST,
+    spec="5.6.1",
+    fix="Write times in UTC, like 2026-03-12T09:30:00.000Z.",
+)
+def timestamps(seen: Departures) -> Iterator[Finding | Note]:
+    """Every timestamp is ISO 8601 and, in 1.0, ends in Z."""
+    yield from _findings(seen, "task/timestamps")

@@ -11,7 +11,7 @@ from a2a_interop._core import Blocked
 from a2a_interop._gateway.listener import Ingress, replaying
 from a2a_interop._peers.pair import Call, Pair, text_message
 from a2a_interop._peers.running_task import RunningTask
-from a2a_interop._subjects.calls.driver_operations import OperationCall, operate, over_each_binding
+from a2a_interop._subjects.calls.scenarios import OperationCall, operate, over_each_binding
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.outcome import recognise
 from a2a_interop._wire.protocol import Binding, Operation

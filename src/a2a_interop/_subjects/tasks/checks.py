@@ -6,21 +6,10 @@ from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, che
 from a2a_interop._results import FailureKind
 from a2a_interop._subjects.calls.prompts import NO_TASK, AnsweredPrompt, first_turn, has_task
 from a2a_interop._subjects.findings import unexpected
+from a2a_interop._subjects.tasks import scenarios
 from a2a_interop._subjects.tasks.listing_scenarios import Histories, tasks_in, trimmed_histories
 from a2a_interop._subjects.tasks.refusal_scenarios import Continuation, continuation
-from a2a_interop._subjects.tasks.retrieval_scenarios import (
-    NOTICEABLE_SECONDS,
-    Retrieval,
-    retrievals,
-)
-from a2a_interop._subjects.tasks.scenarios import (
-    FollowUp,
-    InContext,
-    background_work,
-    contexts,
-    every_reply,
-    not_waiting,
-)
+from a2a_interop._subjects.tasks.scenarios import NOTICEABLE_SECONDS, FollowUp, InContext, Retrieval
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
 from a2a_interop._wire.outcome import Outcome
@@ -48,7 +37,7 @@ def blocking(turn: AnsweredPrompt) -> Iterator[Finding]:
 
 @check(
     "task/retrievable",
-    on=retrievals,
+    on=scenarios.retrievals,
     level=MUST,
     spec="3.1.3",
     fix="Keep tasks in a store that every replica shares, at least until they have ended.",
@@ -86,7 +75,7 @@ def _retrieval_faults(turn: AnsweredPrompt, trace: Outcome | None) -> Iterator[F
 
 @check(
     "task/finishes",
-    on=background_work,
+    on=scenarios.background_work,
     level=INTEROP,
     spec="3.3.3",
     fix="End every task, also when its handler raises. If the work is just slow, raise --timeout.",
@@ -117,7 +106,7 @@ def question_given(turn: AnsweredPrompt) -> Iterator[Finding]:
 
 @check(
     "task/return-immediately",
-    on=not_waiting,
+    on=scenarios.not_waiting,
     level=SHOULD,
     spec="3.2.2",
     fix="Publish the task before the work starts, and reply with it if returnImmediately is set.",
@@ -140,7 +129,7 @@ def return_immediately(seen: FollowUp) -> Iterator[Finding]:
 
 @check(
     "task/context-kept",
-    on=contexts,
+    on=scenarios.contexts,
     level=MUST,
     spec="3.4.1",
     fix="Use the contextId that the message carries, or refuse the message. Never make a new one.",
@@ -183,7 +172,7 @@ def _tasks_of(outcome: Outcome) -> list[Json]:
 
 @check(
     "task/unique-ids",
-    on=every_reply,
+    on=scenarios.every_reply,
     level=MUST,
     spec="3.4.2",
     fix="Make a fresh id, such as a UUID, for each new task and for each artifact in a task.",
@@ -262,3 +251,38 @@ def continues(seen: Continuation) -> Iterator[Finding]:
         if old and new and old != new:
             message = f"expected the {name} {quote(old)} to go on, got {quote(new)}"
             yield Finding(message, [seen.outcome.exchange])
+
+
+def _misplaced(outcome: Outcome) -> Iterator[str]:
+    reply = outcome.reply
+    if reply.message and not reply.context_id and outcome.dialect.version == CURRENT:
+        yield "expected a contextId on the agent's message, got none"
+    for message in filter(None, [*reply.progress, reply.status_message]):
+        for key, own in (("taskId", reply.task_id), ("contextId", reply.context_id)):
+            if own and as_text(message.get(key)) not in ("", own):
+                yield f"expected a status message to carry its task's {key}, got another"
+
+
+@check(
+    "task/message-ids",
+    on=scenarios.every_reply,
+    level=SHOULD,
+    spec="4.1.4",
+    fix="Give each message a fresh messageId, its contextId, and the id of no task but its own.",
+)
+def ids(outcomes: Sequence[Outcome]) -> Iterator[Finding]:
+    """The agent's message has an id of its own, and names its own context and task.
+
+    Only comments in the proto ask for this, and §3.4.1 leaves contexts optional, so it is a
+    `should` here.
+    """
+    earlier: dict[str, Outcome] = {}
+    for outcome in outcomes:
+        if not outcome.operation.sends_message:
+            continue
+        for message in _misplaced(outcome):
+            yield Finding(message, [outcome.exchange])
+        message_id = as_text((outcome.reply.message or {}).get("messageId"))
+        if message_id and (first := earlier.setdefault(message_id, outcome)) is not outcome:
+            message = f"expected a new messageId on each reply, got {quote(message_id)} again"
+            yield Finding(message, [first.exchange, outcome.exchange])

@@ -8,8 +8,8 @@ from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.proof import pair_proof
 from a2a_interop._reference.server.agent import Request
-from a2a_interop._subjects.push.delivery_checks import authorization, delivered, token
-from a2a_interop._subjects.push.delivery_scenarios import PUSHED
+from a2a_interop._subjects.push.checks import authorization, delivered, token
+from a2a_interop._subjects.push.scenarios import PUSHED
 from a2a_interop._subjects.streams.resubscribe_scenarios import RESUMED
 from a2a_interop._subjects.streams.subscription_checks import resubscribe
 from a2a_interop._subjects.tasks.running_task_checks import cancel_stops_work, polling

@@ -7,7 +7,7 @@ from functools import partial
 from a2a_interop._core import Blocked
 from a2a_interop._peers.pair import Pair, text_message
 from a2a_interop._peers.running_task import PATIENCE, RunningTask
-from a2a_interop._subjects.calls.driver_operations import OperationCall, operate, over_each_binding
+from a2a_interop._subjects.calls.scenarios import OperationCall, operate, over_each_binding
 from a2a_interop._waiting import wait_until
 from a2a_interop._wire.protocol import SETTLED_STATES, Binding
 

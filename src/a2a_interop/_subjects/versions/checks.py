@@ -1,20 +1,26 @@
-"""An agent refuses the versions that it does not serve, and reads a missing one as 0.3."""
+"""The A2A-Version header: sent by the client, lost by a gateway, read by the server."""
 
 from collections.abc import Iterator, Sequence
+from urllib.parse import parse_qs, urlsplit
 
-from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, Unsupported, check
+from a2a_interop._peers.pair import Call
+from a2a_interop._results import Side
+from a2a_interop._subjects.calls.scenarios import PLAIN
+from a2a_interop._subjects.diagnosis import require_reply, require_send, wrong_answer
 from a2a_interop._subjects.findings import Attempts, unexpected, wrong_refusals
+from a2a_interop._subjects.versions import scenarios
 from a2a_interop._subjects.versions.scenarios import (
+    IMPOSSIBLE_VERSION,
+    Mismatched,
+    Tampered,
     Unversioned,
     Variation,
     Versioned,
-    later_major,
-    later_minor,
-    no_version,
-    with_patch_number,
 )
+from a2a_interop._text import quote
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import LEGACY, ErrorCode
+from a2a_interop._wire.protocol import LEGACY, VERSION_HEADER, ErrorCode, major_minor
 
 
 def served_alike(seen: Variation, request: str) -> Iterator[Finding]:
@@ -33,7 +39,7 @@ def _served(expectation: str, outcomes: Sequence[Outcome]) -> Finding:
 
 @check(
     "version/unsupported-refused",
-    on=later_major,
+    on=scenarios.later_major,
     level=MUST,
     spec="3.6.2",
     fix="Compare the major and minor numbers of A2A-Version with what the interface serves, and "
@@ -53,7 +59,7 @@ def unsupported_refused(seen: Versioned) -> Iterator[Finding | Note]:
 
 @check(
     "version/minor-refused",
-    on=later_minor,
+    on=scenarios.later_minor,
     level=SHOULD,
     spec="3.6.2",
     fix="Compare the minor number of A2A-Version as well as the major one.",
@@ -69,7 +75,7 @@ def minor_refused(seen: Attempts) -> Iterator[Finding | Note]:
 
 @check(
     "version/patch-ignored",
-    on=with_patch_number,
+    on=scenarios.with_patch_number,
     level=MUST,
     spec="3.6",
     fix="Cut A2A-Version down to its major and minor numbers before you compare it.",
@@ -81,7 +87,7 @@ def patch_ignored(seen: Variation) -> Iterator[Finding]:
 
 @check(
     "version/default",
-    on=no_version,
+    on=scenarios.no_version,
     level=MUST,
     spec="3.6.2",
     fix="Read a missing or empty A2A-Version as 0.3: serve the request as 0.3, or refuse it with "
@@ -106,3 +112,136 @@ def default(seen: Unversioned) -> Iterator[Finding | Note]:
     elif varied.error is None or varied.error.code == ErrorCode.TASK_NOT_FOUND:
         message = "expected a request without A2A-Version to be read as 0.3, and 1.0 was served"
         yield Finding(message, [varied.exchange])
+
+
+@check(
+    "version/header-sent",
+    on=PLAIN,
+    level=MUST,
+    spec="3.6.1",
+    side=Side.CLIENT,
+    fix="Send A2A-Version, naming the version that the request is written in.",
+)
+def header_sent(call: Call) -> Iterator[Finding | Note]:
+    """Each request names its protocol version. Only a 0.3 client may leave it out."""
+    version = require_send(call).dialect.version
+    for outcome in call.operations:
+        exchange = outcome.exchange
+        in_query = parse_qs(urlsplit(exchange.url).query).get(VERSION_HEADER, [""])[0]
+        claimed = exchange.request_headers.get(VERSION_HEADER) or in_query
+        if major_minor(claimed or LEGACY) != outcome.dialect.version:
+            got = quote(claimed) if claimed else "none"
+            yield Finding(
+                f"expected {VERSION_HEADER}: {outcome.dialect.version} "
+                f"on {outcome.operation}, got {got}",
+                [exchange],
+            )
+    yield Note(f"the client spoke {version}, and its {VERSION_HEADER} agrees")
+
+
+def _read_as(version: str, seen: Tampered) -> Iterator[Finding | Note]:
+    """Judge a server that was told `version`, whatever the request was written in."""
+    require_reply(seen.intact)
+    sent = require_send(seen.tampered)
+    if sent.dialect.version == version:
+        if not sent.succeeded:
+            yield _mishandled(f"a {version} call to be served", sent)
+        yield Note(f"the call was written in {version}, and was served")
+    elif version in seen.server_protocols:
+        if sent.succeeded or not sent.error or sent.error.code is None:
+            yield _mishandled(f"a {sent.dialect.version} method to be refused in {version}", sent)
+        yield Note(f"the server read it as {version}, and refused it with {sent.describe()}")
+    else:
+        if not sent.error or sent.error.code != ErrorCode.VERSION_NOT_SUPPORTED:
+            yield _mishandled(f"error -32009 for the undeclared version {version}", sent)
+        yield Note(f"the server rightly refused with {sent.describe()}")
+
+
+def _mishandled(expected: str, sent: Outcome) -> Finding:
+    return Finding(f"expected {expected}, got {sent.describe()}", [sent.exchange])
+
+
+@check(
+    "version/absent-is-0.3",
+    on=scenarios.STRIPPED,
+    negative_control=True,
+    level=MUST,
+    spec="3.6.2",
+    fix="Read a missing A2A-Version as 0.3, and refuse it unless the interface serves 0.3.",
+)
+def absent_is_legacy(seen: Tampered) -> Iterator[Finding | Note]:
+    """A request that lost its version header is read as 0.3, so a 1.0-only server refuses it."""
+    return _read_as(LEGACY, seen)
+
+
+@check(
+    "version/explicit-0.3",
+    on=scenarios.EXPLICIT_LEGACY,
+    level=MUST,
+    spec="3.6.2",
+    fix="Answer -32009 unless the interface serves 0.3, and never answer it in 1.0.",
+)
+def explicit_legacy(seen: Tampered) -> Iterator[Finding | Note]:
+    """A request that says 0.3 is handled as 0.3, or refused."""
+    return _read_as(LEGACY, seen)
+
+
+@check(
+    "version/impossible",
+    on=scenarios.IMPOSSIBLE,
+    level=MUST,
+    spec="3.6.2",
+    fix="Answer VersionNotSupportedError (-32009) to a version that the interface does not serve.",
+)
+def impossible(seen: Tampered) -> Iterator[Finding | Note]:
+    """A request for a version that does not exist is refused with VersionNotSupportedError."""
+    if not seen.knows_the_header:
+        raise Unsupported(f"the server speaks only {LEGACY}, which has no {VERSION_HEADER}")
+    return _read_as(IMPOSSIBLE_VERSION, seen)
+
+
+@check(
+    "version/survives-stripping",
+    on=scenarios.STRIPPED,
+    negative_control=True,
+    level=INTEROP,
+    spec="3.6.2",
+    side=Side.GATEWAY,
+    fix="Have the gateway forward A2A-Version.",
+)
+def survives_stripping(seen: Tampered) -> Iterator[Finding | Note]:
+    """The call still works when a gateway drops A2A-Version.
+
+    A 1.0-only server is right to refuse such a call, and it is broken all the same.
+    """
+    if not seen.intact.is_answered:
+        raise Blocked("the call fails with the header too", by="call/answer")
+    if not seen.tampered.is_answered:
+        yield wrong_answer(seen.tampered, context=f"with {VERSION_HEADER} removed, ")
+    yield Note(f"the caller got the answer with {VERSION_HEADER} removed")
+
+
+@check(
+    "version/none-in-common",
+    on=scenarios.mismatched_versions,
+    level=INTEROP,
+    spec="3.6.3",
+    side=Side.CLIENT,
+    fix="Report a refusal or a card that cannot be read as an error.",
+)
+def none_in_common(seen: Mismatched) -> Iterator[Finding | Note]:
+    """Stacks that declare no protocol version in common do not appear to succeed.
+
+    Such a pair gets this one result, `unsupported`, with what the caller saw when it tried.
+    """
+    received = seen.call.received
+    declared = (
+        f"the client speaks {' and '.join(seen.client_protocols)} "
+        f"and the server {' and '.join(seen.server_protocols)}"
+    )
+    if received.outcome == "answer" and not seen.call.is_answered:
+        yield wrong_answer(seen.call, context=f"{declared}, yet no error was raised: ")
+    elif seen.call.is_answered:
+        yield Note(f"{declared}, and the call works all the same")
+    else:
+        raise Unsupported(f"no version in common: {declared}; the caller got {received.describe()}")

@@ -1,18 +1,31 @@
-"""One request in another version, and in none."""
+"""Requests in another version and in none: our own, and a client's that the gateway alters."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from a2a_interop._core import OPEN_INTERFACE, Blocked, scenario
+from a2a_interop._core import (
+    ANY_PAIR,
+    OPEN_INTERFACE,
+    REAL_CLIENT,
+    Blocked,
+    Cell,
+    Need,
+    Scenario,
+    scenario,
+)
+from a2a_interop._gateway.ingress import set_header, strip_header
 from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._peers.pair import Call, Pair
 from a2a_interop._subjects.calls.odd_requests import those_allowed, unknown_id
 from a2a_interop._subjects.calls.prompts import require_current
 from a2a_interop._subjects.findings import Attempts
 from a2a_interop._subjects.tasks.scenarios import real_messages_first
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import CURRENT, ErrorCode, Operation
+from a2a_interop._wire.protocol import CURRENT, LEGACY, VERSION_HEADER, ErrorCode, Operation
 from a2a_interop._wire.refusals import is_error
+
+IMPOSSIBLE_VERSION = "99.0"
 
 
 @dataclass(frozen=True)
@@ -128,3 +141,49 @@ async def no_version(endpoint: Endpoint) -> Unversioned:
     if major.is_refused and not major.served and not seen.made_no_difference:
         served = await _served_in(endpoint, None, [Operation.SEND] * await may_send(endpoint))
     return Unversioned(seen, major.variation.made_no_difference, served)
+
+
+@dataclass(frozen=True)
+class Tampered:
+    intact: Call
+    """The same call with its header left alone."""
+    tampered: Call
+    server_protocols: list[str]
+    knows_the_header: bool = True
+    """False for a stack that speaks only 0.3, in which there is no A2A-Version."""
+
+
+def _with_version(version: str | None) -> Scenario[Tampered]:
+    ingress = set_header(VERSION_HEADER, version) if version else strip_header(VERSION_HEADER)
+
+    async def play(pair: Pair) -> Tampered:
+        intact, tampered = await pair.control(), await pair.call(ingress=[ingress])
+        server = pair.server.variant
+        knows_the_header = server.stack.manifest.protocols != [LEGACY]
+        return Tampered(intact, tampered, server.protocols, knows_the_header)
+
+    return Scenario(play, ANY_PAIR)
+
+
+STRIPPED = _with_version(None)
+EXPLICIT_LEGACY = _with_version(LEGACY)
+IMPOSSIBLE = _with_version(IMPOSSIBLE_VERSION)
+
+
+@dataclass(frozen=True)
+class Mismatched:
+    """A call between stacks that declare no protocol version in common."""
+
+    call: Call
+    client_protocols: list[str]
+    server_protocols: list[str]
+
+
+def _share_no_version(cell: Cell) -> bool:
+    as_shipped = not any(each.variant_name for each in cell)
+    return as_shipped and not cell.client.shares_protocol_with(cell.server)
+
+
+@scenario(REAL_CLIENT | Need.SCRIPT, when=_share_no_version)
+async def mismatched_versions(pair: Pair) -> Mismatched:
+    return Mismatched(await pair.control(), pair.client.protocols, pair.server.variant.protocols)
