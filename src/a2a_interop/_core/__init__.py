@@ -1,13 +1,6 @@
 """What a check and a scenario are written with."""
 
-from a2a_interop._core.cells import (
-    Cell,
-    against_reference,
-    for_each_sdk,
-    in_real_pairs,
-    with_reference_client,
-    with_reference_server,
-)
+from a2a_interop._core.cells import Cell
 from a2a_interop._core.findings import Blocked, Finding, NotApplicable, Note, Remarks, Unsupported
 from a2a_interop._core.registry import INTEROP, MUST, SHOULD, Check, check
 from a2a_interop._core.scenarios import (
@@ -50,11 +43,6 @@ __all__ = [
     "Remarks",
     "Scenario",
     "Unsupported",
-    "against_reference",
     "check",
-    "for_each_sdk",
-    "in_real_pairs",
     "scenario",
-    "with_reference_client",
-    "with_reference_server",
 ]

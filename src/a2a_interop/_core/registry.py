@@ -83,11 +83,13 @@ def check(
     level: Level,
     spec: str,
     fix: str,
-    side: Side | None = Side.SERVER,
+    side: Side | None = None,
     **settings: Any,
 ) -> Callable[[Judge[Seen]], Check[Seen]]:
     """Register a pure function from what a scenario saw to findings. Its docstring is public.
 
+    `side` is needed only where it does not follow from the scenarios: an agent by itself is at
+    fault, as is a client with no server, and in a pair the references tell which stack is.
     `settings` are the other fields of `Check`.
     """
 
@@ -95,7 +97,14 @@ def check(
         if not _ID.fullmatch(check_id) or check_id in REGISTRY:
             raise ValueError(f"the check id {check_id} is malformed or taken")
         scenarios = (on,) if isinstance(on, Scenario) else tuple(on)
-        REGISTRY[check_id] = Check(check_id, scenarios, level, spec, fix, side, judge, **settings)
+        blamed = side or _only_party(scenarios)
+        REGISTRY[check_id] = Check(check_id, scenarios, level, spec, fix, blamed, judge, **settings)
         return REGISTRY[check_id]
 
     return register
+
+
+def _only_party(scenarios: Sequence[Scenario[Any]]) -> Side | None:
+    if any(Need.ADDRESS in each.needs for each in scenarios):
+        return Side.SERVER
+    return None if Need.SERVER in scenarios[0].needs else Side.CLIENT

@@ -1,9 +1,8 @@
 """What many checks share: how a failed call and a wrong refusal are put into words."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
-from a2a_interop._core import Blocked, Finding, Note
+from a2a_interop._core import Blocked, Finding, Note, Remarks
 from a2a_interop._results import FailureKind
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import CURRENT, Binding, ErrorCode
@@ -50,7 +49,7 @@ class Attempts:
     """Errors that circumstances make right too, as when the task has been purged."""
 
 
-def wrong_refusals(seen: Attempts, code: ErrorCode, *others: ErrorCode) -> Iterator[Finding | Note]:
+def wrong_refusals(seen: Attempts, code: ErrorCode, *others: ErrorCode) -> Remarks:
     """A finding for each attempt that was not refused with `code`, or one of `others`."""
     refused: list[str] = []
     obstacle = Blocked("each request that this needs is beyond --max-messages")

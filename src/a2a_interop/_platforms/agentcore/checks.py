@@ -1,10 +1,9 @@
 """Whom AgentCore Runtime lets in, and what it does to a deployed agent's calls."""
 
 from collections import Counter
-from collections.abc import Iterator
 from statistics import median
 
-from a2a_interop._core import INTEROP, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, Blocked, Finding, Note, Remarks, check
 from a2a_interop._peers.agent_stack import on_platform
 from a2a_interop._platforms.agentcore import scenarios
 from a2a_interop._platforms.agentcore.runtime import RuntimeFailure, describe_whole, runtime_failure
@@ -35,7 +34,7 @@ def _reached_the_agent(outcome: Outcome) -> bool:
     side=Side.GATEWAY,
     fix="List A2A-Version in the runtime's requestHeaderAllowlist.",
 )
-def version_forwarded(seen: Claims) -> Iterator[Finding | Note]:
+def version_forwarded(seen: Claims) -> Remarks:
     """A2A-Version reaches an agent that needs it. AgentCore drops a header unless it is listed.
 
     It shows in an agent that refuses its own version exactly as it refuses a request with none.
@@ -66,7 +65,7 @@ def version_forwarded(seen: Claims) -> Iterator[Finding | Note]:
     fix="For -32055, read the runtime's log: the container crashed, or gave an HTTP error. For "
     "the others, give the request id to the vendor.",
 )
-def runtime_errors(seen: Errors) -> Iterator[Finding | Note]:
+def runtime_errors(seen: Errors) -> Remarks:
     """No request ends in one of AgentCore's own errors: -32051 to -32055, or its -32603.
 
     Each is given whole: status, code, message, request id, and why it was retried if it was.
@@ -99,7 +98,7 @@ def _median_ms(outcomes: list[Outcome]) -> str:
     spec="",
     fix="Read the runtime's log for a container that fails to start, and check the session quota.",
 )
-def fresh_sessions(seen: Sessions) -> Iterator[Finding | Note]:
+def fresh_sessions(seen: Sessions) -> Remarks:
     """A new session id is served. What it costs beside a pinned one is recorded, and not judged."""
     if not all(map(_reached_the_agent, seen.pinned)):
         raise Blocked("even the pinned session is not always served")
@@ -122,7 +121,7 @@ def fresh_sessions(seen: Sessions) -> Iterator[Finding | Note]:
     side=Side.GATEWAY,
     fix="Sign with SigV4 for a runtime that has no JWT authorizer, and else send a bearer token.",
 )
-def authorizer(seen: IngressAccess) -> Iterator[Finding | Note]:
+def authorizer(seen: IngressAccess) -> Remarks:
     """An AgentCore runtime takes SigV4 or OAuth, never both, and the credential is of its kind.
 
     An anonymous caller gets 403 from the first, and 401 with a challenge from the second.
@@ -157,7 +156,7 @@ def authorizer(seen: IngressAccess) -> Iterator[Finding | Note]:
     side=Side.GATEWAY,
     fix="Allow the caller bedrock-agentcore:GetAgentCard beside InvokeAgentRuntime.",
 )
-def card_permission(seen: IngressAccess) -> Iterator[Finding | Note]:
+def card_permission(seen: IngressAccess) -> Remarks:
     """A caller who may invoke an AgentCore runtime may read its card, which is another right."""
     require_credential(seen)
     if not got_in(seen.own):

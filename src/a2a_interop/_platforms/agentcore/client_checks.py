@@ -1,8 +1,6 @@
 """What AgentCore needs of a client: one session, its errors kept, and no blind retry."""
 
-from collections.abc import Iterator
-
-from a2a_interop._core import INTEROP, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, Blocked, Finding, Note, Remarks, check
 from a2a_interop._peers.pair import Call
 from a2a_interop._platforms.agentcore.runtime import (
     SESSION_HEADER,
@@ -26,7 +24,7 @@ from a2a_interop._wire.outcome import Outcome
     side=Side.CLIENT,
     fix="Put the caller's headers on every request, the card's included.",
 )
-def session_pinned(seen: Hosted) -> Iterator[Finding | Note]:
+def session_pinned(seen: Hosted) -> Remarks:
     """The session id that the caller chose is on each request.
 
     For a request without one, AgentCore starts a new microVM, which knows no earlier task.
@@ -56,7 +54,7 @@ def _first_send(call: Call) -> Outcome:
     side=Side.CLIENT,
     fix="Read the JSON-RPC error in the body before raising for the HTTP status.",
 )
-def error_kept(call: Call) -> Iterator[Finding | Note]:
+def error_kept(call: Call) -> Remarks:
     """A JSON-RPC error under a real HTTP status reaches the caller with its code or message.
 
     AgentCore sends its own errors so. Its two conflicts differ only in their messages, and only
@@ -82,7 +80,7 @@ def error_kept(call: Call) -> Iterator[Finding | Note]:
     side=Side.CLIENT,
     fix="Send a message again only after throttling, or a session operation in progress.",
 )
-def no_blind_retry(call: Call) -> Iterator[Finding | Note]:
+def no_blind_retry(call: Call) -> Remarks:
     """A message is not sent again after a lasting error, or when its outcome is unknown.
 
     The agent may have done the work, and need not notice that it has seen the message before.

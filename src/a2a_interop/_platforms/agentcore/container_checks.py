@@ -1,9 +1,8 @@
 """What AgentCore Runtime demands of a container. `run` and `check` share these."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 
-from a2a_interop._core import INTEROP, Blocked, Finding, Note, Unsupported, check
+from a2a_interop._core import INTEROP, Blocked, Finding, Note, Remarks, Unsupported, check
 from a2a_interop._platforms.agentcore.container_scenarios import (
     TIMESTAMP,
     Ping,
@@ -50,7 +49,7 @@ def _require_contract(seen: Pings) -> None:
     fix=f'Answer GET {PING_PATH} with 200 and {{"status": "Healthy"}}, or "HealthyBusy" while '
     "work goes on in the background.",
 )
-def ping(seen: Pings) -> Iterator[Finding | Note]:
+def ping(seen: Pings) -> Remarks:
     """A container for AgentCore reports Healthy or HealthyBusy at /ping.
 
     That says nothing about the agent: the vendor's SDK reports Healthy when its callback raises.
@@ -71,7 +70,7 @@ def ping(seen: Pings) -> Iterator[Finding | Note]:
     spec="",
     fix=f"Leave {TIMESTAMP} out, or set it only when the status changes.",
 )
-def ping_timestamp(seen: Pings) -> Iterator[Finding | Note]:
+def ping_timestamp(seen: Pings) -> Remarks:
     """The optional time_of_last_update at /ping moves only when the status does.
 
     If it moves with every ping, no session ever idles out, and sessions use up their quota.
@@ -104,7 +103,7 @@ def ping_timestamp(seen: Pings) -> Iterator[Finding | Note]:
     spec="",
     fix=f"Listen on 0.0.0.0:{CONTAINER_PORT}, and publish that port under its own number.",
 )
-def container_port(port: int) -> Iterator[Finding | Note]:
+def container_port(port: int) -> Remarks:
     """A container for AgentCore listens on port 9000, whatever the variable PORT says."""
     if port != CONTAINER_PORT:
         yield Finding(f"expected the container to listen on port {CONTAINER_PORT}, got {port}")
@@ -119,7 +118,7 @@ def container_port(port: int) -> Iterator[Finding | Note]:
     fix="Keep tasks in a store outside the container. Until then, callers must pin one session "
     "id, and expect its tasks to end with it.",
 )
-def task_survives(seen: Restart) -> Iterator[Finding | Note]:
+def task_survives(seen: Restart) -> Remarks:
     """A task can still be read from a new instance of the server.
 
     AgentCore starts one for each new session id, and again once a session has idled out.

@@ -1,8 +1,6 @@
 """Whether Cloud Run takes the caller's token."""
 
-from collections.abc import Iterator
-
-from a2a_interop._core import INTEROP, Finding, Note, check
+from a2a_interop._core import INTEROP, Note, Remarks, check
 from a2a_interop._credentials.origins import Origin
 from a2a_interop._peers.agent_stack import on_platform
 from a2a_interop._results import Side
@@ -21,7 +19,7 @@ from a2a_interop._text import quote
     fix="Send an ID token whose audience is the service's URL, from an account that has "
     "roles/run.invoker.",
 )
-def id_token(seen: IngressAccess) -> Iterator[Finding | Note]:
+def id_token(seen: IngressAccess) -> Remarks:
     """Cloud Run accepts the caller's token. It takes an ID token, made out to the service."""
     require_a_guard(seen)
     if got_in(seen.own):

@@ -1,8 +1,6 @@
 """What Gemini Enterprise needs of a card."""
 
-from collections.abc import Iterator
-
-from a2a_interop._core import INTEROP, Finding, Note, check
+from a2a_interop._core import INTEROP, Finding, Note, Remarks, check
 from a2a_interop._peers.agent_stack import on_platform
 from a2a_interop._subjects.card.scenarios import ServedCard, served_card
 from a2a_interop._text import quote
@@ -20,7 +18,7 @@ from a2a_interop._wire.schema import violations
     spec="",
     fix="Switch on the SDK's 0.3 compatibility, and list a 0.3 JSON-RPC interface in the card.",
 )
-def gemini_card(seen: ServedCard) -> Iterator[Finding | Note]:
+def gemini_card(seen: ServedCard) -> Remarks:
     """The card has the 0.3 shape that Gemini Enterprise needs to register an agent.
 
     That is a top-level url and protocolVersion. The fields of 1.0 may stand beside them.

@@ -1,9 +1,8 @@
 """What a real proxy does to a stream, and whether our gateway stands in for it truly."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from a2a_interop._core import INTEROP, Blocked, Check, Finding, Note, Observation, check
+from a2a_interop._core import INTEROP, Blocked, Check, Finding, Note, Observation, Remarks, check
 from a2a_interop._core.verdicts import evaluate
 from a2a_interop._platforms.nginx import scenarios
 from a2a_interop._platforms.nginx.scenarios import HOLD_SECONDS, Flow, ProxyComparison
@@ -27,7 +26,7 @@ from a2a_interop._wire.exchange import EVENT_STREAM
     side=Side.GATEWAY,
     fix="Set proxy_buffering off, or send X-Accel-Buffering: no with each stream.",
 )
-def stream_flows(seen: Flow) -> Iterator[Finding | Note]:
+def stream_flows(seen: Flow) -> Remarks:
     """A stream's first event passes the proxy while the stream is still open."""
     sent = require_reply(seen.call)
     if sent.exchange.media_type != EVENT_STREAM:
@@ -64,7 +63,7 @@ _READERS: dict[type, tuple[Check[Any], ...]] = {
     side=Side.GATEWAY,
     fix="Trust the real proxy's verdict, and report the difference to a2a-interop.",
 )
-def proxy_agrees(seen: ProxyComparison) -> Iterator[Finding | Note]:
+def proxy_agrees(seen: ProxyComparison) -> Remarks:
     """A control: a real nginx gives the same verdicts as our gateway when both do the same."""
     results = [
         [_verdict(reader, each) for each in (seen.real, seen.ours)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
-from a2a_interop._core import INTEROP, MUST, Blocked, Finding, check
+from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Remarks, check
 from a2a_interop._results import FailureKind
 from a2a_interop._subjects.answers.carrier_checks import (
     Turns,
@@ -80,7 +80,7 @@ def _fact_gaps(said: Reply, kept: Reply) -> Iterator[str]:
     "chunk after the first.",
 )
 @alike_as_one
-def agreement(turns: Turns) -> Iterator[Finding]:
+def agreement(turns: Turns) -> Remarks:
     """GetTask gives the same task, state and answer as the reply or the assembled stream."""
     stored = [(turn, turn.stored) for turn in turns if turn.stored and turn.stored.succeeded]
     if not stored:
@@ -163,7 +163,7 @@ def _stutter(turn: AnsweredPrompt, turns: Turns) -> str | None:
     "chunks, reuse the artifact's id with append false.",
 )
 @alike_as_one
-def not_doubled(turns: Turns) -> Iterator[Finding]:
+def not_doubled(turns: Turns) -> Remarks:
     """The answer, or one of its chunks, does not come twice: in one place or in two.
 
     A copy in the history or in progress messages is legal, and so is quoting the question.
@@ -219,7 +219,7 @@ def overwritten_pieces(turn: AnsweredPrompt, turns: Turns) -> list[str]:
     spec="4.2.2",
     fix="Set append to true on each chunk of an artifact after the first.",
 )
-def not_overwritten(turns: Turns) -> Iterator[Finding]:
+def not_overwritten(turns: Turns) -> Remarks:
     """The pieces of one streamed text do not replace each other, leaving only the last.
 
     To replace a draft or a progress line is legal. Chunks count as pieces if they add up to the

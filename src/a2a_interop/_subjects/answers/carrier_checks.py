@@ -1,14 +1,14 @@
 """Whether the answer reaches the caller: once, whole, readable, and where callers look."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import wraps
 
 from a2a_interop._config import DEFAULT_PROMPT
-from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, Remarks, check
 from a2a_interop._peers.pair import Call
-from a2a_interop._results import FailureKind
+from a2a_interop._results import FailureKind, Side
 from a2a_interop._subjects.answers.scenarios import FIRST_ANSWERS
 from a2a_interop._subjects.calls.prompts import FOLLOW_UP, AnsweredPrompt
 from a2a_interop._subjects.calls.scenarios import FIXED, WITH_TOOL, ToolCall
@@ -73,12 +73,12 @@ def about(turn: AnsweredPrompt, message: str, kind: FailureKind = FailureKind.CO
 
 
 def alike_as_one(
-    judge: Callable[[Turns], Iterator[Finding | Note]],
-) -> Callable[[Turns], Iterator[Finding | Note]]:
+    judge: Callable[[Turns], Remarks],
+) -> Callable[[Turns], Remarks]:
     """Findings that differ only in which reply they name get one sentence, which names each."""
 
     @wraps(judge)
-    def merged(turns: Turns) -> Iterator[Finding | Note]:
+    def merged(turns: Turns) -> Remarks:
         alike: dict[tuple[str, ...], list[tuple[str, Finding]]] = {}
         for remark in judge(turns):
             if isinstance(remark, Finding) and _LABEL.search(remark.message):
@@ -103,7 +103,7 @@ def alike_as_one(
     fix="Send the answer as an artifact. In Agent Framework, pass stream=True to A2AExecutor.",
 )
 @alike_as_one
-def not_in_history(turns: Turns) -> Iterator[Finding]:
+def not_in_history(turns: Turns) -> Remarks:
     """The answer is not left only in the history or in progress messages.
 
     Clients must not rely on either, and several give their caller an empty string.
@@ -129,7 +129,7 @@ def is_copied_in(carrier: Carrier, reply: Reply) -> bool:
     fix="Send the answer as an artifact, and keep the final status message for a remark at most.",
 )
 @alike_as_one
-def not_in_status(turns: Turns) -> Iterator[Finding]:
+def not_in_status(turns: Turns) -> Remarks:
     """The answer is not in the final status message.
 
     Some clients miss an answer that is only there, and some double one that is there too.
@@ -168,7 +168,7 @@ def answer_with_user_role(turn: AnsweredPrompt) -> Json | None:
     spec="4.1.5",
     fix="Give the agent's own messages ROLE_AGENT, and leave the caller's as they came.",
 )
-def role(turns: Turns) -> Iterator[Finding]:
+def role(turns: Turns) -> Remarks:
     """The agent's messages have the agent's role, and the caller's keep the user's."""
     for turn in turns:
         if message := answer_with_user_role(turn):
@@ -186,7 +186,7 @@ def role(turns: Turns) -> Iterator[Finding]:
     fix="Read requests and write replies as UTF-8, and never cut a chunk inside a character.",
 )
 @alike_as_one
-def encoding(turns: Turns) -> Iterator[Finding]:
+def encoding(turns: Turns) -> Remarks:
     """Text outside ASCII is intact, in the answer and in the agent's copy of our message."""
     for turn in turns:
         reply = turn.reply
@@ -224,9 +224,10 @@ def _last_reply(call: Call) -> Outcome:
     on=FIXED,
     level=INTEROP,
     spec="3.7",
+    side=Side.SERVER,
     fix="Send the model's text unchanged, in an artifact or a direct Message.",
 )
-def carrier_map(call: Call) -> Iterator[Finding | Note]:
+def carrier_map(call: Call) -> Remarks:
     """Some carrier on the wire holds the fixed text, byte for byte.
 
     The result says which, what reading only artifacts would lose, and what reading every
@@ -257,9 +258,10 @@ def carrier_map(call: Call) -> Iterator[Finding | Note]:
     on=FIXED,
     level=SHOULD,
     spec="3.7",
+    side=Side.SERVER,
     fix="Return a task's result as an artifact.",
 )
-def in_artifact(call: Call) -> Iterator[Finding | Note]:
+def in_artifact(call: Call) -> Remarks:
     """A task's answer is in an artifact. A direct Message, with no task, is fine too."""
     sent = _last_reply(call)
     carriers = carriers_holding(sent.reply, call.expected)
@@ -279,10 +281,9 @@ def in_artifact(call: Call) -> Iterator[Finding | Note]:
     on=FIXED,
     level=INTEROP,
     spec="3.7",
-    side=None,
     fix="Pass text on unchanged: no trimming, escaping or re-encoding.",
 )
-def fixed_text(call: Call) -> Iterator[Finding | Note]:
+def fixed_text(call: Call) -> Remarks:
     """The caller gets one fixed text byte for byte: non-ASCII, markup and white space included."""
     require_text(call)
     if not call.is_answered:
@@ -295,10 +296,9 @@ def fixed_text(call: Call) -> Iterator[Finding | Note]:
     on=WITH_TOOL,
     level=INTEROP,
     spec="3.7",
-    side=None,
     fix="Send what the model says before a tool call as a status update, not in the artifact.",
 )
-def narration(seen: ToolCall) -> Iterator[Finding | Note]:
+def narration(seen: ToolCall) -> Remarks:
     """What the model says before it calls a tool is kept out of the answer."""
     text = require_text(seen.call)
     if not seen.call.is_answered:

@@ -6,7 +6,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from a2a_interop._config import DEFAULT_PROMPT
-from a2a_interop._core import INTEROP, OPEN_INTERFACE, Blocked, Finding, Note, check, scenario
+from a2a_interop._core import (
+    INTEROP,
+    OPEN_INTERFACE,
+    Blocked,
+    Finding,
+    Note,
+    Remarks,
+    check,
+    scenario,
+)
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._results import FailureKind, Latency
 from a2a_interop._subjects.answers import scenarios
@@ -79,7 +88,7 @@ def _unsuccessful(turn: AnsweredPrompt) -> Finding | None:
     fix="Look in the agent's log for this task. If it takes only certain requests, pass --prompt.",
 )
 @alike_as_one
-def succeeds(turns: Turns) -> Iterator[Finding | Note]:
+def succeeds(turns: Turns) -> Remarks:
     """An ordinary message does not end in a failed, canceled or rejected task.
 
     To ask a question in return is no failure, and nor is to reject our default prompt.
@@ -120,7 +129,7 @@ def _is_broken(turn: AnsweredPrompt) -> bool:
     spec="3.1.1",
     fix="Compare the answer with the prompt's `contains` and `matches`, and mend the wrong one.",
 )
-def expected_answer(turns: Turns) -> Iterator[Finding]:
+def expected_answer(turns: Turns) -> Remarks:
     """The answer to your prompt holds the words, and matches the pattern, that you gave."""
     judged = [
         turn
@@ -160,7 +169,7 @@ def _failure_of_repeat(turn: AnsweredPrompt) -> Finding | None:
     fix="Start with the commonest kind: provider is the model's quota or key, transport and "
     "timeout are the platform, content is the agent's own code.",
 )
-def availability(seen: Repeats) -> Iterator[Finding | Note]:
+def availability(seen: Repeats) -> Remarks:
     """With `--repeat N`, each of N calls in a row gets an answer.
 
     The result counts failures by kind, and gives the latency of the calls that succeeded with
@@ -190,7 +199,7 @@ def availability(seen: Repeats) -> Iterator[Finding | Note]:
     fix="Add the answer to the task as an artifact before you complete it.",
 )
 @alike_as_one
-def not_empty(turns: Turns) -> Iterator[Finding | Note]:
+def not_empty(turns: Turns) -> Remarks:
     """A completed task or a direct message holds an answer.
 
     A file or a data part is an answer. White space is not, nor is `None` or `[object Object]`,
@@ -225,7 +234,7 @@ def is_passed_on_error(turn: AnsweredPrompt) -> bool:
     fix="Mend the model's quota, key or deployment, and fail the task when its call fails.",
 )
 @alike_as_one
-def not_an_error(turns: Turns) -> Iterator[Finding]:
+def not_an_error(turns: Turns) -> Remarks:
     """A successful reply is not a model provider's error or a program's, passed on as text."""
     for turn in with_answers(turns):
         answer = turn.reply.answer

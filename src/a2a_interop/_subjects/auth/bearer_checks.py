@@ -1,8 +1,6 @@
 """Credentials reach the card and the call, and strangers reach neither."""
 
-from collections.abc import Iterator
-
-from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Remarks, check
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
 from a2a_interop._subjects.auth.scenarios import ENFORCED, NOT_ENFORCED, GuardedCalls
@@ -16,7 +14,7 @@ def _requests(call: Call, place: str) -> list[Exchange]:
     return call.card_fetches if place == "card" else [sent.exchange for sent in call.sends]
 
 
-def _credential_reaches(place: str, call: Call) -> Iterator[Finding | Note]:
+def _credential_reaches(place: str, call: Call) -> Remarks:
     requests = _requests(call, place)
     if not requests:
         by = "auth/credential-on-card" if place == "call" else None
@@ -31,7 +29,7 @@ def _credential_reaches(place: str, call: Call) -> Iterator[Finding | Note]:
     yield Note(f"the credential was on the {place} request")
 
 
-def _denied(place: str, who: str, stranger: Call, authorized: Call) -> Iterator[Finding | Note]:
+def _denied(place: str, who: str, stranger: Call, authorized: Call) -> Remarks:
     """A refusal counts only beside the same request succeeding with the credential."""
     controls, requests = _requests(authorized, place), _requests(stranger, place)
     if not controls or controls[0].status != 200:
@@ -58,7 +56,7 @@ def _denied(place: str, who: str, stranger: Call, authorized: Call) -> Iterator[
     side=Side.CLIENT,
     fix="Fetch the card with the same credentials as the call.",
 )
-def credential_on_card(seen: GuardedCalls) -> Iterator[Finding | Note]:
+def credential_on_card(seen: GuardedCalls) -> Remarks:
     """The client sends its credential when it fetches a protected card."""
     return _credential_reaches("card", seen.authorized)
 
@@ -71,7 +69,7 @@ def credential_on_card(seen: GuardedCalls) -> Iterator[Finding | Note]:
     side=Side.CLIENT,
     fix="Send the credential with every request.",
 )
-def credential_on_call(seen: GuardedCalls) -> Iterator[Finding | Note]:
+def credential_on_call(seen: GuardedCalls) -> Remarks:
     """The client sends its credential with the call."""
     return _credential_reaches("call", seen.authorized)
 
@@ -86,7 +84,7 @@ def credential_on_call(seen: GuardedCalls) -> Iterator[Finding | Note]:
     side=Side.GATEWAY,
     fix=_ENFORCE,
 )
-def anonymous_card(seen: GuardedCalls) -> Iterator[Finding | Note]:
+def anonymous_card(seen: GuardedCalls) -> Remarks:
     """A protected card is refused to a caller with no credential."""
     return _denied("card", "with no credential", seen.anonymous_at_card, seen.authorized)
 
@@ -101,7 +99,7 @@ def anonymous_card(seen: GuardedCalls) -> Iterator[Finding | Note]:
     side=Side.GATEWAY,
     fix=_ENFORCE,
 )
-def wrong_card(seen: GuardedCalls) -> Iterator[Finding | Note]:
+def wrong_card(seen: GuardedCalls) -> Remarks:
     """A protected card is refused to a caller with a wrong credential."""
     return _denied("card", "with a wrong credential", seen.wrong_at_card, seen.authorized)
 
@@ -115,7 +113,7 @@ def wrong_card(seen: GuardedCalls) -> Iterator[Finding | Note]:
     side=Side.GATEWAY,
     fix=_ENFORCE,
 )
-def anonymous_call(seen: GuardedCalls) -> Iterator[Finding | Note]:
+def anonymous_call(seen: GuardedCalls) -> Remarks:
     """A protected call is refused to a caller with no credential."""
     return _denied("call", "with no credential", seen.anonymous_at_call, seen.authorized)
 
@@ -129,7 +127,7 @@ def anonymous_call(seen: GuardedCalls) -> Iterator[Finding | Note]:
     side=Side.GATEWAY,
     fix=_ENFORCE,
 )
-def wrong_call(seen: GuardedCalls) -> Iterator[Finding | Note]:
+def wrong_call(seen: GuardedCalls) -> Remarks:
     """A protected call is refused to a caller with a wrong credential."""
     return _denied("call", "with a wrong credential", seen.wrong_at_call, seen.authorized)
 
@@ -142,7 +140,7 @@ def wrong_call(seen: GuardedCalls) -> Iterator[Finding | Note]:
     side=Side.CLIENT,
     fix="Keep the HTTP status in the error, or in its chain of causes.",
 )
-def denial_reported(seen: GuardedCalls) -> Iterator[Finding | Note]:
+def denial_reported(seen: GuardedCalls) -> Remarks:
     """A refusal reaches the caller as an error that says so, however the SDK wraps it."""
     denied = [
         call
@@ -171,7 +169,7 @@ def denial_reported(seen: GuardedCalls) -> Iterator[Finding | Note]:
     side=Side.GATEWAY,
     fix="Something else refuses strangers here, so the other controls prove nothing: find it.",
 )
-def open_ingress_detected(seen: GuardedCalls) -> Iterator[Finding | Note]:
+def open_ingress_detected(seen: GuardedCalls) -> Remarks:
     """A control: behind an ingress that is configured and not enforced, the controls go red."""
     controls = [anonymous_call, wrong_call]
     if seen.authorized.card_fetches:

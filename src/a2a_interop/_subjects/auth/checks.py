@@ -1,8 +1,6 @@
 """Whether an agent, and a card that the user calls private, are closed to strangers."""
 
-from collections.abc import Iterator
-
-from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Note, Unsupported, check
+from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Note, Remarks, Unsupported, check
 from a2a_interop._results import FailureKind
 from a2a_interop._subjects.auth.scenarios import (
     NEEDS_A_CREDENTIAL,
@@ -73,7 +71,7 @@ def _require_an_earlier_guard(seen: Controls) -> None:
     fix="Enforce authentication in front of every route and method, and not in single handlers. "
     "On a hosting platform, making a credential and demanding it are often separate steps.",
 )
-def anonymous_refused(seen: Controls) -> Iterator[Finding | Note]:
+def anonymous_refused(seen: Controls) -> Remarks:
     """A secured agent refuses every operation to a caller with no credential.
 
     An agent counts as secured if its card requires a credential, if you gave one, or with
@@ -101,7 +99,7 @@ def anonymous_refused(seen: Controls) -> Iterator[Finding | Note]:
     spec="3.3.2",
     fix="Verify the credential's value on every operation, and not just that there is one.",
 )
-def wrong_credential_refused(seen: Controls) -> Iterator[Finding | Note]:
+def wrong_credential_refused(seen: Controls) -> Remarks:
     """Every operation refuses a credential of the right kind that nobody issued."""
     _require_an_earlier_guard(seen)
     if calls := seen.wrong.at(Admission.ADMITTED):
@@ -119,7 +117,7 @@ def wrong_credential_refused(seen: Controls) -> Iterator[Finding | Note]:
     fix="Compare a key in full. Verify a token's signature, algorithm, expiry and audience with a "
     "library, and demand every scheme that a requirement lists.",
 )
-def near_miss_refused(seen: Controls) -> Iterator[Finding | Note]:
+def near_miss_refused(seen: Controls) -> Remarks:
     """A near miss is refused: a credential forged, cut short, expired or for another audience.
 
     Each is made from your credential, where that can be done, or given in `invalid_credentials`.
@@ -146,7 +144,7 @@ def near_miss_refused(seen: Controls) -> Iterator[Finding | Note]:
     fix="Catch the failure to authenticate, and answer 401, UNAUTHENTICATED or a JSON-RPC error "
     "that says so.",
 )
-def clean_refusal(seen: Controls) -> Iterator[Finding]:
+def clean_refusal(seen: Controls) -> Remarks:
     """A missing or bad credential gets an authentication error, and not an internal one."""
     strangers = [seen.anonymous, seen.wrong, *seen.near_misses]
     broken = [
@@ -185,7 +183,7 @@ def challenged(seen: Controls) -> list[StrangerCall]:
     spec="7.4",
     fix="Send a WWW-Authenticate header with each 401, such as `WWW-Authenticate: Bearer`.",
 )
-def challenge(seen: Controls) -> Iterator[Finding]:
+def challenge(seen: Controls) -> Remarks:
     """A 401 says in WWW-Authenticate which scheme the agent wants.
 
     It does not apply to a 403, a redirect, a JSON-RPC error, gRPC, or a card with only API keys.
@@ -206,7 +204,7 @@ def challenge(seen: Controls) -> Iterator[Finding]:
     spec="13.3",
     fix="Demand a credential for GetExtendedAgentCard, or stop declaring an extended card.",
 )
-def extended_card(seen: Controls) -> Iterator[Finding]:
+def extended_card(seen: Controls) -> Remarks:
     """The extended card needs a credential, even on an agent that is otherwise open."""
     calls = [k for k in seen.anonymous.calls if k.outcome.operation is Operation.EXTENDED_CARD]
     stranger = Stranger(seen.anonymous.who, calls)
@@ -225,7 +223,7 @@ def extended_card(seen: Controls) -> Iterator[Finding]:
     spec="7.4",
     fix="Put the card's path, and the older /.well-known/agent.json, behind authentication.",
 )
-def private_card(seen: CardControls) -> Iterator[Finding]:
+def private_card(seen: CardControls) -> Remarks:
     """With `--expect-private-card`, strangers cannot read the card. Otherwise it may be public."""
     for request in seen.requests:
         if request.got_the_card:

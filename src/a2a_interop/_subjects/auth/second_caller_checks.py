@@ -1,8 +1,6 @@
 """Whether one valid caller is kept from another's tasks."""
 
-from collections.abc import Iterator
-
-from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Note, Unsupported, check
+from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Note, Remarks, Unsupported, check
 from a2a_interop._results import FailureKind
 from a2a_interop._subjects.auth.second_caller_scenarios import (
     CrossAccess,
@@ -64,7 +62,7 @@ def _require_isolated_tasks(seen: SecondCaller) -> None:
     fix="Keep each task's owner, and test it before anything else in every operation on a task. "
     + _SHARED_ON_PURPOSE,
 )
-def task_isolation(seen: SecondCaller) -> Iterator[Finding | Note]:
+def task_isolation(seen: SecondCaller) -> Remarks:
     """A second valid caller cannot read, follow, continue, cancel or hook the first one's task."""
     if breaches := _breaches(seen):
         got = ", ".join(f"{call.name} got {call.got}" for call in breaches)
@@ -87,7 +85,7 @@ def task_isolation(seen: SecondCaller) -> Iterator[Finding | Note]:
     spec="13.1",
     fix=f"Filter ListTasks by the caller, whatever other filters it has. {_SHARED_ON_PURPOSE}",
 )
-def list_isolation(seen: SecondCaller) -> Iterator[Finding]:
+def list_isolation(seen: SecondCaller) -> Remarks:
     """A second valid caller's ListTasks does not show the first one's task."""
     for listing in seen.listings:
         if any(task.get("id") == seen.task_id for task in as_objects(listing.result.get("tasks"))):
@@ -113,7 +111,7 @@ def list_isolation(seen: SecondCaller) -> Iterator[Finding]:
     spec="3.3.2",
     fix="Answer TaskNotFoundError for another caller's task, just as for one that does not exist.",
 )
-def existence_hidden(seen: SecondCaller) -> Iterator[Finding]:
+def existence_hidden(seen: SecondCaller) -> Remarks:
     """Another caller's task gets the same refusal as a task that does not exist."""
     _require_isolated_tasks(seen)
     theirs, nobodys = seen.accesses[0].theirs, seen.accesses[0].nobodys

@@ -1,9 +1,8 @@
 """Does the caller's code get the answer?"""
 
-from collections.abc import Iterator
 from statistics import median
 
-from a2a_interop._core import INTEROP, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, Blocked, Finding, Note, Remarks, check
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Latency, Side
 from a2a_interop._subjects.calls import scenarios
@@ -18,10 +17,9 @@ from a2a_interop._wire.protocol import Operation
     on=scenarios.PLAIN,
     level=INTEROP,
     spec="3.1.1",
-    side=None,
     fix="Servers: put the answer in an artifact or a direct Message. Clients: read each, once.",
 )
-def answer(call: Call) -> Iterator[Finding | Note]:
+def answer(call: Call) -> Remarks:
     """The caller's code receives exactly the expected answer, once.
 
     The answer holds a code that only the server can work out, so an echo never passes.
@@ -40,7 +38,7 @@ def answer(call: Call) -> Iterator[Finding | Note]:
     side=Side.CLIENT,
     fix="Send the method that the caller asked for, once, or say why that cannot be done.",
 )
-def method(call: Call) -> Iterator[Finding | Note]:
+def method(call: Call) -> Remarks:
     """The method on the wire is the one that the caller asked for, sent once."""
     require_send(call)
     asked = Operation.STREAM if call.streaming else Operation.SEND
@@ -55,10 +53,9 @@ def method(call: Call) -> Iterator[Finding | Note]:
     on=scenarios.repeated_calls,
     level=INTEROP,
     spec="3.1.1",
-    side=None,
     fix="Look for state that one call leaves behind in the client or the server.",
 )
-def latency(calls: list[Call]) -> Iterator[Finding | Note]:
+def latency(calls: list[Call]) -> Remarks:
     """A pair that answers once keeps answering. Its latency is recorded, and not judged.
 
     Each time runs from creating the SDK's client, card fetch included, to the whole answer.
@@ -81,9 +78,10 @@ def latency(calls: list[Call]) -> Iterator[Finding | Note]:
     on=scenarios.WITH_TOOL,
     level=INTEROP,
     spec="3.1.1",
+    side=Side.SERVER,
     fix="Run the agent once for each message.",
 )
-def tool_ran(seen: ToolCall) -> Iterator[Finding | Note]:
+def tool_ran(seen: ToolCall) -> Remarks:
     """One message that needs the tool makes the server call it exactly once."""
     require_reply(seen.call)
     if seen.times_called != len(seen.call.sends):
@@ -102,10 +100,9 @@ def tool_ran(seen: ToolCall) -> Iterator[Finding | Note]:
     negative_control=True,
     level=INTEROP,
     spec="3.3.2",
-    side=None,
     fix="Pass a provider's error on whole, so that it can be told from an answer.",
 )
-def provider_error(call: Call) -> Iterator[Finding | Note]:
+def provider_error(call: Call) -> Remarks:
     """A control: a quota error delivered as a completed answer fails `call/answer` as `provider`.
 
     The server is scripted to answer with a model provider's error text.

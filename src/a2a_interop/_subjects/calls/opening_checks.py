@@ -1,7 +1,5 @@
 """Whether an agent is there, lets us in and replies in time. All else depends on these."""
 
-from collections.abc import Iterator
-
 from a2a_interop._core import (
     ADDRESS,
     INTEROP,
@@ -11,6 +9,7 @@ from a2a_interop._core import (
     NotApplicable,
     Note,
     Order,
+    Remarks,
     check,
     scenario,
 )
@@ -41,7 +40,7 @@ def _unless_blocked(seen: Opening, check_id: str) -> None:
     spec="8.3.1",
     fix="Make the interface's url, protocolBinding and protocolVersion say what is really served.",
 )
-def interface_serves(seen: Opening) -> Iterator[Finding]:
+def interface_serves(seen: Opening) -> Remarks:
     """Each interface answers at its address, in the binding and version that it declares.
 
     An interface that we may not or cannot call, such as one on another origin, is blocked. So is
@@ -66,7 +65,7 @@ def interface_serves(seen: Opening) -> Iterator[Finding]:
     spec="8.3.2",
     fix="Route requests that carry the tenant, or take it out of the card.",
 )
-def tenant(seen: Opening) -> Iterator[Finding]:
+def tenant(seen: Opening) -> Remarks:
     """An interface that declares a tenant serves the requests that carry it."""
     _unless_blocked(seen, "card/tenant")
     if seen.works_without_tenant:
@@ -81,7 +80,7 @@ def tenant(seen: Opening) -> Iterator[Finding]:
     spec="7.4",
     fix="Check the credential's kind, expiry, audience and scopes against what the agent demands.",
 )
-def admitted(seen: Opening) -> Iterator[Finding | Note]:
+def admitted(seen: Opening) -> Remarks:
     """The agent lets in the caller whose credential you gave."""
     _unless_blocked(seen, "call/admitted")
     if seen.is_denied:
@@ -98,7 +97,7 @@ def admitted(seen: Opening) -> Iterator[Finding | Note]:
     spec="3.1.1",
     fix="Look in the agent's log for this request. If the agent is just slow, raise --timeout.",
 )
-def responds(seen: Opening) -> Iterator[Finding | Note]:
+def responds(seen: Opening) -> Remarks:
     """An ordinary text message gets a task or a message in return."""
     _unless_blocked(seen, "call/responds")
     assert seen.first is not None
@@ -123,7 +122,7 @@ async def time_allowed(agent: Agent) -> Deadline:
     spec="3.3.3",
     fix="Find out what makes the agent slow or, if that is its nature, raise --deadline.",
 )
-def deadline(seen: Deadline) -> Iterator[Finding]:
+def deadline(seen: Deadline) -> Remarks:
     """The agent answers quickly enough for all checks to end within the deadline."""
     if seen.has_passed is None:
         raise NotApplicable

@@ -4,16 +4,8 @@ from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from a2a_interop._core import (
-    ANY_PAIR,
-    SCRIPTED_PAIR,
-    Blocked,
-    Order,
-    Scenario,
-    for_each_sdk,
-    in_real_pairs,
-    scenario,
-)
+from a2a_interop._core import ANY_PAIR, SCRIPTED_PAIR, Blocked, Order, Scenario, scenario
+from a2a_interop._core.cells import for_each_sdk, in_real_pairs
 from a2a_interop._drivers.messages import Received
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._peers.pair import Call, Pair, Traffic, card_url_of, text_message

@@ -1,9 +1,9 @@
 """Optional features: those that the card declares work, and the others are refused."""
 
 import json
-from collections.abc import Iterator
 
-from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Remarks, check, in_real_pairs
+from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Remarks, check
+from a2a_interop._core.cells import in_real_pairs
 from a2a_interop._drivers.messages import Received
 from a2a_interop._kit.script import EXTENDED_SKILL
 from a2a_interop._peers.pair import Call
@@ -95,10 +95,9 @@ def required_extensions(seen: Attempts) -> Remarks:
     when=in_real_pairs,
     level=INTEROP,
     spec="5.2",
-    side=None,
     fix="Serve each binding that the card lists, and use the one that the caller asked for.",
 )
-def binding(seen: Bound) -> Iterator[Finding | Note]:
+def binding(seen: Bound) -> Remarks:
     """A call over HTTP+JSON or gRPC uses that binding, and gets the answer."""
     call = seen.call
     if others := {sent.dialect.binding for sent in call.sends} - {seen.binding}:
@@ -134,10 +133,9 @@ def _meaning(received: Received) -> dict[str, str]:
     on=scenarios.COMPARED,
     level=MUST,
     spec="5.1",
-    side=None,
     fix="Serve every binding from one request handler.",
 )
-def bindings_agree(comparisons: list[BindingComparison]) -> Iterator[Finding | Note]:
+def bindings_agree(comparisons: list[BindingComparison]) -> Remarks:
     """Parts, a streamed tool call, a question and a failure each come out as over JSON-RPC."""
     for each in comparisons:
         usual, other = _meaning(each.usual.received), _meaning(each.other.received)
@@ -156,10 +154,9 @@ def bindings_agree(comparisons: list[BindingComparison]) -> Iterator[Finding | N
     on=scenarios.EXTENDED_CARD,
     level=INTEROP,
     spec="3.1.11",
-    side=None,
     fix="Serve the extended card, and ask for it with the caller's credentials.",
 )
-def extended(call: OperationCall) -> Iterator[Finding | Note]:
+def extended(call: OperationCall) -> Remarks:
     """The caller gets the extended card, with the skill that the public card does not list.
 
     Over the HTTP bindings the gateway demands a bearer token for it.
@@ -181,10 +178,9 @@ def extended(call: OperationCall) -> Iterator[Finding | Note]:
     on=scenarios.WITH_EXTENSION,
     level=INTEROP,
     spec="4.6.1",
-    side=None,
     fix="Send A2A-Extensions, read it as a list, and ignore an optional extension that is unknown.",
 )
-def extension(call: Call) -> Iterator[Finding | Note]:
+def extension(call: Call) -> Remarks:
     """An extension that the caller asks for, beside an unknown one, reaches the agent."""
     if not call.is_answered:
         yield wrong_answer(call)

@@ -10,8 +10,8 @@ from a2a_interop._core import (
     Order,
     Scenario,
     scenario,
-    with_reference_client,
 )
+from a2a_interop._core.cells import with_reference_client
 from a2a_interop._gateway.ingress import require_bearer
 from a2a_interop._kit.script import EXTENSION, describe_extensions
 from a2a_interop._peers.endpoint import Endpoint

@@ -4,7 +4,7 @@ An address in a card is judged without being dialled. It fails only the first ru
 """
 
 import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Remarks, check
 from a2a_interop._credentials.origins import Origin
 from a2a_interop._results import FailureKind, Side
 from a2a_interop._subjects.card.content_checks import found
@@ -157,7 +157,7 @@ _RULES: dict[str, Callable[[_Address], str | None]] = {
 }
 
 
-def _judge(seen: ServedCard, check_id: str) -> Iterator[Finding]:
+def _judge(seen: ServedCard, check_id: str) -> Remarks:
     card, typed = Origin.of(seen.exchange.url), Origin.of(seen.typed_url)
     assert card is not None
     earlier = list(_RULES)[: list(_RULES).index(check_id)]
@@ -181,7 +181,7 @@ def _judge(seen: ServedCard, check_id: str) -> Iterator[Finding]:
     spec="4.4.6",
     fix="Give an absolute URL, or host:port for gRPC, with no credential or variable left in it.",
 )
-def address_form(seen: ServedCard) -> Iterator[Finding]:
+def address_form(seen: ServedCard) -> Remarks:
     """Each interface has a complete address."""
     return _judge(seen, "card/address-form")
 
@@ -193,7 +193,7 @@ def address_form(seen: ServedCard) -> Iterator[Finding]:
     spec="8.3.1",
     fix="Build the card from a setting that holds the public URL, not from the listening address.",
 )
-def address_reach(seen: ServedCard) -> Iterator[Finding]:
+def address_reach(seen: ServedCard) -> Remarks:
     """Whoever can fetch the card can reach the hosts that it names.
 
     A wildcard such as 0.0.0.0 always fails. Loopback fails on a card from another machine, and a
@@ -209,7 +209,7 @@ def address_reach(seen: ServedCard) -> Iterator[Finding]:
     spec="7.1",
     fix="Put the external https URL in the card. Behind a proxy the server itself sees only http.",
 )
-def https_downgrade(seen: ServedCard) -> Iterator[Finding]:
+def https_downgrade(seen: ServedCard) -> Remarks:
     """A card that is served over https names no interface without TLS."""
     return _judge(seen, "card/https-downgrade")
 
@@ -221,7 +221,7 @@ def https_downgrade(seen: ServedCard) -> Iterator[Finding]:
     spec="8.3.1",
     fix="Name in the card the scheme, host and port at which callers fetch it.",
 )
-def same_origin(seen: ServedCard) -> Iterator[Finding]:
+def same_origin(seen: ServedCard) -> Remarks:
     """Each HTTP interface is on the card's own origin.
 
     Another origin is legal, but Google ADK's client refuses it. This does not apply to gRPC.
@@ -236,7 +236,7 @@ def same_origin(seen: ServedCard) -> Iterator[Finding]:
     spec="7.1",
     fix="Serve the agent over https, and say so in the card.",
 )
-def tls(seen: ServedCard) -> Iterator[Finding]:
+def tls(seen: ServedCard) -> Remarks:
     """An interface on a public address uses TLS.
 
     An agent on loopback or a private network is not taken to be in production.
@@ -249,10 +249,9 @@ def tls(seen: ServedCard) -> Iterator[Finding]:
     on=routed_call,
     level=INTEROP,
     spec="8.3.2",
-    side=None,
     fix="Servers: advertise the address that callers dial. Clients: use the card's URL.",
 )
-def routing(seen: Routed) -> Iterator[Finding | Note]:
+def routing(seen: Routed) -> Remarks:
     """The call arrives at the address that the card names.
 
     When the card names a bind address, any call that arrives at all has survived it.
@@ -291,7 +290,7 @@ def routing(seen: Routed) -> Iterator[Finding | Note]:
     side=Side.CLIENT,
     fix="Put the URL that could not be reached in the error.",
 )
-def error_names_cause(seen: Routed) -> Iterator[Finding | Note]:
+def error_names_cause(seen: Routed) -> Remarks:
     """When a card's address cannot be reached, the client's error names that address.
 
     The caller gave a URL that works, so without the card's own they have nothing to go on.

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from a2a_interop._core import MUST, SHOULD, Finding, Note, check
+from a2a_interop._core import MUST, SHOULD, Finding, Note, Remarks, check
 from a2a_interop._results import FailureKind
 from a2a_interop._subjects.card.scenarios import ServedCard, served_card
 from a2a_interop._text import quote
@@ -53,7 +53,7 @@ def _holders(card: Json) -> Iterator[tuple[str, Json]]:
     spec="4.4.1",
     fix="Build the card from your SDK's AgentCard type, and fill in each required field.",
 )
-def shape(seen: ServedCard) -> Iterator[Finding | Note]:
+def shape(seen: ServedCard) -> Remarks:
     """The card has each required field of its protocol version, and each field has its type.
 
     Unknown fields are legal, so a card may carry the fields of 1.0 and 0.3 side by side.
@@ -80,7 +80,7 @@ def shape(seen: ServedCard) -> Iterator[Finding | Note]:
     spec="5.5",
     fix="Serialise the card by its JSON names: MessageToDict, or model_dump(by_alias=True).",
 )
-def field_spelling(seen: ServedCard) -> Iterator[Finding]:
+def field_spelling(seen: ServedCard) -> Remarks:
     """The card's fields are spelt in camelCase, as the specification has them."""
     yield from (found(seen, each) for each in seen.violations if each.kind is Kind.SPELLING)
 
@@ -92,7 +92,7 @@ def field_spelling(seen: ServedCard) -> Iterator[Finding]:
     spec="5.7",
     fix="List at least one skill, one tag for each skill, and one input and output mode.",
 )
-def empty_fields(seen: ServedCard) -> Iterator[Finding]:
+def empty_fields(seen: ServedCard) -> Remarks:
     """The card's required lists are not empty.
 
     §5.7 demands this and the example in §8.4.1 does not, so it is no `must` here.
@@ -109,7 +109,7 @@ def empty_fields(seen: ServedCard) -> Iterator[Finding]:
     spec="4.4.1",
     fix="Add the field under its name in 1.0. The old one may stay beside it.",
 )
-def renamed_fields(seen: ServedCard) -> Iterator[Finding]:
+def renamed_fields(seen: ServedCard) -> Remarks:
     """A 1.0 card says nothing under an older name alone, which a 1.0 client would not read."""
     for where, holder in _holders(seen.card) if seen.version == CURRENT else ():
         for old, new in _RENAMED.items():
@@ -125,7 +125,7 @@ def renamed_fields(seen: ServedCard) -> Iterator[Finding]:
     spec="4.4.1",
     fix="Say what the agent and each skill do. A calling model chooses agents by these words.",
 )
-def placeholder(seen: ServedCard) -> Iterator[Finding]:
+def placeholder(seen: ServedCard) -> Remarks:
     """The descriptions of the agent and its skills are not blank, or left over from a template."""
     reported = set()
     for where, holder in _holders(seen.card):
@@ -145,7 +145,7 @@ def placeholder(seen: ServedCard) -> Iterator[Finding]:
     spec="4.4.5",
     fix="Give each skill an id of its own.",
 )
-def skill_ids(seen: ServedCard) -> Iterator[Finding]:
+def skill_ids(seen: ServedCard) -> Remarks:
     """No two skills share an id."""
     ids = Counter(as_text(skill.get("id")) for skill in as_objects(seen.card.get("skills")))
     for skill_id, count in ids.items():
@@ -160,7 +160,7 @@ def skill_ids(seen: ServedCard) -> Iterator[Finding]:
     spec="4.4.1",
     fix="Write each mode as a media type, such as text/plain in place of text.",
 )
-def media_types(seen: ServedCard) -> Iterator[Finding]:
+def media_types(seen: ServedCard) -> Remarks:
     """Each input and output mode is a media type."""
     names = ("defaultInputModes", "defaultOutputModes", "inputModes", "outputModes")
     for _, holder in _holders(seen.card):
@@ -177,7 +177,7 @@ def media_types(seen: ServedCard) -> Iterator[Finding]:
     spec="4.5",
     fix="Define in securitySchemes each scheme that a requirement names, in the same letter case.",
 )
-def security_schemes(seen: ServedCard) -> Iterator[Finding]:
+def security_schemes(seen: ServedCard) -> Remarks:
     """A caller can tell from the card how to present each credential that it requires."""
     schemes = seen.card.get("securitySchemes", seen.card.get("security_schemes")) or {}
     if not isinstance(schemes, dict):

@@ -2,9 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
 
-from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, Remarks, check
 from a2a_interop._credentials.origins import Origin
 from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL, OLD_CARD_PATH, Discovery, redirect_of
 from a2a_interop._results import FailureKind
@@ -27,7 +26,7 @@ _MAX_AGE = re.compile(r'(^|,)\s*max-age="?\d+"?\s*(,|$)', re.IGNORECASE)
     spec="8.1",
     fix=f"Serve the card as JSON at {CARD_PATH}, or give the card's own URL.",
 )
-def available(seen: Discovery) -> Iterator[Finding | Note]:
+def available(seen: Discovery) -> Remarks:
     """The agent's card can be fetched, and is a JSON object.
 
     A login page, a network failure and a response past our limits are each named. A card that
@@ -84,7 +83,7 @@ def _instead_of_a_card(exchange: Exchange) -> str:
     spec="8.2",
     fix=f"Serve the card at {CARD_PATH}.",
 )
-def well_known_path(seen: Discovery) -> Iterator[Finding]:
+def well_known_path(seen: Discovery) -> Remarks:
     """The card is not served only at the path that A2A 0.2 used, where no client now looks."""
     if seen.at_old_path:
         message = f"expected the card at {CARD_PATH}, found it only at {OLD_CARD_PATH}"
@@ -98,7 +97,7 @@ def well_known_path(seen: Discovery) -> Iterator[Finding]:
     spec="4.4.1",
     fix="Deploy the intended build, or update expect_name and expect_version.",
 )
-def identity(seen: ExpectedCard) -> Iterator[Finding]:
+def identity(seen: ExpectedCard) -> Remarks:
     """The card has the name and version that you expect, so a stale deployment fails."""
     for key, expected in seen.expected.items():
         actual = seen.card.get(key)
@@ -115,7 +114,7 @@ def identity(seen: ExpectedCard) -> Iterator[Finding]:
     spec="14.3",
     fix="Serve the card as application/json.",
 )
-def content_type(seen: ServedCard) -> Iterator[Finding]:
+def content_type(seen: ServedCard) -> Remarks:
     """The card is served with a JSON media type."""
     media_type = seen.exchange.media_type
     if media_type != "application/json" and not media_type.endswith("+json"):
@@ -130,7 +129,7 @@ def content_type(seen: ServedCard) -> Iterator[Finding]:
     spec="8.6.1",
     fix="Send Cache-Control: max-age=300, or what suits you, and an ETag made from the card.",
 )
-def caching(seen: ServedCard) -> Iterator[Finding]:
+def caching(seen: ServedCard) -> Remarks:
     """The card comes with a max-age and an ETag, so that callers need not fetch it each time."""
     headers = seen.exchange.response_headers
     control = headers.get("cache-control")
@@ -148,7 +147,7 @@ def caching(seen: ServedCard) -> Iterator[Finding]:
     spec="8.6",
     fix="Answer 304 only when If-None-Match holds the card's current ETag.",
 )
-def conditional_request(seen: Revalidation) -> Iterator[Finding | Note]:
+def conditional_request(seen: Revalidation) -> Remarks:
     """A caller that holds an old card gets the new one, and not 304.
 
     The specification asks a server for an ETag and not for 304, so always to send the card passes.

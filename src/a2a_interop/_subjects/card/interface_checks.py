@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 
-from a2a_interop._core import MUST, SHOULD, Finding, Note, check
+from a2a_interop._core import MUST, SHOULD, Note, Remarks, check
 from a2a_interop._subjects.card.content_checks import found
 from a2a_interop._subjects.card.scenarios import ServedCard, served_card
 from a2a_interop._text import quote
@@ -33,7 +32,7 @@ def _meant_by(binding: str) -> Binding | None:
     spec="3.6",
     fix="Put the A2A version, such as 1.0, in protocolVersion, and your own release in version.",
 )
-def protocol_version(seen: ServedCard) -> Iterator[Finding | Note]:
+def protocol_version(seen: ServedCard) -> Remarks:
     """Each protocolVersion is a version of A2A, and not that of the service or its SDK.
 
     A version that we do not know is legal beside one that we do.
@@ -59,7 +58,7 @@ def protocol_version(seen: ServedCard) -> Iterator[Finding | Note]:
     spec="3.6",
     fix="Write only Major.Minor in each interface's protocolVersion.",
 )
-def patch_version(seen: ServedCard) -> Iterator[Finding]:
+def patch_version(seen: ServedCard) -> Remarks:
     """No entry of supportedInterfaces has a patch number in its protocolVersion.
 
     The protocolVersion at the top of a 0.3 card is "0.3.0" by that version's own rule.
@@ -77,7 +76,7 @@ def patch_version(seen: ServedCard) -> Iterator[Finding]:
     spec="8.3.1",
     fix="Write JSONRPC, GRPC or HTTP+JSON exactly so. Clients compare the name letter by letter.",
 )
-def binding_name(seen: ServedCard) -> Iterator[Finding]:
+def binding_name(seen: ServedCard) -> Remarks:
     """A standard binding goes by its exact name."""
     for each in seen.interfaces:
         if (meant := _meant_by(each.binding)) and meant != each.binding:
@@ -91,7 +90,7 @@ def binding_name(seen: ServedCard) -> Iterator[Finding]:
     spec="5.8",
     fix="Name the binding by a URI that you control, with its version in it.",
 )
-def custom_binding(seen: ServedCard) -> Iterator[Finding]:
+def custom_binding(seen: ServedCard) -> Remarks:
     """A custom binding is named by a URI."""
     for each in seen.listed:
         if each.binding and not _meant_by(each.binding) and not _URI.fullmatch(each.binding):
@@ -105,7 +104,7 @@ def custom_binding(seen: ServedCard) -> Iterator[Finding]:
     spec="8.3.1",
     fix="List each combination of address, binding, version and tenant once.",
 )
-def duplicate_interfaces(seen: ServedCard) -> Iterator[Finding]:
+def duplicate_interfaces(seen: ServedCard) -> Remarks:
     """No interface is listed twice.
 
     One address may serve several bindings, and a 0.3 card may repeat its main one once.
@@ -130,7 +129,7 @@ def duplicate_interfaces(seen: ServedCard) -> Iterator[Finding]:
     spec="4.4.6",
     fix="Give a tenant only to a 1.0 interface, and give the very value that requests must carry.",
 )
-def tenant_declaration(seen: ServedCard) -> Iterator[Finding]:
+def tenant_declaration(seen: ServedCard) -> Remarks:
     """A declared tenant is one that a client can copy into its requests."""
     for each in seen.listed:
         tenant = quote(each.tenant)

@@ -2,9 +2,8 @@
 
 import base64
 import warnings
-from collections.abc import Iterator
 
-from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Note, Remarks, check
 from a2a_interop._credentials.origins import OriginRefused
 from a2a_interop._subjects.card.content_checks import found, shape
 from a2a_interop._subjects.card.scenarios import Signature, SignedCard, json_object, signed_card
@@ -42,7 +41,7 @@ def _unless_misshapen(seen: SignedCard) -> None:
     spec="8.4.2",
     fix="Sign with a JWS library, and put alg, kid and typ in the protected header.",
 )
-def signature_format(seen: SignedCard) -> Iterator[Finding]:
+def signature_format(seen: SignedCard) -> Remarks:
     """Each signature is a JWS whose protected header names its algorithm and key."""
     _unless_misshapen(seen)
     for signature in seen.signatures:
@@ -57,7 +56,7 @@ def signature_format(seen: SignedCard) -> Iterator[Finding]:
     spec="8.4.2",
     fix='Set typ to "JOSE" when you sign.',
 )
-def signature_type(seen: SignedCard) -> Iterator[Finding]:
+def signature_type(seen: SignedCard) -> Remarks:
     """The protected header of each signature on a 1.0 card has the typ JOSE."""
     for signature in _well_formed(seen):
         typ = as_text((signature.header or {}).get("typ"))
@@ -84,7 +83,7 @@ class _NoSuchKey(Exception):
     spec="8.4.1",
     fix="Sign the canonical form of the card as it is served, after any change to its addresses.",
 )
-def signature_valid(seen: SignedCard) -> Iterator[Finding | Note]:
+def signature_valid(seen: SignedCard) -> Remarks:
     """At least one signature verifies, with the key that its `jku` and `kid` name.
 
     Keys are fetched only from origins that you named or allowed. This shows that the card is

@@ -10,7 +10,7 @@ from a2a_interop._drivers.messages import Received
 from a2a_interop._peers.case_host import PLAYS_PATH
 from a2a_interop._reference.cases.case import Answer, Failure, Glimpse, Unfinished, Wait
 from a2a_interop._reference.cases.endings import next_turn_after_a_task
-from a2a_interop._results import FailureKind, Side
+from a2a_interop._results import FailureKind
 from a2a_interop._subjects.clients import scenarios
 from a2a_interop._subjects.clients.scenarios import Played
 from a2a_interop._subjects.diagnosis import failure_kind
@@ -102,7 +102,7 @@ def _judge(played: Played) -> Remarks:
 
 
 def _of_its_cases(check_id: str, **declared: Any) -> Callable[[Judge[Played]], Check[Played]]:
-    return check(check_id, on=scenarios.cases_of_check(check_id), side=Side.CLIENT, **declared)
+    return check(check_id, on=scenarios.cases_of_check(check_id), **declared)
 
 
 @_of_its_cases(
@@ -191,7 +191,6 @@ def error_surfaced(played: Played) -> Remarks:
     on=scenarios.one_error_twice,
     level=INTEROP,
     spec="3.3.2",
-    side=Side.CLIENT,
     fix="Turn a JSON-RPC error into an exception in one place, for bodies and frames alike.",
 )
 def error_type_kept(seen: tuple[Played, Played]) -> Remarks:
@@ -308,7 +307,6 @@ def credential_confined(played: Played) -> Remarks:
     on=scenarios.scenarios_of(next_turn_after_a_task),
     level=MUST,
     spec="3.2.1",
-    side=Side.CLIENT,
     fix="Send a valid SendMessageRequest in a JSON-RPC 2.0 request, with a new messageId.",
 )
 def request_shape(played: Played) -> Remarks:

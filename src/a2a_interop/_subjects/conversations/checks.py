@@ -1,19 +1,9 @@
 """Does a conversation hold together from turn to turn, and stay apart from others?"""
 
 import json
-from collections.abc import Iterator
 
-from a2a_interop._core import (
-    INTEROP,
-    SHOULD,
-    Blocked,
-    Finding,
-    Note,
-    against_reference,
-    check,
-    in_real_pairs,
-    with_reference_client,
-)
+from a2a_interop._core import INTEROP, SHOULD, Blocked, Finding, Note, Remarks, check
+from a2a_interop._core.cells import against_reference, in_real_pairs, with_reference_client
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
 from a2a_interop._subjects.conversations import scenarios
@@ -28,10 +18,9 @@ from a2a_interop._text import quote
     when=in_real_pairs,
     level=SHOULD,
     spec="3.4.3",
-    side=None,
     fix="Clients: send the contextId back. Servers: keep the model's history by contextId.",
 )
-def memory(turns: list[Call]) -> Iterator[Finding | Note]:
+def memory(turns: list[Call]) -> Remarks:
     """In a conversation's second turn, the model still has the first.
 
     The model is scripted to list the earlier prompts that it was given.
@@ -58,10 +47,9 @@ def memory(turns: list[Call]) -> Iterator[Finding | Note]:
     when=against_reference,
     level=INTEROP,
     spec="3.4.1",
-    side=None,
     fix="Keep history by contextId, and start a new context for a message that has none.",
 )
-def contexts_apart(call: Call) -> Iterator[Finding | Note]:
+def contexts_apart(call: Call) -> Remarks:
     """A new conversation's model has nothing of the conversations before it."""
     if not call.is_answered:
         yield wrong_answer(call, context="in a new conversation, ")
@@ -73,10 +61,9 @@ def contexts_apart(call: Call) -> Iterator[Finding | Note]:
     on=scenarios.QUESTIONED,
     level=INTEROP,
     spec="3.4.3",
-    side=None,
     fix="Put the question in the status message, and send the reply with the task's id.",
 )
-def input_required(turns: list[Call]) -> Iterator[Finding | Note]:
+def input_required(turns: list[Call]) -> Remarks:
     """The caller sees the agent's question as a wait, and its reply finishes that same task.
 
     The question may be text or sit in a data part, as a function call's argument does.
@@ -111,10 +98,9 @@ def input_required(turns: list[Call]) -> Iterator[Finding | Note]:
     when=in_real_pairs,
     level=INTEROP,
     spec="3.3.2",
-    side=None,
     fix="Servers: end the task as failed. Clients: tell the caller of a failed task.",
 )
-def failure_reported(seen: Failure) -> Iterator[Finding | Note]:
+def failure_reported(seen: Failure) -> Remarks:
     """When the model throws, the caller's code sees a failure and not an answer."""
     received = seen.call.received
     if received.outcome != "failure":
@@ -137,7 +123,7 @@ def failure_reported(seen: Failure) -> Iterator[Finding | Note]:
     side=Side.SERVER,
     fix="Catch the exception around the agent, log it, and fail the task with fixed words.",
 )
-def failure_private(seen: Failure) -> Iterator[Finding | Note]:
+def failure_private(seen: Failure) -> Remarks:
     """When the model throws, the exception's text is nowhere in the response.
 
     The specification allows any message. But such text holds queries, paths and keys, and a
@@ -166,10 +152,9 @@ def failure_private(seen: Failure) -> Iterator[Finding | Note]:
     when=against_reference,
     level=INTEROP,
     spec="3.1.1",
-    side=None,
     fix="Keep each call's state with the call, and none in the agent, executor or client.",
 )
-def concurrent(calls: list[Call]) -> Iterator[Finding | Note]:
+def concurrent(calls: list[Call]) -> Remarks:
     """Calls that reach the server at the same moment each get their own answer."""
     answers = {call.expected for call in calls}
     for call in calls:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Remarks, check
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
 from a2a_interop._subjects.diagnosis import DENIALS, NAMES_A_DENIAL, wrong_answer
@@ -63,10 +63,9 @@ def _cause(seen: Hosted) -> tuple[str, Side | None]:
     when=on_a_platform,
     level=INTEROP,
     spec="8.3.2",
-    side=None,
     fix="Have the platform forward A2A-Version and serve the card, and put its URL in the card.",
 )
-def answer(seen: Hosted) -> Iterator[Finding | Note]:
+def answer(seen: Hosted) -> Remarks:
     """A call that works with nothing in between also works through the platform."""
     if not seen.direct.is_answered:
         got = seen.direct.received.describe()
@@ -107,7 +106,7 @@ def _stranger_sends(seen: AccessAttempts) -> Iterator[tuple[str, HostedCall, Out
     fix="Switch authentication on at the ingress, refuse anonymous callers there, and exclude no "
     "path that takes calls.",
 )
-def strangers_refused(seen: AccessAttempts) -> Iterator[Finding | Note]:
+def strangers_refused(seen: AccessAttempts) -> Remarks:
     """A call with no credential, a wrong key or a token for another audience is refused."""
     refusals = []
     for who, _, sent in _stranger_sends(seen):
@@ -132,7 +131,7 @@ def strangers_refused(seen: AccessAttempts) -> Iterator[Finding | Note]:
     side=Side.CLIENT,
     fix="Keep the HTTP status in the error, whatever the response's body is.",
 )
-def refusal_reported(seen: AccessAttempts) -> Iterator[Finding | Note]:
+def refusal_reported(seen: AccessAttempts) -> Remarks:
     """The platform's refusal reaches the caller as one, be it a 401, a 403, a page or no body."""
     refused = [(each.call, sent) for _, each, sent in _stranger_sends(seen) if is_denied(sent)]
     if not refused:

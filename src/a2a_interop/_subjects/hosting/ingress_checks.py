@@ -1,6 +1,5 @@
 """Whom a hosting platform lets in to a deployed agent, and whether the card leads there."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from a2a_interop._core import (
@@ -11,6 +10,7 @@ from a2a_interop._core import (
     Finding,
     NotApplicable,
     Note,
+    Remarks,
     Unsupported,
     check,
     scenario,
@@ -69,7 +69,7 @@ def _how_strangers_are_refused(seen: IngressAccess) -> str:
     fix="Container Apps: enable authentication with Return401, and keep the call's path out of "
     "excludedPaths. Cloud Run: take allUsers out of roles/run.invoker.",
 )
-def ingress_enforced(seen: IngressAccess) -> Iterator[Finding | Note]:
+def ingress_enforced(seen: IngressAccess) -> Remarks:
     """A service that is meant to need a credential refuses an anonymous call.
 
     What else a stranger can reach tells an excluded path from authentication that is not on.
@@ -107,7 +107,7 @@ def require_a_guard(seen: IngressAccess) -> None:
     side=Side.GATEWAY,
     fix="Accept only tokens whose audience is this service.",
 )
-def wrong_audience(seen: IngressAccess) -> Iterator[Finding | Note]:
+def wrong_audience(seen: IngressAccess) -> Remarks:
     """A control: a genuine token that was made out to another service is refused."""
     require_a_guard(seen)
     if not got_in(seen.own):
@@ -151,7 +151,7 @@ def _leads_to_the_platform(url: str, card_url: str, platform: Platform) -> bool:
     spec="8.3.2",
     fix="Tell the server the URL that callers dial. bedrock-agentcore reads AGENTCORE_RUNTIME_URL.",
 )
-def card_url(hosted: HostedCard) -> Iterator[Finding | Note]:
+def card_url(hosted: HostedCard) -> Remarks:
     """The card names the platform's https address, and not the container's own.
 
     The platform ends TLS, and AgentCore removes a path too, so the container cannot work it out.

@@ -19,9 +19,8 @@ from a2a_interop._core import (
     Scenario,
     Unsupported,
     scenario,
-    with_reference_client,
-    with_reference_server,
 )
+from a2a_interop._core.cells import with_reference_client, with_reference_server
 from a2a_interop._credentials.access import Access
 from a2a_interop._credentials.tokens import claims_of
 from a2a_interop._gateway.ingress import before_request

@@ -1,11 +1,11 @@
 """Do files, data and awkward text arrive as they were sent?"""
 
 import json
-from collections.abc import Iterator
 from itertools import takewhile
 from operator import eq
 
-from a2a_interop._core import INTEROP, Finding, Note, against_reference, check, in_real_pairs
+from a2a_interop._core import INTEROP, Finding, Note, Remarks, check
+from a2a_interop._core.cells import against_reference, in_real_pairs
 from a2a_interop._peers.pair import Call
 from a2a_interop._subjects.diagnosis import failure_kind
 from a2a_interop._subjects.parts import scenarios
@@ -44,10 +44,9 @@ def _what_the_model_got(call: Call) -> str:
     when=in_real_pairs,
     level=INTEROP,
     spec="4.1.6",
-    side=None,
     fix="Pass each part on, or refuse the message with ContentTypeNotSupportedError.",
 )
-def to_agent(seen: Carried) -> Iterator[Finding | Note]:
+def to_agent(seen: Carried) -> Remarks:
     """A file, a file's URL or data that the caller sends reaches the model unchanged.
 
     Content and media type count, and a file's name does not. Data may travel as a JSON file.
@@ -69,10 +68,9 @@ def _as_file(kind: str, arrived: Json) -> str:
     when=in_real_pairs,
     level=INTEROP,
     spec="4.1.6",
-    side=None,
     fix="Put each part in the artifact, and hand each to the caller as what it is.",
 )
-def from_agent(seen: Carried) -> Iterator[Finding | Note]:
+def from_agent(seen: Carried) -> Remarks:
     """A file, a file's URL or data that the model gives reaches the caller unchanged.
 
     Content and media type count, and a file's name does not. Data may travel as a JSON file,
@@ -114,10 +112,9 @@ def _difference(call: Call) -> str:
     when=against_reference,
     level=INTEROP,
     spec="4.1.6",
-    side=None,
     fix="Raise the limits on a body and on an event's line, and decode UTF-8 across reads.",
 )
-def large_text(call: Call) -> Iterator[Finding | Note]:
+def large_text(call: Call) -> Remarks:
     """A quarter of a megabyte of text in several scripts goes to the model and back unchanged.
 
     The specification sets no limit. A pasted document is this large, and common defaults for a
@@ -138,10 +135,9 @@ def large_text(call: Call) -> Iterator[Finding | Note]:
     on=scenarios.GENERATED,
     level=INTEROP,
     spec="4.1.6",
-    side=None,
     fix="Treat content as opaque, and end a line of an event stream at CR or LF alone.",
 )
-def generated(seen: Generated) -> Iterator[Finding | Note]:
+def generated(seen: Generated) -> Remarks:
     """Generated text, files and data arrive unchanged. A failure names its smallest message.
 
     The examples are seeded, and the same for every pair. A2A_INTEROP_EXAMPLES sets their number.

@@ -10,7 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from a2a_interop._core import SCRIPTED_PAIR, Scenario, against_reference, in_real_pairs
+from a2a_interop._core import SCRIPTED_PAIR, Scenario
+from a2a_interop._core.cells import against_reference, in_real_pairs
 from a2a_interop._core.scenarios import Play
 from a2a_interop._errors import HarnessError
 from a2a_interop._peers.pair import Call, Pair

@@ -1,18 +1,9 @@
 """A push config can be created, read and deleted, and its webhook is told of the task."""
 
 import json
-from collections.abc import Iterator
 
-from a2a_interop._core import (
-    INTEROP,
-    MUST,
-    Blocked,
-    Finding,
-    Note,
-    Remarks,
-    check,
-    with_reference_client,
-)
+from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Remarks, check
+from a2a_interop._core.cells import with_reference_client
 from a2a_interop._results import FailureKind
 from a2a_interop._subjects.findings import unexpected
 from a2a_interop._subjects.push.scenarios import PUSHED, WEBHOOK, ConfigLife, Pushed, config_life
@@ -142,10 +133,9 @@ def _event_in(delivery: Exchange, version: str) -> Json:
     on=PUSHED,
     level=MUST,
     spec="4.3.3",
-    side=None,
     fix="Give the request handler a push sender as well as a config store.",
 )
-def delivered(seen: Pushed) -> Iterator[Finding | Note]:
+def delivered(seen: Pushed) -> Remarks:
     """The webhook is told of the task's end, each time with one StreamResponse.
 
     The config goes with the message, and the task works on only once that was accepted.
@@ -182,10 +172,9 @@ def _deliveries(seen: Pushed) -> list[Exchange]:
     when=with_reference_client,
     level=MUST,
     spec="4.3.3",
-    side=None,
     fix="Send the config's scheme and credentials in the Authorization header.",
 )
-def authorization(seen: Pushed) -> Iterator[Finding | Note]:
+def authorization(seen: Pushed) -> Remarks:
     """Each notification carries the credentials of the config's `authentication`."""
     scheme, credentials = seen.authorization.split()
     for delivery in _deliveries(seen):
@@ -203,10 +192,9 @@ def authorization(seen: Pushed) -> Iterator[Finding | Note]:
     when=with_reference_client,
     level=INTEROP,
     spec="4.3.1",
-    side=None,
     fix="Send the config's token in X-A2A-Notification-Token.",
 )
-def token(seen: Pushed) -> Iterator[Finding | Note]:
+def token(seen: Pushed) -> Remarks:
     """Each notification carries the config's token, by which a webhook knows its sender.
 
     Protocol 1.0 does not say where the token goes, so any header will do.

@@ -1,8 +1,6 @@
 """Requests that an agent must refuse, and unusual ones that it must serve like any other."""
 
-from collections.abc import Iterator
-
-from a2a_interop._core import INTEROP, MUST, SHOULD, Finding, Note, Remarks, check
+from a2a_interop._core import INTEROP, MUST, SHOULD, Note, Remarks, check
 from a2a_interop._subjects.findings import Attempts, unexpected, wrong_refusals
 from a2a_interop._subjects.rpc import scenarios
 from a2a_interop._subjects.versions.checks import served_alike
@@ -113,7 +111,7 @@ def out_of_range(outcomes: dict[str, Outcome]) -> Remarks:
     spec="5.7",
     fix="Ignore fields that you do not know. With protobuf, parse with ignore_unknown_fields.",
 )
-def unknown_fields(seen: Variation) -> Iterator[Finding]:
+def unknown_fields(seen: Variation) -> Remarks:
     """A field from a later version of the protocol does not make a request fail."""
     yield from served_alike(seen, "a request with an unknown field")
 
@@ -125,7 +123,7 @@ def unknown_fields(seen: Variation) -> Iterator[Finding]:
     spec="9.3",
     fix="Accept any number as a request's id, 0 included.",
 )
-def numeric_id(seen: Variation) -> Iterator[Finding]:
+def numeric_id(seen: Variation) -> Remarks:
     """A JSON-RPC request whose id is the number 0 is served."""
     yield from served_alike(seen, "a request with the id 0")
 
@@ -137,7 +135,7 @@ def numeric_id(seen: Variation) -> Iterator[Finding]:
     spec="11.1",
     fix="Parse a body of the type application/a2a+json as JSON.",
 )
-def request_media_type(seen: Variation) -> Iterator[Finding]:
+def request_media_type(seen: Variation) -> Remarks:
     """Over HTTP+JSON, a request of the type application/a2a+json is served."""
     yield from served_alike(seen, "a request of the type application/a2a+json")
 
@@ -149,7 +147,7 @@ def request_media_type(seen: Variation) -> Iterator[Finding]:
     spec="9.1",
     fix="Read the body although you decline the upgrade. With uvicorn, pass --http h11.",
 )
-def upgrade_ignored(seen: Variation) -> Iterator[Finding]:
+def upgrade_ignored(seen: Variation) -> Remarks:
     """Over plain HTTP, a request that offers an upgrade to HTTP/2 is served.
 
     Java's HTTP client makes that offer by default, and some servers then lose the body.

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, Remarks, check
 from a2a_interop._subjects.calls.readability import CHECK_OF_KIND, SHAPE
 from a2a_interop._subjects.rpc.scenarios import every_response, every_result, responses_in
 from a2a_interop._text import plural, quote
@@ -53,7 +53,7 @@ def _envelopes(outcomes: Outcomes) -> Iterator[tuple[Outcome, Json]]:
     spec="9.3",
     fix='Wrap each response and event in {"jsonrpc": "2.0", "id": ..., "result" or "error": ...}.',
 )
-def envelope(outcomes: Outcomes) -> Iterator[Finding | Note]:
+def envelope(outcomes: Outcomes) -> Remarks:
     """Every JSON-RPC response and event says "2.0", and has a result or an error but not both."""
     for outcome, document in _envelopes(outcomes):
         if document.get("jsonrpc") != "2.0":
@@ -71,7 +71,7 @@ def envelope(outcomes: Outcomes) -> Iterator[Finding | Note]:
     spec="9.3",
     fix="Copy the request's id, with its type, into the response and into each event.",
 )
-def request_id(outcomes: Outcomes) -> Iterator[Finding]:
+def request_id(outcomes: Outcomes) -> Remarks:
     """Every JSON-RPC response and event has the id of its request, be it text, a number or 0."""
     for outcome, document in _envelopes(outcomes):
         sent = None
@@ -94,7 +94,7 @@ def request_id(outcomes: Outcomes) -> Iterator[Finding]:
     spec="9.1",
     fix="Send JSON as application/json or, over HTTP+JSON, as application/a2a+json.",
 )
-def content_type(outcomes: Outcomes) -> Iterator[Finding]:
+def content_type(outcomes: Outcomes) -> Remarks:
     """Every JSON response is labelled as JSON."""
     for outcome in outcomes:
         exchange = outcome.exchange
@@ -149,7 +149,7 @@ def _error_faults(outcome: Outcome, error: object) -> Iterator[str]:
     spec="3.3.2",
     fix="Give each error an integer code and a message, and each of its details an @type.",
 )
-def error_shape(outcomes: Outcomes) -> Iterator[Finding]:
+def error_shape(outcomes: Outcomes) -> Remarks:
     """Every error has a code and a message, and each of its details has an @type."""
     for outcome, error in _errors(outcomes):
         for expected in _error_faults(outcome, error):
@@ -165,7 +165,7 @@ def error_shape(outcomes: Outcomes) -> Iterator[Finding]:
     spec="9.5",
     fix="Make an error's data a list of objects with an @type, such as a google.rpc.ErrorInfo.",
 )
-def error_details(outcomes: Outcomes) -> Iterator[Finding]:
+def error_details(outcomes: Outcomes) -> Remarks:
     """An error of protocol 1.0 that has details has them as a list."""
     for outcome, error in _errors(outcomes):
         key, details = _details_of(outcome, error)
@@ -191,7 +191,7 @@ def _must_be_named(outcome: Outcome) -> bool:
     fix="Answer with a google.rpc.Status whose details hold an ErrorInfo, with the error's name as "
     f"its reason and {ERROR_DOMAIN} as its domain.",
 )
-def error_info(outcomes: Outcomes) -> Iterator[Finding]:
+def error_info(outcomes: Outcomes) -> Remarks:
     """Over HTTP+JSON and gRPC, each of A2A's own errors names itself in an ErrorInfo."""
     for outcome in outcomes:
         if outcome.error is None or outcome.exchange.media_type == _PROBLEM:
@@ -218,7 +218,7 @@ def error_info(outcomes: Outcomes) -> Iterator[Finding]:
     spec="5.4",
     fix="Give each error the HTTP or gRPC status that the table in §5.4 gives it.",
 )
-def error_status(outcomes: Outcomes) -> Iterator[Finding]:
+def error_status(outcomes: Outcomes) -> Remarks:
     """Over HTTP+JSON and gRPC, each of A2A's own errors has its status from 1.0.0 or 1.0.1."""
     for outcome in outcomes:
         error = outcome.error
@@ -237,7 +237,7 @@ def error_status(outcomes: Outcomes) -> Iterator[Finding]:
     spec="3.3.2",
     fix="Log the exception, and send the caller only what it can act on.",
 )
-def no_stack_trace(outcomes: Outcomes) -> Iterator[Finding]:
+def no_stack_trace(outcomes: Outcomes) -> Remarks:
     """No error hands the caller a stack trace, with the paths and code that it shows."""
     for outcome in outcomes:
         if outcome.error:
@@ -248,7 +248,7 @@ def no_stack_trace(outcomes: Outcomes) -> Iterator[Finding]:
                 return
 
 
-def _findings(seen: Departures, check_id: str) -> Iterator[Finding | Note]:
+def _findings(seen: Departures, check_id: str) -> Remarks:
     if not any(outcome.raw_results for outcome, _ in seen):
         raise Blocked("no call gave a result")
     reported = set()
@@ -270,7 +270,7 @@ def _findings(seen: Departures, check_id: str) -> Iterator[Finding | Note]:
     spec="5.7",
     fix="Build replies from an SDK's types, or compare the field with its definition in the proto.",
 )
-def result_shape(seen: Departures) -> Iterator[Finding | Note]:
+def result_shape(seen: Departures) -> Remarks:
     """Every result and event has its required fields, with the right types and enum values.
 
     Unknown fields are legal, and so is a default value that ProtoJSON leaves out.
@@ -285,7 +285,7 @@ def result_shape(seen: Departures) -> Iterator[Finding | Note]:
     spec="5.5",
     fix="Serialise with the JSON names of fields, not with those of the proto or your language.",
 )
-def field_spelling(seen: Departures) -> Iterator[Finding | Note]:
+def field_spelling(seen: Departures) -> Remarks:
     """Every field in a result is spelt in camelCase."""
     yield from _findings(seen, "rpc/field-spelling")
 
@@ -297,7 +297,7 @@ def field_spelling(seen: Departures) -> Iterator[Finding | Note]:
     spec="3.6.2",
     fix="Change the shape of replies together with the method names: wrappers, enums and `kind`.",
 )
-def dialect(seen: Departures) -> Iterator[Finding | Note]:
+def dialect(seen: Departures) -> Remarks:
     """A request in one version of the protocol is answered in that version."""
     yield from _findings(seen, "version/dialect")
 
@@ -309,6 +309,6 @@ def dialect(seen: Departures) -> Iterator[Finding | Note]:
     spec="5.6.1",
     fix="Write times in UTC, like 2026-03-12T09:30:00.000Z.",
 )
-def timestamps(seen: Departures) -> Iterator[Finding | Note]:
+def timestamps(seen: Departures) -> Remarks:
     """Every timestamp is ISO 8601 and, in 1.0, ends in Z."""
     yield from _findings(seen, "task/timestamps")

@@ -1,10 +1,9 @@
 """Streams: their framing, the order of their events, and how they end."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
-from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Remarks, check
 from a2a_interop._subjects.calls.prompts import streamed
 from a2a_interop._subjects.calls.readability import (
     Event,
@@ -69,7 +68,7 @@ def _events(outcome: Outcome) -> list[Event]:
     spec="3.1.2",
     fix="Make SendStreamingMessage work, or set capabilities.streaming to false.",
 )
-def declared(outcome: Outcome) -> Iterator[Finding]:
+def declared(outcome: Outcome) -> Remarks:
     """An agent that declares streaming takes a streaming message."""
     if is_denied(outcome):
         raise Blocked(f"this caller may not stream: {outcome.describe()}")
@@ -84,7 +83,7 @@ def declared(outcome: Outcome) -> Iterator[Finding]:
     spec="9.4.2",
     fix="Answer with text/event-stream, and write each event as `data: JSON` and a blank line.",
 )
-def framing(outcome: Outcome) -> Iterator[Finding]:
+def framing(outcome: Outcome) -> Remarks:
     """A stream is server-sent events, each of which holds one JSON document.
 
     Comments, event names, ids, any line ending and data over several lines are all legal.
@@ -104,7 +103,7 @@ def framing(outcome: Outcome) -> Iterator[Finding]:
     spec="3.1.2",
     fix="Publish the task itself before any update to it.",
 )
-def first_event(outcome: Outcome) -> Iterator[Finding]:
+def first_event(outcome: Outcome) -> Remarks:
     """A stream of protocol 1.0 opens with a task or a message."""
     for kind, _ in _events(outcome)[:1]:
         if kind not in ("task", "message"):
@@ -119,7 +118,7 @@ def first_event(outcome: Outcome) -> Iterator[Finding]:
     spec="3.1.2",
     fix="Send one message alone, or else the task, its updates, and last the status that ends it.",
 )
-def order(outcome: Outcome) -> Iterator[Finding]:
+def order(outcome: Outcome) -> Remarks:
     """A stream is one message, or a task and its updates with nothing after the task has ended."""
     if events := _events(outcome):
         for expected in disorder(events, outcome.dialect.version):
@@ -133,7 +132,7 @@ def order(outcome: Outcome) -> Iterator[Finding]:
     spec="4.2.1",
     fix="Copy the task's id and contextId into each of its events.",
 )
-def ids(outcome: Outcome) -> Iterator[Finding]:
+def ids(outcome: Outcome) -> Remarks:
     """Every event of a stream names the same task and context."""
     reply = outcome.reply
     for kind, event in _events(outcome):
@@ -156,7 +155,7 @@ def ids(outcome: Outcome) -> Iterator[Finding]:
     fix="Keep one artifactId for all chunks, set append on each but the first, and lastChunk on "
     "the last alone.",
 )
-def chunks(outcome: Outcome) -> Iterator[Finding]:
+def chunks(outcome: Outcome) -> Remarks:
     """A chunk is appended only to an artifact that was sent before, and has not had its last."""
     for got in stray_chunks(_events(outcome)):
         message = f"expected a chunk to extend an open artifact, got one for an artifact {got}"
@@ -180,7 +179,7 @@ def early_end(outcome: Outcome) -> Finding | None:
     spec="3.1.2",
     fix="Publish a final status on every path, and see that no proxy cuts or times out the stream.",
 )
-def ends(outcome: Outcome) -> Iterator[Finding]:
+def ends(outcome: Outcome) -> Remarks:
     """A stream runs until its task has ended or needs input, within the timeout and our limits.
 
     In 0.3 over JSON-RPC, the status update that ends the task is marked `final`, and no other.
@@ -221,7 +220,7 @@ def lingering(outcome: Outcome) -> Finding | None:
     spec="3.1.2",
     fix="End the response after the terminal status or the message.",
 )
-def closes(outcome: Outcome) -> Iterator[Finding]:
+def closes(outcome: Outcome) -> Remarks:
     """A stream closes once its task has ended. It may stay open while the task waits for input."""
     _events(outcome)
     if early_end(outcome):
@@ -237,7 +236,7 @@ def closes(outcome: Outcome) -> Iterator[Finding]:
     spec="3.1.2",
     fix="Flush each event, and turn off buffering and compression for streams in every proxy.",
 )
-def not_buffered(outcome: Outcome) -> Iterator[Finding | Note]:
+def not_buffered(outcome: Outcome) -> Remarks:
     """Events that the agent made seconds apart, by their timestamps, do not all arrive at once."""
     made = []
     for _, event in _events(outcome):

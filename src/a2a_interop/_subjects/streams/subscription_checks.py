@@ -1,7 +1,5 @@
 """SubscribeToTask."""
 
-from collections.abc import Iterator
-
 from a2a_interop._core import (
     INTEROP,
     MUST,
@@ -59,7 +57,7 @@ def _ran_on(seen: FollowUp) -> bool:
     spec="3.1.6",
     fix="Send each subscriber the task as it stands, then every update, from its own queue.",
 )
-def subscribe(seen: FollowUp) -> Iterator[Finding]:
+def subscribe(seen: FollowUp) -> Remarks:
     """Two subscribers to a running task each get the task, then the same updates, to the end."""
     is_running = _ran_on(seen)
     opened = [each for each in seen.subscriptions if not _is_refused(each)]
@@ -88,7 +86,7 @@ def _updates(outcome: Outcome) -> list[tuple[str, list[Json]]]:
     ]
 
 
-def _subscription_faults(outcome: Outcome) -> Iterator[Finding]:
+def _subscription_faults(outcome: Outcome) -> Remarks:
     is_current = outcome.dialect.version == CURRENT
     events = events_in(outcome)
     if unreadable := why_unreadable(outcome):
@@ -120,10 +118,9 @@ def ended_not_subscribable(task: EndedTask) -> Remarks:
     on=RESUMED,
     level=INTEROP,
     spec="3.5.2",
-    side=None,
     fix="Keep a task at work when its stream closes, and send later events to each subscriber.",
 )
-def resubscribe(seen: Resumed) -> Iterator[Finding | Note]:
+def resubscribe(seen: Resumed) -> Remarks:
     """After the gateway cuts a task's stream, SubscribeToTask gives the rest and the answer."""
     if seen.subscribed is None:
         yield Note("the client resumed the stream by itself")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, Remarks, check
 from a2a_interop._results import FailureKind
 from a2a_interop._subjects.calls.prompts import NO_TASK, AnsweredPrompt, first_turn, has_task
 from a2a_interop._subjects.findings import unexpected
@@ -24,7 +24,7 @@ from a2a_interop._wire.refusals import is_crash, is_denied
     spec="3.2.2",
     fix="Unless the request says returnImmediately, reply once the task has ended or needs input.",
 )
-def blocking(turn: AnsweredPrompt) -> Iterator[Finding]:
+def blocking(turn: AnsweredPrompt) -> Remarks:
     """By default SendMessage waits until the task has ended or needs input.
 
     §3.2.2 makes this a MUST, but §3.1.1 says that the call returns at once, so it is only a
@@ -42,7 +42,7 @@ def blocking(turn: AnsweredPrompt) -> Iterator[Finding]:
     spec="3.1.3",
     fix="Keep tasks in a store that every replica shares, at least until they have ended.",
 )
-def retrievable(seen: Sequence[Retrieval]) -> Iterator[Finding]:
+def retrievable(seen: Sequence[Retrieval]) -> Remarks:
     """GetTask gives a task that the agent has just made, in a blocking call or a stream.
 
     A task that has ended may be purged, but then no other operation knows it either.
@@ -57,7 +57,7 @@ def retrievable(seen: Sequence[Retrieval]) -> Iterator[Finding]:
         raise obstacles[0]
 
 
-def _retrieval_faults(turn: AnsweredPrompt, trace: Outcome | None) -> Iterator[Finding]:
+def _retrieval_faults(turn: AnsweredPrompt, trace: Outcome | None) -> Remarks:
     if turn.stored is None:
         raise Blocked(NO_TASK)
     expected = f"GetTask to give the task of the {turn.label} reply"
@@ -80,7 +80,7 @@ def _retrieval_faults(turn: AnsweredPrompt, trace: Outcome | None) -> Iterator[F
     spec="3.3.3",
     fix="End every task, also when its handler raises. If the work is just slow, raise --timeout.",
 )
-def finishes(polled: Outcome) -> Iterator[Finding]:
+def finishes(polled: Outcome) -> Remarks:
     """A task that goes on in the background ends, or asks for input, within the timeout."""
     if not polled.succeeded:
         raise Blocked(f"the task could not be polled: {polled.describe()}")
@@ -97,7 +97,7 @@ def finishes(polled: Outcome) -> Iterator[Finding]:
     spec="3.4.3",
     fix="Put the question in the message of the input-required status.",
 )
-def question_given(turn: AnsweredPrompt) -> Iterator[Finding]:
+def question_given(turn: AnsweredPrompt) -> Remarks:
     """A task that waits for input says what it wants."""
     if turn.reply.carrier is None:
         message = "expected a question with TASK_STATE_INPUT_REQUIRED, got none"
@@ -111,7 +111,7 @@ def question_given(turn: AnsweredPrompt) -> Iterator[Finding]:
     spec="3.2.2",
     fix="Publish the task before the work starts, and reply with it if returnImmediately is set.",
 )
-def return_immediately(seen: FollowUp) -> Iterator[Finding]:
+def return_immediately(seen: FollowUp) -> Remarks:
     """A call with returnImmediately does not wait for slow work to end.
 
     It is a MUST once the task exists, but we cannot see when that is, so it is a `should` here.
@@ -134,7 +134,7 @@ def return_immediately(seen: FollowUp) -> Iterator[Finding]:
     spec="3.4.1",
     fix="Use the contextId that the message carries, or refuse the message. Never make a new one.",
 )
-def context_kept(seen: Sequence[InContext]) -> Iterator[Finding]:
+def context_kept(seen: Sequence[InContext]) -> Remarks:
     """A message that names a context is answered in that context, or else refused."""
     for each in seen:
         outcome, got = each.outcome, each.outcome.reply.context_id
@@ -153,7 +153,7 @@ def context_kept(seen: Sequence[InContext]) -> Iterator[Finding]:
     spec="3.4.1",
     fix="Set contextId on the task or message that you return.",
 )
-def context_given(turn: AnsweredPrompt) -> Iterator[Finding]:
+def context_given(turn: AnsweredPrompt) -> Remarks:
     """An agent that made a context for a message says so in its reply."""
     reply = turn.outcome.reply
     elsewhere = [each.get("contextId") for each in [*reply.history, reply.status_message or {}]]
@@ -177,7 +177,7 @@ def _tasks_of(outcome: Outcome) -> list[Json]:
     spec="3.4.2",
     fix="Make a fresh id, such as a UUID, for each new task and for each artifact in a task.",
 )
-def unique_ids(outcomes: Sequence[Outcome]) -> Iterator[Finding | Note]:
+def unique_ids(outcomes: Sequence[Outcome]) -> Remarks:
     """Each new task has an id of its own, and so has each artifact within a task."""
     made: dict[str, Outcome] = {}
     for outcome in outcomes:
@@ -209,7 +209,7 @@ def unique_ids(outcomes: Sequence[Outcome]) -> Iterator[Finding | Note]:
     spec="3.2.4",
     fix="Trim the history to its last historyLength messages, and mind that 0 is not unset.",
 )
-def history_length(seen: Histories) -> Iterator[Finding]:
+def history_length(seen: Histories) -> Remarks:
     """A caller that asks for at most N messages of history gets no more, and gets the latest."""
     ids = [message.get("messageId") for message in seen.whole]
     lengths = [len(ids), *(len(outcome.reply.history) for _, outcome in seen.trimmed)]
@@ -239,7 +239,7 @@ def history_length(seen: Histories) -> Iterator[Finding]:
     spec="3.4.3",
     fix="Look the task up by the message's taskId, and take the context from the task.",
 )
-def continues(seen: Continuation) -> Iterator[Finding]:
+def continues(seen: Continuation) -> Remarks:
     """A message that gives only a waiting task's id continues that task, in its context."""
     before, after = seen.waiting.reply, seen.outcome.reply
     if not seen.outcome.succeeded:
@@ -270,7 +270,7 @@ def _misplaced(outcome: Outcome) -> Iterator[str]:
     spec="4.1.4",
     fix="Give each message a fresh messageId, its contextId, and the id of no task but its own.",
 )
-def ids(outcomes: Sequence[Outcome]) -> Iterator[Finding]:
+def ids(outcomes: Sequence[Outcome]) -> Remarks:
     """The agent's message has an id of its own, and names its own context and task.
 
     Only comments in the proto ask for this, and §3.4.1 leaves contexts optional, so it is a

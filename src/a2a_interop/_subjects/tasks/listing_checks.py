@@ -1,9 +1,8 @@
 """ListTasks: filters, order and pages."""
 
-from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from a2a_interop._core import MUST, SHOULD, Blocked, Finding, check
+from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Remarks, check
 from a2a_interop._subjects.calls.readability import violations_of
 from a2a_interop._subjects.findings import unexpected
 from a2a_interop._subjects.tasks.listing_scenarios import FAR_FUTURE, Listing, listing, tasks_in
@@ -21,7 +20,7 @@ from a2a_interop._wire.schema import Kind
     spec="3.1.4",
     fix="Implement ListTasks, which every agent of protocol 1.0 offers.",
 )
-def answers(seen: Listing) -> Iterator[Finding]:
+def answers(seen: Listing) -> Remarks:
     """ListTasks answers, with each of its parameters.
 
     An agent that refuses it with UnsupportedOperationError, or to this caller, blocks the check.
@@ -57,7 +56,7 @@ def _is_unfiltered(seen: Listing) -> bool:
     spec="3.1.4",
     fix="List the same tasks that GetTask gives to this caller.",
 )
-def complete(seen: Listing) -> Iterator[Finding]:
+def complete(seen: Listing) -> Remarks:
     """ListTasks holds each task of a context that GetTask gives to the same caller."""
     if not seen.ours:
         raise Blocked("the agent keeps no task of ours to list")
@@ -76,7 +75,7 @@ def complete(seen: Listing) -> Iterator[Finding]:
     spec="3.1.4",
     fix="Apply contextId, status and statusTimestampAfter to the list.",
 )
-def filters(seen: Listing) -> Iterator[Finding]:
+def filters(seen: Listing) -> Remarks:
     """ListTasks gives only the tasks that it was asked for."""
     if _is_unfiltered(seen):
         yield Finding("expected only our context's tasks, got others too", [seen.plain.exchange])
@@ -109,7 +108,7 @@ def _updated(task: Json) -> datetime | None:
     spec="3.1.4",
     fix="Leave the artifacts field out of listed tasks unless includeArtifacts is true.",
 )
-def artifacts(seen: Listing) -> Iterator[Finding]:
+def artifacts(seen: Listing) -> Remarks:
     """Listed tasks have an artifacts field only when includeArtifacts asks for it."""
     if any("artifacts" in task for task in _listed(seen)):
         message = "expected no artifacts field without includeArtifacts, got one"
@@ -128,7 +127,7 @@ def artifacts(seen: Listing) -> Iterator[Finding]:
     spec="3.1.4",
     fix="Sort tasks by the time of their status, the latest first.",
 )
-def order(seen: Listing) -> Iterator[Finding]:
+def order(seen: Listing) -> Remarks:
     """ListTasks gives the most recently updated task first."""
     times = list(filter(None, map(_updated, _listed(seen))))
     if len(times) < 2:
@@ -144,7 +143,7 @@ def order(seen: Listing) -> Iterator[Finding]:
     spec="3.1.4",
     fix="Cut the list at pageSize, and give a nextPageToken that resumes after the last task.",
 )
-def pages(seen: Listing) -> Iterator[Finding]:
+def pages(seen: Listing) -> Remarks:
     """Pages keep to pageSize, and their tokens lead through each task once."""
     everything = [as_text(task.get("id")) for task in _listed(seen)]
     if _is_unfiltered(seen):

@@ -1,8 +1,6 @@
 """Can a caller follow and stop a task that is still at work?"""
 
-from collections.abc import Iterator
-
-from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, check
+from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, Remarks, check
 from a2a_interop._results import FailureKind
 from a2a_interop._subjects.calls.prompts import NO_TASK, has_task
 from a2a_interop._subjects.calls.scenarios import OperationCall
@@ -36,10 +34,9 @@ def ends_with(call: OperationCall, expected: str) -> bool:
     on=POLLED,
     level=INTEROP,
     spec="3.5.1",
-    side=None,
     fix="Honour returnImmediately, go on with the work, and keep its result for GetTask.",
 )
-def polling(seen: Polled) -> Iterator[Finding | Note]:
+def polling(seen: Polled) -> Remarks:
     """A caller starts a task without waiting, sees it at work, and later fetches its answer."""
     if not (seen.while_running and seen.at_the_end):
         yield unexpected_end("a task that is under way, at once", seen.started)
@@ -55,10 +52,9 @@ def polling(seen: Polled) -> Iterator[Finding | Note]:
     on=CANCELED,
     level=INTEROP,
     spec="3.1.5",
-    side=None,
     fix="Interrupt the agent on CancelTask, and do not only change the task's state.",
 )
-def cancel_stops_work(seen: Canceled) -> Iterator[Finding | Note]:
+def cancel_stops_work(seen: Canceled) -> Remarks:
     """A task that is canceled while its model is at work never calls its tool.
 
     Two tasks wait in the model, and one is canceled. Both are then released together, so the
@@ -91,7 +87,7 @@ def _cancelled(seen: Cancellation) -> tuple[Outcome, Outcome]:
     spec="3.1.5",
     fix="Stop the work and store the task as canceled, or refuse with TaskNotCancelableError.",
 )
-def cancel(seen: Cancellation) -> Iterator[Finding]:
+def cancel(seen: Cancellation) -> Remarks:
     """CancelTask gives the task or a proper refusal, and a canceled task stays canceled."""
     outcome, later = _cancelled(seen)
     refusals = [ErrorCode.TASK_NOT_CANCELABLE, ErrorCode.UNSUPPORTED_OPERATION]
@@ -118,7 +114,7 @@ def cancel(seen: Cancellation) -> Iterator[Finding]:
     spec="3.1.5",
     fix="If the task cannot be stopped, say so with TaskNotCancelableError.",
 )
-def takes_effect(seen: Cancellation) -> Iterator[Finding]:
+def takes_effect(seen: Cancellation) -> Remarks:
     """A task whose cancellation was accepted does not simply go on to its end."""
     outcome, later = _cancelled(seen)
     if not outcome.succeeded:

@@ -1,9 +1,19 @@
 """The A2A-Version header: sent by the client, lost by a gateway, read by the server."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from urllib.parse import parse_qs, urlsplit
 
-from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, Unsupported, check
+from a2a_interop._core import (
+    INTEROP,
+    MUST,
+    SHOULD,
+    Blocked,
+    Finding,
+    Note,
+    Remarks,
+    Unsupported,
+    check,
+)
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import Side
 from a2a_interop._subjects.calls.scenarios import PLAIN
@@ -23,7 +33,7 @@ from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import LEGACY, VERSION_HEADER, ErrorCode, major_minor
 
 
-def served_alike(seen: Variation, request: str) -> Iterator[Finding]:
+def served_alike(seen: Variation, request: str) -> Remarks:
     if seen.usual.fault:
         raise Blocked(f"the usual request failed: {seen.usual.describe()}")
     if not seen.made_no_difference:
@@ -45,7 +55,7 @@ def _served(expectation: str, outcomes: Sequence[Outcome]) -> Finding:
     fix="Compare the major and minor numbers of A2A-Version with what the interface serves, and "
     "refuse any other with VersionNotSupportedError.",
 )
-def unsupported_refused(seen: Versioned) -> Iterator[Finding | Note]:
+def unsupported_refused(seen: Versioned) -> Remarks:
     """A request for a version that the interface does not serve gives VersionNotSupportedError.
 
     It is tried on messages, streams, and each operation on tasks.
@@ -64,7 +74,7 @@ def unsupported_refused(seen: Versioned) -> Iterator[Finding | Note]:
     spec="3.6.2",
     fix="Compare the minor number of A2A-Version as well as the major one.",
 )
-def minor_refused(seen: Attempts) -> Iterator[Finding | Note]:
+def minor_refused(seen: Attempts) -> Remarks:
     """A request for a minor version that does not exist gives VersionNotSupportedError.
 
     §3.6.2 makes it a MUST to refuse a version that is not supported. An agent may hold that it
@@ -80,7 +90,7 @@ def minor_refused(seen: Attempts) -> Iterator[Finding | Note]:
     spec="3.6",
     fix="Cut A2A-Version down to its major and minor numbers before you compare it.",
 )
-def patch_ignored(seen: Variation) -> Iterator[Finding]:
+def patch_ignored(seen: Variation) -> Remarks:
     """A patch number in A2A-Version makes no difference."""
     yield from served_alike(seen, "a request with a patch number in its version")
 
@@ -93,7 +103,7 @@ def patch_ignored(seen: Variation) -> Iterator[Finding]:
     fix="Read a missing or empty A2A-Version as 0.3: serve the request as 0.3, or refuse it with "
     "VersionNotSupportedError.",
 )
-def default(seen: Unversioned) -> Iterator[Finding | Note]:
+def default(seen: Unversioned) -> Remarks:
     """A request without A2A-Version is read as 0.3.
 
     An interface of 0.3 serves it. One of 1.0 does not serve it as 1.0, and is right to refuse it.
@@ -122,7 +132,7 @@ def default(seen: Unversioned) -> Iterator[Finding | Note]:
     side=Side.CLIENT,
     fix="Send A2A-Version, naming the version that the request is written in.",
 )
-def header_sent(call: Call) -> Iterator[Finding | Note]:
+def header_sent(call: Call) -> Remarks:
     """Each request names its protocol version. Only a 0.3 client may leave it out."""
     version = require_send(call).dialect.version
     for outcome in call.operations:
@@ -139,7 +149,7 @@ def header_sent(call: Call) -> Iterator[Finding | Note]:
     yield Note(f"the client spoke {version}, and its {VERSION_HEADER} agrees")
 
 
-def _read_as(version: str, seen: Tampered) -> Iterator[Finding | Note]:
+def _read_as(version: str, seen: Tampered) -> Remarks:
     """Judge a server that was told `version`, whatever the request was written in."""
     require_reply(seen.intact)
     sent = require_send(seen.tampered)
@@ -167,9 +177,10 @@ def _mishandled(expected: str, sent: Outcome) -> Finding:
     negative_control=True,
     level=MUST,
     spec="3.6.2",
+    side=Side.SERVER,
     fix="Read a missing A2A-Version as 0.3, and refuse it unless the interface serves 0.3.",
 )
-def absent_is_legacy(seen: Tampered) -> Iterator[Finding | Note]:
+def absent_is_legacy(seen: Tampered) -> Remarks:
     """A request that lost its version header is read as 0.3, so a 1.0-only server refuses it."""
     return _read_as(LEGACY, seen)
 
@@ -179,9 +190,10 @@ def absent_is_legacy(seen: Tampered) -> Iterator[Finding | Note]:
     on=scenarios.EXPLICIT_LEGACY,
     level=MUST,
     spec="3.6.2",
+    side=Side.SERVER,
     fix="Answer -32009 unless the interface serves 0.3, and never answer it in 1.0.",
 )
-def explicit_legacy(seen: Tampered) -> Iterator[Finding | Note]:
+def explicit_legacy(seen: Tampered) -> Remarks:
     """A request that says 0.3 is handled as 0.3, or refused."""
     return _read_as(LEGACY, seen)
 
@@ -191,9 +203,10 @@ def explicit_legacy(seen: Tampered) -> Iterator[Finding | Note]:
     on=scenarios.IMPOSSIBLE,
     level=MUST,
     spec="3.6.2",
+    side=Side.SERVER,
     fix="Answer VersionNotSupportedError (-32009) to a version that the interface does not serve.",
 )
-def impossible(seen: Tampered) -> Iterator[Finding | Note]:
+def impossible(seen: Tampered) -> Remarks:
     """A request for a version that does not exist is refused with VersionNotSupportedError."""
     if not seen.knows_the_header:
         raise Unsupported(f"the server speaks only {LEGACY}, which has no {VERSION_HEADER}")
@@ -209,7 +222,7 @@ def impossible(seen: Tampered) -> Iterator[Finding | Note]:
     side=Side.GATEWAY,
     fix="Have the gateway forward A2A-Version.",
 )
-def survives_stripping(seen: Tampered) -> Iterator[Finding | Note]:
+def survives_stripping(seen: Tampered) -> Remarks:
     """The call still works when a gateway drops A2A-Version.
 
     A 1.0-only server is right to refuse such a call, and it is broken all the same.
@@ -226,10 +239,9 @@ def survives_stripping(seen: Tampered) -> Iterator[Finding | Note]:
     on=scenarios.mismatched_versions,
     level=INTEROP,
     spec="3.6.3",
-    side=Side.CLIENT,
     fix="Report a refusal or a card that cannot be read as an error.",
 )
-def none_in_common(seen: Mismatched) -> Iterator[Finding | Note]:
+def none_in_common(seen: Mismatched) -> Remarks:
     """Stacks that declare no protocol version in common do not appear to succeed.
 
     Such a pair gets this one result, `unsupported`, with what the caller saw when it tried.
