@@ -9,6 +9,7 @@ import (
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
 	"github.com/a2aproject/a2a-go/v2/a2acompat/a2av0"
+	legacygrpc "github.com/a2aproject/a2a-go/v2/a2agrpc/v0"
 	a2agrpc "github.com/a2aproject/a2a-go/v2/a2agrpc/v1"
 	"github.com/a2aproject/a2a-go/v2/a2asrv"
 	"github.com/a2aproject/a2a-go/v2/a2asrv/push"
@@ -29,10 +30,10 @@ func cardOf(site site, agent *script) *a2a.AgentCard {
 		list(site.PublicURL+legacyPath, a2a.TransportProtocolJSONRPC, a2av0.Version)
 	}
 	if site.offers("rest") {
-		list(strings.TrimSuffix(site.PublicURL, "/"), a2a.TransportProtocolHTTPJSON, a2a.Version)
+		list(strings.TrimSuffix(site.PublicURL, "/"), a2a.TransportProtocolHTTPJSON, site.Options.Versions[0])
 	}
 	if site.offers("grpc") {
-		list(site.GRPCAddress, a2a.TransportProtocolGRPC, a2a.Version)
+		list(site.GRPCAddress, a2a.TransportProtocolGRPC, site.Options.Versions[0])
 	}
 	card.Capabilities.PushNotifications = site.offers("push")
 	card.Capabilities.ExtendedAgentCard = site.offers("extended-card")
@@ -54,13 +55,17 @@ func requestHandler(card *a2a.AgentCard, agent *script) a2asrv.RequestHandler {
 	)
 }
 
-func serveGRPC(handler a2asrv.RequestHandler, port int) error {
-	listener, err := listen(port)
+func serveGRPC(handler a2asrv.RequestHandler, site site) error {
+	listener, err := listen(site.GRPCPort)
 	if err != nil {
 		return err
 	}
 	server := grpc.NewServer()
-	a2agrpc.NewHandler(handler).RegisterWith(server)
+	if site.Options.Versions[0] == a2av0.Version {
+		legacygrpc.NewHandler(handler).RegisterWith(server)
+	} else {
+		a2agrpc.NewHandler(handler).RegisterWith(server)
+	}
 	go func() { log.Fatal(server.Serve(listener)) }()
 	return nil
 }
@@ -69,22 +74,22 @@ func build(site site, agent *script) (http.Handler, error) {
 	card := cardOf(site, agent)
 	handler := requestHandler(card, agent)
 	jsonRPC, cardHandler := a2asrv.NewJSONRPCHandler(handler), a2asrv.NewStaticAgentCardHandler(card)
-	mux := http.NewServeMux()
+	rest, mux := a2asrv.NewRESTHandler(handler), http.NewServeMux()
 	if slices.Contains(site.Options.Versions, a2av0.Version) {
 		cardHandler = a2asrv.NewAgentCardHandler(a2av0.NewStaticAgentCardProducer(card))
 		if legacy := a2av0.NewJSONRPCHandler(handler); len(site.Options.Versions) > 1 {
 			mux.Handle("/"+legacyPath, legacy)
 		} else {
-			jsonRPC = legacy
+			jsonRPC, rest = legacy, a2av0.NewRESTHandler(handler)
 		}
 	}
 	mux.Handle("/{$}", jsonRPC)
 	mux.Handle(a2asrv.WellKnownAgentCardPath, cardHandler)
 	if site.offers("rest") {
-		mux.Handle("/", a2asrv.NewRESTHandler(handler))
+		mux.Handle("/", rest)
 	}
 	if site.offers("grpc") {
-		return mux, serveGRPC(handler, site.GRPCPort)
+		return mux, serveGRPC(handler, site)
 	}
 	return mux, nil
 }

@@ -3,6 +3,7 @@
 import { promisify } from "node:util";
 
 import { AGENT_CARD_PATH, AgentCard } from "@a2a-js/sdk";
+import { LegacyA2AService, legacyGrpcService } from "@a2a-js/sdk/compat/v0_3/server/grpc";
 import { type AgentExecutor, DefaultRequestHandler, InMemoryTaskStore } from "@a2a-js/sdk/server";
 import {
   agentCardHandler,
@@ -52,12 +53,15 @@ function withPrivateErrors(executor: AgentExecutor): AgentExecutor {
   };
 }
 
-async function serveGrpc(requestHandler: DefaultRequestHandler, port: number): Promise<void> {
+async function serveGrpc(requestHandler: DefaultRequestHandler, site: Site): Promise<void> {
   const server = new Server();
   server.addService(A2AService, grpcService({ requestHandler, userBuilder }));
+  if (site.options.versions.includes("0.3")) {
+    server.addService(LegacyA2AService, legacyGrpcService({ requestHandler, userBuilder }));
+  }
   await promisify(server.bindAsync).call(
     server,
-    `${HOST}:${port}`,
+    `${HOST}:${site.grpc_port}`,
     ServerCredentials.createInsecure(),
   );
 }
@@ -75,7 +79,7 @@ async function build(site: Site, script: Script): Promise<Router> {
     // A provider, since a plain card would be kept from callers whom the gateway let in.
     async () => cardOf(site, [...CARD.skills, EXTENDED_SKILL]),
   );
-  if (site.grpc_port) await serveGrpc(requestHandler, site.grpc_port);
+  if (site.grpc_port) await serveGrpc(requestHandler, site);
   const legacyCompat = { enabled: site.options.versions.includes("0.3") };
   const router = Router().use(
     `/${AGENT_CARD_PATH}`,

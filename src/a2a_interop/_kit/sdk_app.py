@@ -55,6 +55,11 @@ async def _serve_grpc(handler: DefaultRequestHandler, site: Site) -> None:
 
     server = grpc.aio.server()
     add_A2AServiceServicer_to_server(GrpcHandler(handler), server)
+    if site.options.get("compat"):
+        from a2a.compat.v0_3 import a2a_v0_3_pb2_grpc
+        from a2a.compat.v0_3.grpc_handler import CompatGrpcHandler
+
+        a2a_v0_3_pb2_grpc.add_A2AServiceServicer_to_server(CompatGrpcHandler(handler), server)
     server.add_insecure_port(f"{site.host}:{site.grpc_port}")
     await server.start()
     site.resources.push_async_callback(server.stop, None)

@@ -48,7 +48,11 @@ public final class Hosting {
             String path = exchange.getRequestURI().getPath();
             switch (exchange.getRequestMethod() + " " + (path.startsWith(RELEASE) ? RELEASE : path)) {
                 case "POST /" -> jsonRpc.handle(exchange);
-                case "GET /.well-known/agent-card.json" -> sendJson(exchange, agent.getAgentCard());
+                case "GET /.well-known/agent-card.json" -> {
+                    exchange.getResponseHeaders().set("Cache-Control", "max-age=300");
+                    exchange.getResponseHeaders().set("ETag", '"' + agent.getAgentCard().version() + '"');
+                    sendJson(exchange, agent.getAgentCard());
+                }
                 case "GET /interop/facts" -> sendJson(exchange, facts);
                 case "POST " + RELEASE -> {
                     script.release(path.substring(RELEASE.length()));
