@@ -10,6 +10,7 @@ from a2a_interop._credentials.access import Access, open_access
 from a2a_interop._credentials.origins import OriginRefused
 from a2a_interop._once import Once
 from a2a_interop._peers.budget import Budget, Deadline
+from a2a_interop._peers.deployment import Deployment
 from a2a_interop._peers.discovery import Discovery, discover
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._peers.interfaces import named_interfaces, required_extensions
@@ -27,11 +28,19 @@ from a2a_interop._wire.protocol import EXTENSIONS_HEADER, LEGACY, Binding
 
 
 class Agent:
-    def __init__(self, target: Target, platform: Platform, redactor: Redactor) -> None:
+    def __init__(
+        self,
+        target: Target,
+        platform: Platform,
+        redactor: Redactor,
+        scripted: Deployment | None = None,
+    ) -> None:
         """Reads the target's secrets, and raises UsageError if one is missing. Sends nothing."""
         self.target = platform.prepare(target)
         self.platform = platform
         self.redactor = redactor
+        self.scripted = scripted
+        """Set if it is a server stack, which follows our script."""
         self.access = open_access(target.url, self.target, redactor)
         self.budget = Budget(target.max_messages)
         self.deadline = Deadline(target.deadline)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from a2a_interop._config import Config, OwnServer, Target
+from a2a_interop._config import DEFAULT_PROMPT, Config, OwnServer, Prompt, Target
 from a2a_interop._core import Cell
 from a2a_interop._core.cells import When
 from a2a_interop._errors import UsageError
@@ -19,6 +19,10 @@ from a2a_interop._wire.protocol import CURRENT, LEGACY
 
 _AT_A_TARGET = ["call/answer:*", "call/method:*", "version/header-sent:*"]
 _AT_OUR_GATEWAY = [*_AT_A_TARGET, "call/latency:", "card/routing:"]
+# Of the script's behaviours, this one makes a task on every stack.
+_SCRIPTED = Target(
+    url="localhost", prompts=(Prompt(text=f"chunks {DEFAULT_PROMPT}", contains=("chunk three",)),)
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +75,8 @@ def is_target(stack: Stack) -> bool:
 
 def target_of_server(stack: Stack) -> Target:
     """What it is checked with. Only a deployed target's address is known before a run."""
-    assert isinstance(stack, AgentStack)
+    if not isinstance(stack, AgentStack):
+        return _SCRIPTED
     settings = stack.settings
     return settings if isinstance(settings, Target) else settings.at("http://localhost")
 

@@ -53,11 +53,17 @@ class Deployment:
         self._program = await runtime.launch(self.stack, environment, ports)
         self._program.log_stdout()
         for server in servers:
-            self._forward(server, self._origin(server), cleanup)
+            if server.bypass:
+                server.bypass.upstream_port = self._program.local_port(server.port)
+            else:
+                self._forward(server, self._origin(server), cleanup)
             if server.grpc_front:
                 server.grpc_front.upstream_port = self._program.local_port(server.grpc_port)
         fronts = (
-            each for server in servers for each in (server.front, server.named, server.grpc_front)
+            each
+            for server in servers
+            if not server.bypass
+            for each in (server.front, server.named, server.grpc_front)
         )
         await asyncio.gather(*(runtime.expose(each.port) for each in fronts if each))
         for server in servers:
@@ -75,7 +81,10 @@ class Deployment:
     @property
     def _all_servers(self) -> list[RunningServer]:
         return [
-            each for server in self.servers.values() for each in (server, server.grpc_twin) if each
+            each
+            for server in self.servers.values()
+            for each in (server, server.grpc_twin, server.conformance_twin)
+            if each
         ]
 
     def _environment(self, host: str, secret: str) -> dict[str, str]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from a2a_interop._config import Prompt
 from a2a_interop._core import Blocked, Observation
 from a2a_interop._once import Once
+from a2a_interop._peers.running_task import LastingTask
 from a2a_interop._reference.client import ReferenceClient, user_message
 from a2a_interop._waiting import retrying
 from a2a_interop._wire.card import Interface, declares
@@ -56,6 +57,9 @@ class Endpoint:
     @property
     def prompt(self) -> Prompt:
         return self.agent.target.prompts[0]
+
+    def lasting_task(self) -> LastingTask:
+        return LastingTask(self.prompt, self.agent.scripted, self.once)
 
     def declares(self, capability: str) -> bool:
         return declares(self.agent.card, capability)

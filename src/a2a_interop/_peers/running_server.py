@@ -23,6 +23,8 @@ _OFFERED_FOR: dict[Feature, tuple[str, str]] = {
     "extended-card": ("card/extended", "jsonrpc"),
     "extensions": ("rpc/extension", "jsonrpc"),
 }
+CONFORMANCE = "conformance"
+"""Stands for the checks of any agent, among those that a variant takes part in."""
 
 
 @dataclass
@@ -50,6 +52,10 @@ class RunningServer:
     grpc_front: TcpForward | None = None
     grpc_twin: "RunningServer | None" = None
     """The same variant with gRPC too. Some clients refuse a whole card that lists gRPC."""
+    conformance_twin: "RunningServer | None" = None
+    """The same variant for the checks of any agent, with every binding and no gateway."""
+    bypass: TcpForward | None = None
+    """Takes the place of `front`, so that requests and responses pass as they were written."""
 
     @property
     def url(self) -> str:
@@ -89,6 +95,8 @@ async def plan_server(
         if feature not in variant.lacks and variant.takes_part_in(check, case)
     ]
     server.offers = tuple(feature for feature in offers if feature != "grpc")
+    if is_checked_for_conformance(variant):
+        server.conformance_twin = await _plan_conformance_twin(server, runtime, cleanup)
     if "grpc" in offers:
         front = await cleanup.enter_async_context(open_listener())
         server.grpc_twin = twin = RunningServer(
@@ -97,6 +105,29 @@ async def plan_server(
         twin.offers, twin.grpc_port = tuple(offers), runtime.reserve_port()
         twin.grpc_front = await cleanup.enter_async_context(open_forward())
     return server
+
+
+def is_checked_for_conformance(variant: StackVariant) -> bool:
+    return variant.stack.manifest.scripted and variant.takes_part_in(CONFORMANCE, "")
+
+
+async def _plan_conformance_twin(
+    server: RunningServer, runtime: Runtime, cleanup: AsyncExitStack
+) -> RunningServer:
+    bypass = await cleanup.enter_async_context(open_forward())
+    origin = f"http://{LOOPBACK}:{bypass.port}"
+    front = Listener(origin, bypass.port)
+    twin = RunningServer(
+        server.variant, runtime.reserve_port(), front, front, f"{origin}/", bypass=bypass
+    )
+    # A stack leaves it to our gateway to guard its extended card.
+    twin.offers = tuple(
+        each for each in _OFFERED_FOR if each not in (*server.variant.lacks, "extended-card")
+    )
+    if "grpc" in twin.offers:
+        twin.grpc_port = runtime.reserve_port()
+        twin.grpc_front = await cleanup.enter_async_context(open_forward())
+    return twin
 
 
 PlanServer = Callable[[StackVariant, Runtime, AsyncExitStack], Awaitable[RunningServer]]

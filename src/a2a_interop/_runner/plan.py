@@ -15,6 +15,7 @@ from a2a_interop._core.case import Case, case_id
 from a2a_interop._errors import UsageError
 from a2a_interop._known import KnownDefects, shipped_defects
 from a2a_interop._peers.agent_stack import AgentStack, configured_stacks, is_target
+from a2a_interop._peers.running_server import CONFORMANCE, is_checked_for_conformance
 from a2a_interop._platforms import variants_of
 from a2a_interop._report import make_report_folder
 from a2a_interop._results import REFERENCE, Role, Shard
@@ -139,15 +140,17 @@ class Plan:
                 yield from pair_cases(Cell(client, server), checks)
 
     def agent_cases(self) -> Iterator[Case]:
+        """A user's agent is always checked, and a server stack if the reference client runs."""
         for server in self.servers:
-            if isinstance(server.stack, AgentStack) and not server.variant_name:
+            is_users = isinstance(server.stack, AgentStack) and not server.variant_name
+            if is_users or (is_checked_for_conformance(server) and self.reference in self.clients):
                 yield from agent_cases(Cell(self.reference, server))
 
     @staticmethod
     def item_id(case: Case) -> str:
         """What -k selects it by. A user's agent is checked whole or not at all."""
         is_whole = not case.is_of_a_pair and isinstance(case.cell.server.stack, AgentStack)
-        return case_id("conformance", "", case.cell) if is_whole else case.id
+        return case_id(CONFORMANCE, "", case.cell) if is_whole else case.id
 
     @property
     def _pin_flags(self) -> list[str]:

@@ -20,6 +20,7 @@ from a2a_interop._core.case import Case
 from a2a_interop._core.verdicts import evaluate
 from a2a_interop._known import Defect, KnownDefects
 from a2a_interop._once import Once
+from a2a_interop._peers.agent_stack import AgentStack, is_target
 from a2a_interop._results import (
     REFERENCE,
     SCHEMA_VERSION,
@@ -73,11 +74,13 @@ class Runner:
     async def _play_in_order(self) -> None:
         pairs = [case for case in self._cases if case.is_of_a_pair and not case.declared_absent]
         agents = dict.fromkeys(case.cell for case in self._cases if not case.is_of_a_pair)
-        # An agent is inspected before any client calls it, so that this comes first under a cap.
-        await asyncio.gather(self.stacks.boot(self.started_stacks), *map(self._inspect, agents))
+        # A user's agent is inspected before any client calls it, so this comes first under a cap.
+        first = [cell for cell in agents if isinstance(cell.server.stack, AgentStack)]
+        await asyncio.gather(self.stacks.boot(self.started_stacks), *map(self._inspect, first))
         for case in pairs:
             if case.scenarios[0].order is Order.ALONE:
                 await asyncio.wait([self._observe(case)])
+        await asyncio.gather(*map(self._inspect, agents))
         # In their own order, long stretches of cases would keep one stack busy and the rest idle.
         for case in random.Random(0).sample(pairs, len(pairs)):
             self._observe(case)
@@ -86,7 +89,11 @@ class Runner:
 
     @cached_property
     def started_stacks(self) -> set[Stack]:
-        return {each.stack for case in self._cases if case.is_of_a_pair for each in case.cell}
+        pairs = (each for case in self._cases if case.is_of_a_pair for each in case.cell)
+        servers = (
+            case.cell.server for case in self._cases if not is_target(case.cell.server.stack)
+        )
+        return {each.stack for each in (*pairs, *servers)}
 
     def _observe(self, case: Case) -> asyncio.Task[Observation[Any]]:
         [scenario] = case.scenarios

@@ -17,11 +17,12 @@ from a2a_interop._once import Once
 from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.agent_deployment import AgentDeployment
 from a2a_interop._peers.agent_pair import OwnPair, TargetPair
-from a2a_interop._peers.agent_stack import AgentStack, agent_stack, is_target
+from a2a_interop._peers.agent_stack import AgentStack, agent_stack, is_target, target_of_server
 from a2a_interop._peers.deployment import Deployment
 from a2a_interop._peers.own_server import OwnDeployment
 from a2a_interop._peers.pair import Pair
-from a2a_interop._peers.running_server import RunningServer, plan_server
+from a2a_interop._peers.platform import Platform
+from a2a_interop._peers.running_server import CONFORMANCE, RunningServer, plan_server
 from a2a_interop._platforms import platform_named, profiles_of
 from a2a_interop._redaction import Redactor
 from a2a_interop._results import StackInfo
@@ -91,8 +92,14 @@ class RunningStacks:
         if is_target(server.stack):
             return self.deployed(server.stack)
         deployment = await self.server(server.stack)
-        assert isinstance(deployment, AgentDeployment)
-        return deployment.agent
+        if isinstance(deployment, AgentDeployment):
+            return deployment.agent
+        if not (twin := self.running(server).conformance_twin):
+            raise HarnessError(f'the server {server.name} has no "{CONFORMANCE}:" among its checks')
+        target = target_of_server(server.stack).model_copy(update={"url": twin.url})
+        agent = Agent(target, Platform(), self.redactor, deployment)
+        self._cleanup.push_async_callback(agent.close)
+        return agent
 
     async def pair(self, cell: Cell) -> Pair:
         client, server = cell

@@ -54,7 +54,7 @@ async def with_follow_up(endpoint: Endpoint) -> Turns:
     with suppress(Blocked):
         followed = await follow_up(endpoint)
         if is_store_faithful(seen):
-            seen += filter(None, [followed.as_turn(endpoint.prompt)])
+            seen += filter(None, [followed.as_turn()])
     return seen
 
 

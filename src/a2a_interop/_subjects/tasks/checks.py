@@ -121,7 +121,7 @@ def return_immediately(seen: FollowUp) -> Remarks:
     seconds = seen.sent.exchange.seconds
     round_trip = min(each.exchange.seconds for each in (seen.first_poll, seen.stored) if each)
     noticeable = NOTICEABLE_SECONDS + 3 * round_trip
-    was_slow = min(seconds, seen.first.exchange.seconds) > noticeable
+    was_slow = seen.task.is_held or min(seconds, seen.first.exchange.seconds) > noticeable
     if was_slow and seen.sent.reply.state in TERMINAL_STATES:
         message = f"expected a task in progress at once, got a finished one after {seconds:.1f} s"
         yield Finding(message, [seen.sent.exchange])

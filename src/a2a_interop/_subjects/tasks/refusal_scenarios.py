@@ -4,15 +4,17 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
+from a2a_interop._config import Prompt
 from a2a_interop._core import OPEN_INTERFACE, Blocked, NotApplicable, Order, scenario
 from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._peers.running_task import new_key
 from a2a_interop._subjects.calls.odd_requests import (
     message_to_no_task,
     subscribe,
     those_allowed,
     unknown_id,
 )
-from a2a_interop._subjects.calls.prompts import AnsweredPrompt, first_task
+from a2a_interop._subjects.calls.prompts import AnsweredPrompt, first_task, turn_of
 from a2a_interop._subjects.calls.readability import why_unreadable
 from a2a_interop._subjects.findings import Attempts, has_code
 from a2a_interop._subjects.tasks.scenarios import real_messages_first
@@ -102,6 +104,10 @@ async def unknown_task(endpoint: Endpoint) -> Attempts:
 async def waiting_task(endpoint: Endpoint) -> AnsweredPrompt:
     """Last, since an agent that takes a message to this task changes it."""
     turn = await first_task(endpoint)
+    if endpoint.agent.scripted:
+        asking = Prompt(text=f"question {new_key()}")
+        outcome = await endpoint.call(Operation.SEND, endpoint.message(asking.text))
+        turn = await turn_of(endpoint, "blocking", asking, outcome)
     if turn.reply.state != State.INPUT_REQUIRED:
         raise NotApplicable
     stored = await endpoint.call(Operation.GET_TASK, {"id": turn.reply.task_id})

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from a2a_interop._config import Prompt
 from a2a_interop._core import OPEN_INTERFACE, Blocked, Order, scenario
 from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._peers.running_task import LastingTask
 from a2a_interop._subjects.calls.odd_requests import subscribe, those_allowed, unknown_id
 from a2a_interop._subjects.calls.prompts import (
     FOLLOW_UP,
@@ -33,6 +34,7 @@ class FollowUp:
     """A second message in the first one's context, sent with returnImmediately."""
 
     first: Outcome
+    task: LastingTask
     sent: Outcome
     first_poll: Outcome | None = None
     """GetTask at once."""
@@ -45,9 +47,9 @@ class FollowUp:
     stored: Outcome | None = None
     """GetTask once the task had settled, or our patience had run out."""
 
-    def as_turn(self, prompt: Prompt) -> AnsweredPrompt | None:
+    def as_turn(self) -> AnsweredPrompt | None:
         """None if it gave no whole reply, which the checks of tasks report."""
-        turn = AnsweredPrompt(FOLLOW_UP, prompt, self.sent, self.stored)
+        turn = AnsweredPrompt(FOLLOW_UP, self.task.prompt, self.sent, self.stored)
         is_whole = self.sent.succeeded and turn.reply.is_settled
         return turn if is_whole and not why_unreadable(turn.final) else None
 
@@ -63,9 +65,11 @@ class Cancellation:
     """GetTask after as long as the work would have taken."""
 
 
-def _without_waiting(endpoint: Endpoint, context_id: str) -> Json:
+def _without_waiting(endpoint: Endpoint, task: LastingTask, context_id: str) -> Json:
     fields = {"contextId": context_id} if context_id else {}
-    return endpoint.message(**fields) | {"configuration": {"returnImmediately": True}}
+    return endpoint.message(task.prompt.text, **fields) | {
+        "configuration": {"returnImmediately": True}
+    }
 
 
 @scenario(OPEN_INTERFACE)
@@ -73,11 +77,12 @@ async def follow_up(endpoint: Endpoint) -> FollowUp:
     # Only once the first task was read: a context may run one task at a time, or take this
     # message as the input that its task waits for.
     first = (await first_turn(endpoint)).outcome
-    params = _without_waiting(endpoint, first.reply.context_id)
+    task = endpoint.lasting_task()
+    params = _without_waiting(endpoint, task, first.reply.context_id)
     params["configuration"]["historyLength"] = 1
     clock = asyncio.get_running_loop().time
     started = clock()
-    seen = FollowUp(first, await endpoint.call(Operation.SEND, params))
+    seen = FollowUp(first, task, await endpoint.call(Operation.SEND, params))
     if not has_task(seen.sent) or why_unreadable(seen.sent):
         return seen
     task_id = seen.sent.reply.task_id
@@ -85,6 +90,7 @@ async def follow_up(endpoint: Endpoint) -> FollowUp:
     async def first_poll() -> Outcome:
         outcome = await endpoint.call(Operation.GET_TASK, {"id": task_id})
         seen.seconds_to_first_poll = clock() - started
+        await task.let_end()
         return outcome
 
     subscribers = 2 if endpoint.declares("streaming") and not seen.sent.reply.is_settled else 0
@@ -101,17 +107,22 @@ async def follow_up(endpoint: Endpoint) -> FollowUp:
 @scenario(OPEN_INTERFACE)
 async def cancellation(endpoint: Endpoint) -> Cancellation:
     first, context_id = await endpoint.conversation(), unknown_id()
-    sent = await endpoint.call(Operation.SEND, _without_waiting(endpoint, context_id))
+    task = endpoint.lasting_task()
+    sent = await endpoint.call(Operation.SEND, _without_waiting(endpoint, task, context_id))
     if sent.error and has_task(first):
         # An agent may refuse a context that it did not make (§3.4.1).
-        context_id, sent = "", await endpoint.call(Operation.SEND, _without_waiting(endpoint, ""))
+        context_id, sent = (
+            "",
+            await endpoint.call(Operation.SEND, _without_waiting(endpoint, task, "")),
+        )
     seen = Cancellation(context_id, sent)
     if has_task(sent) and sent.reply.state not in TERMINAL_STATES and not why_unreadable(sent):
-        task = {"id": sent.reply.task_id}
-        seen.cancel = await endpoint.call(Operation.CANCEL, task)
+        await task.reached()
+        seen.cancel = await endpoint.call(Operation.CANCEL, {"id": sent.reply.task_id})
+        await task.let_end()
         if seen.cancel.succeeded:
             await asyncio.sleep(min(first.exchange.seconds * 1.2, _LONGEST_WAIT_AFTER_CANCEL))
-        seen.later = await endpoint.call(Operation.GET_TASK, task)
+        seen.later = await endpoint.call(Operation.GET_TASK, {"id": sent.reply.task_id})
     return seen
 
 
