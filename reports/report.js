@@ -22,6 +22,8 @@ const FIELDS = {
   check: (result) => result.check,
   case: (result) => result.case ?? "",
   finding: (result) => result.finding,
+  subject: (result) => checks.get(result.check)?.subject,
+  table: (result) => checks.get(result.check)?.any_agent && result.level === "must" && "conformance",
 };
 const MENUS = ["topic", "verdict", "binding", "client", "server"];
 
@@ -129,7 +131,7 @@ function showMore() {
 function title() {
   const [client, server] = [filters.get("client"), filters.get("server")];
   const pair = client && server ? `${client} → ${server}` : client ?? server;
-  const subject = [filters.get("finding") ?? filters.get("check"), filters.get("case"), pair];
+  const subject = [filters.get("finding") ?? filters.get("check") ?? filters.get("table"), filters.get("subject"), filters.get("case"), pair];
   return subject.filter(Boolean).join(" · ") || (filters.size ? "Checks" : "All checks");
 }
 

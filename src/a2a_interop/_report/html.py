@@ -16,6 +16,7 @@ from markupsafe import Markup
 from a2a_interop._paths import SUITE_ROOT
 from a2a_interop._report import carriers, latency
 from a2a_interop._report.causes import cause_id
+from a2a_interop._report.conformance import Conformance
 from a2a_interop._report.overview import Overview, sdk_label
 from a2a_interop._report.remedies import remedies_of
 from a2a_interop._report.variants import arrangements
@@ -52,6 +53,7 @@ def render(overview: Overview) -> str:
         placements=carriers.placements(overview),
         readings=carriers.readings(overview),
         arrangements=arrangements(overview),
+        conformance=Conformance(overview),
         plots=latency.Plots(overview),
         policy=(
             f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; "

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from a2a_interop._report.carriers import CARRIERS, placements, readings
 from a2a_interop._report.causes import Cause
 from a2a_interop._report.cells import Cell, Pair
+from a2a_interop._report.conformance import Conformance, Rules
 from a2a_interop._report.markdown_text import block, bullets, escape, table
 from a2a_interop._report.overview import Overview, sdk_label
 from a2a_interop._report.remedies import remedies_of
@@ -17,7 +18,7 @@ _BREAKDOWNS_SHOWN = 10
 
 
 def render(overview: Overview) -> str:
-    sections = (_opening, _problems, _findings, _variants, _carriers, _stacks)
+    sections = (_opening, _problems, _findings, _conformance, _variants, _carriers, _stacks)
     return "\n\n".join(part for section in sections for part in section(overview)) + "\n"
 
 
@@ -101,6 +102,26 @@ def _facts(cause: Cause) -> Iterator[tuple[str, str]]:
         yield "Remedy", f"{escape(remedy.text)} *{escape(remedy.evidence)}*"
     if cause.advice:
         yield "Fix", escape(cause.advice)
+
+
+def _conformance(overview: Overview) -> Iterator[str]:
+    conformance = Conformance(overview)
+    rows = [
+        [
+            escape(row.server),
+            escape(", ".join(row.interfaces)),
+            *map(_rules, (row.whole, *map(row.by_subject.get, conformance.subjects))),
+        ]
+        for row in conformance.rows
+    ]
+    if rows:
+        yield "## Conformance"
+        yield "The `must` rules that passed / failed / were not tested."
+        yield table(["Server", "Interfaces", "all", *map(escape, conformance.subjects)], rows)
+
+
+def _rules(rules: Rules | None) -> str:
+    return f"{rules.state.mark} {'/'.join(str(len(each)) for each in rules)}" if rules else ""
 
 
 def _variants(overview: Overview) -> Iterator[str]:

@@ -168,10 +168,12 @@ class Overview:
     @property
     def notices(self) -> list[str]:
         """An agent that is open to anyone fails nothing, yet its owner should be told."""
+        scripted = {stack.name for stack in self.stacks if stack.model == "scripted"}
         notices = (
             f"{result.server}: {result.message}" if self.servers[1:] else result.message
             for result in self.results.results
             if result.check == "auth/anonymous-refused" and result.verdict is Verdict.UNSUPPORTED
+            if result.server not in scripted
         )
         return list(dict.fromkeys(notices))
 

@@ -8,6 +8,7 @@ from rich.console import Console
 from a2a_interop._gate import ExitCode
 from a2a_interop._report.causes import Cause
 from a2a_interop._report.cells import State
+from a2a_interop._report.conformance import Conformance
 from a2a_interop._report.console import Printer
 from a2a_interop._report.latency import Series
 from a2a_interop._report.overview import Overview
@@ -58,6 +59,19 @@ def _matrix(printer: Printer, overview: Overview) -> None:
         for agent in [each for each in overview.servers if each.messages_sent][:_AGENTS_SHOWN]:
             sent = plural(agent.messages_sent or 0, "message")
             printer.paragraph((f"{sent} sent to {agent.name}", "dim"))
+        printer.gap()
+        _conformance(printer, overview)
+
+
+def _conformance(printer: Printer, overview: Overview) -> None:
+    """Variants are left to the report."""
+    shown = {stack.name for stack in overview.servers[:_AGENTS_SHOWN]}
+    if rows := [row for row in Conformance(overview).rows if row.server in shown]:
+        printer.paragraph(("Conformance: the specification's must rules", "bold"))
+        width = max(len(row.server) for row in rows)
+        for row in rows:
+            mark = f"{row.whole.state.mark} ", STATE_STYLES[row.whole.state]
+            printer.paragraph(mark, f"{row.server:{width}}  ", (row.whole.tally, "dim"), hang=2)
         printer.gap()
 
 

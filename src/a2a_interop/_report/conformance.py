@@ -1,0 +1,70 @@
+"""The conformance table: each server against the specification's `must` rules, by subject."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from a2a_interop._report.cells import State
+from a2a_interop._report.overview import Overview
+from a2a_interop._results import REFERENCE, Level, Result, Verdict
+
+_FIRST_SUBJECTS = ("card", "calls", "answers", "versions", "auth", "rpc", "tasks", "streams")
+
+
+class Rules(NamedTuple):
+    """Check ids. A rule that fails on one interface has failed, even as a known defect."""
+
+    passed: list[str]
+    failed: list[str]
+    untested: list[str]
+
+    @property
+    def state(self) -> State:
+        return State.BROKEN if self.failed else State.WORKS if self.passed else State.UNTRIED
+
+    @property
+    def tally(self) -> str:
+        counts = zip(map(len, self), ("passed", "failed", "not tested"), strict=True)
+        return ", ".join(f"{count} {word}" for count, word in counts if count)
+
+
+class ServerRow(NamedTuple):
+    server: str
+    interfaces: list[str]
+    whole: Rules
+    by_subject: dict[str, Rules]
+
+
+class Conformance:
+    def __init__(self, overview: Overview) -> None:
+        checks = overview.results.checks
+        self._subject_of = {
+            each.id: each.subject
+            for each in checks
+            if each.any_agent and each.subject and each.level is Level.MUST
+        }
+        servers = sorted(each.name for each in overview.stacks if each.role == "server")
+        rows = (self._row(name, overview.cells.at(REFERENCE, name).results) for name in servers)
+        self.rows = [row for row in rows if row.by_subject]
+        found = {subject for row in self.rows for subject in row.by_subject}
+        self.subjects = [
+            each for each in dict.fromkeys([*_FIRST_SUBJECTS, *sorted(found)]) if each in found
+        ]
+
+    def _row(self, server: str, results: list[Result]) -> ServerRow:
+        verdicts: dict[str, set[Verdict]] = defaultdict(set)
+        for result in results:
+            if result.check in self._subject_of:
+                verdicts[result.check].add(result.verdict)
+        whole, by_subject = Rules([], [], []), defaultdict[str, Rules](lambda: Rules([], [], []))
+        for check, seen in verdicts.items():
+            outcome = (
+                "failed"
+                if Verdict.FAIL in seen
+                else "passed"
+                if Verdict.PASS in seen
+                else "untested"
+            )
+            for rules in (whole, by_subject[self._subject_of[check]]):
+                getattr(rules, outcome).append(check)
+        interfaces = [each.case for each in results if each.check == "call/responds" and each.case]
+        return ServerRow(server, interfaces, whole, dict(by_subject))
