@@ -1,7 +1,6 @@
 """The reference client and server, with one thing changed."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -11,13 +10,12 @@ from starlette.types import ASGIApp
 from a2a_interop._core import Check, Scenario
 from a2a_interop._faults.altered_agent import Alterations
 from a2a_interop._gateway.listener import Ingress
-from a2a_interop._kit.driving import Call, Connect, Handler, Json, Seen, Send
+from a2a_interop._kit.driving import Connect, Handler
 from a2a_interop._kit.hosting import Build, Site
 from a2a_interop._kit.script import Script
 from a2a_interop._reference import stack as reference
 from a2a_interop._reference.caller import connect
 from a2a_interop._results import REFERENCE
-from a2a_interop._wire.reply import Reply
 
 
 @dataclass(frozen=True)
@@ -55,34 +53,3 @@ def checks_on(
     """To try them on only some of their scenarios, or on another."""
     on = (scenarios,) if isinstance(scenarios, Scenario) else tuple(scenarios)
     return [replace(each, on=on) for each in checks]
-
-
-def misreading(read: Callable[[Reply], str]) -> Connect:
-    """A client that sends as it should, and hands its caller whatever `read` makes of the reply."""
-
-    async def misread(call: Call, send: Send, message: Json, seen: Seen) -> None:
-        await send(message, seen)
-        seen.answer(read(Reply.of(each["event"] for each in seen.fields.pop("events"))))
-
-    return around(misread)
-
-
-def miscalling(edit: Callable[[Call], Call]) -> Connect:
-    """A client that does something other than what its caller asked for."""
-    return lambda call: connect(edit(call))
-
-
-def around(wrap: Callable[[Call, Send, Json, Seen], Awaitable[None]]) -> Connect:
-    """A client that does `wrap` in place of sending a message."""
-
-    @asynccontextmanager
-    async def wrapped(call: Call) -> AsyncIterator[Send]:
-        async with connect(call) as send:
-            yield lambda message, seen: wrap(call, send, message, seen)
-
-    return wrapped
-
-
-async def starts_afresh(call: Call, send: Send, message: Json, seen: Seen) -> None:
-    async with connect(call) as fresh:
-        await fresh(message, seen)

@@ -21,7 +21,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from a2a_interop._faults.altered_agent import Alterations, says
 from a2a_interop._faults.proof import Proof
-from a2a_interop._gateway.listener import replaying
+from a2a_interop._gateway.ingress import with_body
+from a2a_interop._gateway.listener import Ingress, replaying
 from a2a_interop._kit.listening import LOOPBACK, bind, listening, origin_of
 from a2a_interop._kit.script import Script
 from a2a_interop._reference.server.app import ReferenceApp
@@ -52,6 +53,7 @@ JSONRPC = Dialect(Binding.JSONRPC)
 REST = Dialect(Binding.REST)
 GRPC = Dialect(Binding.GRPC)
 JSONRPC_0_3 = Dialect(Binding.JSONRPC, LEGACY)
+PUSH = {"pushNotifications": True}
 
 
 @dataclass(frozen=True)
@@ -151,3 +153,16 @@ def rewriting(edit: Callable[[Buffered], object]) -> Callable[[ASGIApp], ASGIApp
         return app
 
     return wrap
+
+
+def routed(routes: Mapping[str, str | ASGIApp]) -> Ingress:
+    """Each path is answered by its app, or as the server answers the path given for it."""
+
+    def rule(request: HttpRequest, body: bytes) -> ASGIApp | None:
+        route = routes.get(request.scope["path"])
+        if not isinstance(route, str):
+            return route
+        request.scope["path"] = route
+        return None
+
+    return with_body(rule)

@@ -1,4 +1,4 @@
-"""Agents that are unusual and yet within the specification. None may fail any check."""
+"""Peers that are unusual and yet legal, and that try many subjects. None may fail any check."""
 
 import json
 import re
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
+from a2a_interop._core import Check
 from a2a_interop._faults.altered_agent import (
     ANSWER,
     AlteredAgent,
@@ -18,20 +19,28 @@ from a2a_interop._faults.altered_agent import (
     wherever,
     without,
 )
+from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.altered_server import (
     GRPC,
     JSONRPC,
     JSONRPC_0_3,
+    PUSH,
     REST,
     Buffered,
     agent_proof,
     rewriting,
 )
-from a2a_interop._faults.proof import Proof
+from a2a_interop._faults.proof import Proof, pair_proof
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._reference.server.tasks import Task, new_id
-from a2a_interop._subjects.capabilities.proofs import EXTENSION, PUSH, requires_extension
+from a2a_interop._subjects.capabilities.proofs import EXTENSION, requires_extension
+from a2a_interop._subjects.push.checks import authorization, delivered, token
+from a2a_interop._subjects.push.scenarios import PUSHED
+from a2a_interop._subjects.streams.resubscribe_scenarios import RESUMED
+from a2a_interop._subjects.streams.subscription_checks import resubscribe
+from a2a_interop._subjects.tasks.running_task_checks import cancel_stops_work, polling
+from a2a_interop._subjects.tasks.running_task_scenarios import CANCELED, POLLED
 from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import Json, as_object
 from a2a_interop._wire.protocol import (
@@ -169,6 +178,15 @@ class _ContextFindsTheWaitingTask(AlteredAgent):
         return super()._start(request)
 
 
+def _on_running_tasks(bindings: int) -> list[Check[Any]]:
+    return [
+        *checks_on(POLLED[:bindings], polling),
+        *checks_on(CANCELED[:bindings], cancel_stops_work),
+        *checks_on(RESUMED[:bindings], resubscribe),
+        *checks_on(PUSHED[:bindings], delivered, authorization, token),
+    ]
+
+
 _ANSWERS = [
     _legal("every dialect", holds=True, capabilities=PUSH, dialects=_EVERY_DIALECT),
     _legal("bare messages", direct=lambda prompt: agent_message(ANSWER), dialects=_EVERY_DIALECT),
@@ -214,6 +232,14 @@ _TASKS = [
         before=refusing(ErrorCode.EXTENDED_AGENT_CARD_NOT_CONFIGURED, Operation.EXTENDED_CARD),
     ),
     _legal("demands an extension", card=requires_extension, app=rewriting(_demands_its_extension)),
+    pair_proof(
+        "a pair that follows its tasks over each binding",
+        _on_running_tasks(3),
+        grpc=True,
+    ),
+    pair_proof(
+        "a pair that follows its tasks in 0.3", _on_running_tasks(1), server_variant="legacy-card"
+    ),
 ]
 _WIRE = [
     _legal("omits all that it may", results=_without_defaults),

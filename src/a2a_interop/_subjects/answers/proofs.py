@@ -215,6 +215,11 @@ _SPOILED = [
         {"carrier/not-an-error": "program's"},
         work=says("KeyError: 'choices'"),
     ),
+    agent_proof(
+        "an agent whose every task fails",
+        {"call/succeeds": "The disk is full"},
+        work=ends_in(State.FAILED, "The disk is full."),
+    ),
     agent_proof("answer: task fails", {"call/succeeds": "429"}, work=ends_in(State.FAILED, _QUOTA)),
     agent_proof(
         "answer: a second turn fails",

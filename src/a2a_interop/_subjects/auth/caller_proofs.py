@@ -14,6 +14,7 @@ from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_server import (
     JSONRPC,
     JSONRPC_0_3,
+    PUSH,
     REST,
     Buffered,
     FiledSecret,
@@ -35,7 +36,6 @@ from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import Operation
 
 NEAR_MISS, ISOLATION = "auth/near-miss-refused", "auth/task-isolation"
-PUSH = {"pushNotifications": True}
 _KEY = OctKey.generate_key(256)
 _FAR_FUTURE = 4_000_000_000
 

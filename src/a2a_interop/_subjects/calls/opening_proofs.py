@@ -1,18 +1,11 @@
-"""Agents that cannot be found, entered or talked to, and some that only seem so."""
+"""Agents that cannot be entered or talked to, and some that only seem so."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
-from starlette.responses import (
-    HTMLResponse,
-    JSONResponse,
-    PlainTextResponse,
-    RedirectResponse,
-    Response,
-)
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from a2a_interop._faults.altered_agent import ends_in
 from a2a_interop._faults.altered_server import (
     JSONRPC,
     JSONRPC_0_3,
@@ -21,17 +14,15 @@ from a2a_interop._faults.altered_server import (
     FiledSecret,
     agent_proof,
     rewriting,
+    routed,
 )
 from a2a_interop._faults.guards import Guard, guarded_proof, refusing_with, rpc_error
 from a2a_interop._faults.proof import Proof
-from a2a_interop._kit import script
-from a2a_interop._peers.discovery import OLD_CARD_PATH
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._wire.lenient import Json
-from a2a_interop._wire.protocol import CARD_PATH, Dialect, ErrorCode, Operation, State
+from a2a_interop._wire.protocol import CARD_PATH, Dialect, ErrorCode, Operation
 
-Wrap = Callable[[ASGIApp], ASGIApp]
 SERVES = "card/interface-serves"
 DENIALS = {
     "the code of a missing task": rpc_error(-32001, "Unauthorized"),
@@ -42,26 +33,6 @@ DENIALS = {
     "a page that asks for nothing": refusing_with(HTMLResponse("<html>Members only</html>")),
 }
 _STALE = {"credential": {"bearer": FiledSecret("a-token-that-has-expired")}}
-
-
-def routed(routes: Mapping[str, str | ASGIApp]) -> Wrap:
-    """Each path is answered by its app, or as the inner app answers the path given for it."""
-
-    def wrap(inner: ASGIApp) -> ASGIApp:
-        async def app(scope: Scope, receive: Receive, send: Send) -> None:
-            route = routes.get(scope["path"], inner)
-            if isinstance(route, str):
-                scope, route = {**scope, "path": route}, inner
-            await route(scope, receive, send)
-
-        return app
-
-    return wrap
-
-
-def _no_card(name: str, reason: str, response: Response) -> Proof:
-    fails = {"card/available": reason}
-    return agent_proof(f"in place of the card, {name}", fails, app=routed({CARD_PATH: response}))
 
 
 def _misdeclared(name: str, reason: str, served: Dialect = JSONRPC, **declared: str) -> Proof:
@@ -122,24 +93,7 @@ def _too_slow(deadline: float) -> Proof:
     )
 
 
-_NOT_FOUND = PlainTextResponse("Not Found", 404)
 _FAULTY = [
-    _no_card("nothing", "HTTP 404", _NOT_FOUND),
-    _no_card("a login page", "a login page", HTMLResponse("<html>Sign in</html>")),
-    _no_card("a web page", "an HTML page", HTMLResponse("<html>Welcome</html>")),
-    _no_card("a list", "no agent card", JSONResponse([])),
-    _no_card("half of one", "not JSON", Response('{"name": "a', media_type="application/json")),
-    _no_card("a loop", "redirects without end", RedirectResponse(CARD_PATH)),
-    agent_proof(
-        "a card only where 0.2 had it",
-        {"card/well-known-path": OLD_CARD_PATH},
-        app=routed({CARD_PATH: _NOT_FOUND, OLD_CARD_PATH: CARD_PATH}),
-    ),
-    agent_proof(
-        "a stale deployment",
-        {"card/identity": 'the version "99.0"'},
-        target={"expect_version": "99.0", "card_only": True},
-    ),
     _misdeclared("an interface at a path with nothing there", "HTTP 404", url="a2a"),
     _misdeclared("0.3 declared as 1.0", "speaks JSONRPC 0.3", JSONRPC_0_3, protocolVersion="1.0"),
     _misdeclared("HTTP+JSON as JSON-RPC", "speaks HTTP+JSON 1.0", REST, protocolBinding="JSONRPC"),
@@ -172,19 +126,9 @@ _FAULTY = [
         before=_unable("the model said: invalid API key"),
         capabilities={"streaming": False},
     ),
-    agent_proof(
-        "an agent whose every task fails",
-        {"call/succeeds": "The disk is full"},
-        work=ends_in(State.FAILED, "The disk is full."),
-    ),
     _too_slow(5),
 ]
 _LEGAL = [
-    agent_proof("the expected deployment", target={"expect_name": script.NAME, "card_only": True}),
-    agent_proof(
-        "a card behind a redirect",
-        app=routed({CARD_PATH: RedirectResponse("/card", 308), "/card": CARD_PATH}),
-    ),
     *(
         guarded_proof(f"no credential given, and a denial by {name}", app=guard, target={})
         for name, guard in DENIALS.items()

@@ -10,13 +10,8 @@ import httpx
 
 from a2a_interop._core import Check
 from a2a_interop._core.registry import REGISTRY
-from a2a_interop._faults.altered_pair import (
-    around,
-    checks_on,
-    miscalling,
-    misreading,
-    starts_afresh,
-)
+from a2a_interop._faults.altered_client import around, miscalling, misreading, starts_afresh
+from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.proof import Proof, pair_proof
 from a2a_interop._kit.driving import Call, Connect, Json, Seen, Send, text_of
 from a2a_interop._reference.caller import CallFailed

@@ -5,7 +5,8 @@ import json
 from collections.abc import Callable
 
 from a2a_interop._faults.altered_agent import in_messages
-from a2a_interop._faults.altered_pair import checks_on, misreading
+from a2a_interop._faults.altered_client import misreading
+from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.altered_server import Buffered, rewriting
 from a2a_interop._faults.proof import pair_proof
 from a2a_interop._gateway.listener import Ingress

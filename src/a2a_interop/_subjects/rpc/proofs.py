@@ -9,22 +9,15 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import Request as HttpRequest
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from a2a_interop._faults.altered_agent import AlteredAgent, objects_in, setting, wherever, without
-from a2a_interop._faults.altered_server import (
-    GRPC,
-    JSONRPC_0_3,
-    REST,
-    Buffered,
-    agent_proof,
-    rewriting,
-)
+from a2a_interop._faults.altered_agent import objects_in, setting, wherever, without
+from a2a_interop._faults.altered_server import REST, Buffered, agent_proof, rewriting
 from a2a_interop._faults.proof import Proof
 from a2a_interop._gateway.listener import replaying
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
-from a2a_interop._reference.server.tasks import Task
+from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import Json, as_object
-from a2a_interop._wire.protocol import CURRENT, VERSION_HEADER, ErrorCode
+from a2a_interop._wire.protocol import ErrorCode, Operation
 
 Edit = Callable[[Json], object]
 _TRACE = 'Traceback (most recent call last):\n  File "/app/agent.py", line 7, in get'
@@ -41,25 +34,6 @@ def _misreading(edit: Callable[[MutableHeaders, bytes], bytes]) -> Callable[[ASG
         return app
 
     return wrap
-
-
-def _versions(
-    name: str, fails: Mapping[str, str], read: Callable[[str], str], **peer: Any
-) -> Proof:
-    def edit(headers: MutableHeaders, body: bytes) -> bytes:
-        headers[VERSION_HEADER] = read(headers.get(VERSION_HEADER, ""))
-        return body
-
-    return agent_proof(f"version: {name}", fails, app=_misreading(edit), **peer)
-
-
-def _version_unread_in(method: str, fails: Mapping[str, str], *versions: str) -> Proof:
-    def edit(headers: MutableHeaders, body: bytes) -> bytes:
-        if f'"{method}"'.encode() in body and headers.get(VERSION_HEADER, "") in versions:
-            headers[VERSION_HEADER] = CURRENT
-        return body
-
-    return agent_proof(f"version: not read in {method}", fails, app=_misreading(edit))
 
 
 def _crashes_on(key: str) -> Callable[[Request], None]:
@@ -111,6 +85,13 @@ def _miscoded(code: ErrorCode, check: str) -> Proof:
     return _errors(f"another code for {code.name}", {check: f"({code.value})"}, edit)
 
 
+def _unwrapped(buffered: Buffered) -> None:
+    if buffered.headers["content-type"].startswith(EVENT_STREAM):
+        buffered.edit_documents(
+            lambda event: (event.pop("jsonrpc"), event.update(event.pop("result")))
+        )
+
+
 def _as_plain_text(buffered: Buffered) -> None:
     if not buffered.is_card and "json" in buffered.headers["content-type"]:
         buffered.headers["content-type"] = "text/plain"
@@ -148,60 +129,6 @@ def _fills_in(**defaults: object) -> Callable[[Request], None]:
     return before
 
 
-class _AdoptsAnyTaskId(AlteredAgent):
-    def _start(self, request: Request) -> Task:
-        message = as_object(request.params.get("message"))
-        if message.get("taskId") not in self._tasks:
-            message.pop("taskId", None)
-        return super()._start(request)
-
-
-class _ReopensTasks(AlteredAgent):
-    def _start(self, request: Request) -> Task:
-        try:
-            return super()._start(request)
-        except Refusal as refusal:
-            if refusal.code is not ErrorCode.UNSUPPORTED_OPERATION:
-                raise
-        del request.params["message"]["taskId"]
-        return super()._start(request)
-
-
-class _CancelsAnything(AlteredAgent):
-    def _cancel(self, request: Request) -> Json:
-        with suppress(Refusal):
-            return super()._cancel(request)
-        return self._find(request, "id").snapshot()
-
-
-class _ReplaysEndedTasks(AlteredAgent):
-    def _in_place_of(self, refusal: Refusal) -> Json:
-        if (
-            str(refusal) == "the task has ended"
-            and refusal.code is not ErrorCode.TASK_NOT_CANCELABLE
-        ):
-            return {"task": next(iter(self._tasks.values())).snapshot()}
-        raise refusal
-
-
-_TASKS = [
-    agent_proof(
-        "refusal: an internal error for an unknown task",
-        {"task/not-found": "GetTask with an unknown id"},
-        instead={ErrorCode.TASK_NOT_FOUND: ErrorCode.INTERNAL},
-        dialects=[GRPC],
-    ),
-    agent_proof("refusal: any task id", {"task/not-found": "SendMessage"}, base=_AdoptsAnyTaskId),
-    agent_proof("refusal: reopens", {"task/ended-takes-no-message": "success"}, base=_ReopensTasks),
-    agent_proof(
-        "refusal: cancels", {"task/ended-not-cancelable": "success"}, base=_CancelsAnything
-    ),
-    agent_proof(
-        "refusal: replays",
-        {"stream/ended-not-subscribable": "success"},
-        base=_ReplaysEndedTasks,
-    ),
-]
 _REQUESTS = [
     _miscoded(ErrorCode.PARSE, "rpc/parse-error"),
     _miscoded(ErrorCode.INVALID_REQUEST, "rpc/invalid-request"),
@@ -243,33 +170,9 @@ _REQUESTS = [
         "rpc: h2c", {"rpc/upgrade-ignored": "-32700"}, app=_loses_body_if("upgrade", "h2c")
     ),
 ]
-_VERSIONS = [
-    *(
-        _version_unread_in(method, {"version/unsupported-refused": f"took up {method}"}, "99.0", "")
-        for method in ("SendStreamingMessage", "ListTasks")
-    ),
-    _version_unread_in("SendMessage", {"version/default": "took up SendMessage"}, ""),
-    _versions("never read", {"version/unsupported-refused": "99.0"}, lambda asked: CURRENT),
-    _versions(
-        "any minor",
-        {"version/minor-refused": "1.99"},
-        lambda asked: CURRENT if asked.startswith("1.") else asked,
-    ),
-    _versions(
-        "compared whole",
-        {"version/patch-ignored": "-32009"},
-        lambda asked: asked if asked == CURRENT else "9.9",
-    ),
-    _versions("1.0 assumed", {"version/default": "1.0 was served"}, lambda asked: asked or CURRENT),
-    _versions(
-        "demanded of 0.3",
-        {"version/default": "-32009"},
-        lambda asked: asked or "9.9",
-        dialects=[JSONRPC_0_3],
-    ),
-]
 _ENVELOPES = [
     _responses("no jsonrpc member", {"rpc/envelope": "got none"}, without("jsonrpc")),
+    agent_proof("stream: no envelopes", {"rpc/envelope": "got none"}, app=rewriting(_unwrapped)),
     _responses("null error", {"rpc/envelope": "both"}, lambda each: each.setdefault("error", None)),
     _responses("one id", {"rpc/id": "got 1"}, lambda each: each.update(id=1)),
     _responses(
@@ -310,4 +213,38 @@ _ENVELOPES = [
         dialects=[REST],
     ),
 ]
-PROOFS = [*_TASKS, *_REQUESTS, *_VERSIONS, *_ENVELOPES]
+_SHAPES = [
+    agent_proof(
+        "shape: no artifact id", {"rpc/result-shape": "artifactId"}, results=without("artifactId")
+    ),
+    agent_proof(
+        "shape: an unknown state", {"rpc/result-shape": "DONE"}, results=setting("state", "DONE")
+    ),
+    agent_proof(
+        "shape: a task with no wrapper",
+        {"rpc/result-shape": "exactly one of"},
+        after={Operation.SEND: lambda result: result.update(result.pop("task"))},
+        dialects=[REST],
+    ),
+    agent_proof(
+        "shape: snake case",
+        {"rpc/field-spelling": "contextId"},
+        results=wherever("contextId", lambda each: each.update(context_id=each.pop("contextId"))),
+    ),
+    agent_proof(
+        "shape: states of 0.3",
+        {"version/dialect": "completed"},
+        results=setting("state", "completed"),
+    ),
+    agent_proof(
+        "shape: local time",
+        {"task/timestamps": "ends in Z"},
+        results=setting("timestamp", "2026-03-12T09:30:00+02:00"),
+    ),
+    agent_proof(
+        "list: no token",
+        {"rpc/result-shape": "nextPageToken"},
+        after={Operation.LIST_TASKS: without("nextPageToken")},
+    ),
+]
+PROOFS = [*_REQUESTS, *_ENVELOPES, *_SHAPES]

@@ -13,6 +13,7 @@ from a2a_interop._faults.altered_agent import (
     takes,
     wherever,
 )
+from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.altered_server import (
     GRPC,
     JSONRPC_0_3,
@@ -21,9 +22,11 @@ from a2a_interop._faults.altered_server import (
     agent_proof,
     rewriting,
 )
-from a2a_interop._faults.proof import Proof
+from a2a_interop._faults.proof import Proof, pair_proof
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
+from a2a_interop._subjects.streams.resubscribe_scenarios import RESUMED
+from a2a_interop._subjects.streams.subscription_checks import resubscribe
 from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import ErrorCode, Operation, State
@@ -41,6 +44,23 @@ class _SubscribersMissTheTask(AlteredAgent):
         async for event in events:
             if request.operation is Operation.STREAM or "task" not in event:
                 yield event
+
+
+class _ReplaysEndedTasks(AlteredAgent):
+    def _in_place_of(self, refusal: Refusal) -> Json:
+        if (
+            str(refusal) == "the task has ended"
+            and refusal.code is not ErrorCode.TASK_NOT_CANCELABLE
+        ):
+            return {"task": next(iter(self._tasks.values())).snapshot()}
+        raise refusal
+
+
+class _EndingWithItsStream(AlteredAgent):
+    def stream(self, request: Request) -> AsyncIterator[Json]:
+        if request.operation is Operation.SUBSCRIBE:
+            self._cancel(request)
+        return super().stream(request)
 
 
 def _framed(name: str, reason: str, frame: Callable[[bytes], bytes]) -> Proof:
@@ -61,13 +81,6 @@ def _final_on_every_update(buffered: Buffered) -> None:
 
 def _never_final(buffered: Buffered) -> None:
     buffered.edit_documents(setting("final", False))
-
-
-def _unwrapped(buffered: Buffered) -> None:
-    if buffered.headers["content-type"].startswith(EVENT_STREAM):
-        buffered.edit_documents(
-            lambda event: (event.pop("jsonrpc"), event.update(event.pop("result")))
-        )
 
 
 def _broken_off(events: list[Json]) -> list[Json]:
@@ -91,7 +104,6 @@ PROOFS = [
         {"stream/framing": "content type"},
         app=rewriting(_labelled_as_json),
     ),
-    agent_proof("stream: no envelopes", {"rpc/envelope": "got none"}, app=rewriting(_unwrapped)),
     _framed("JSON lines", "no `data:`", lambda body: body.replace(b"data: ", b"")),
     _framed("no blank lines", "no blank line", lambda body: body.replace(b"\n\n", b"\n")),
     _framed("last event left unfinished", "no blank line", bytes.rstrip),
@@ -189,5 +201,22 @@ PROOFS = [
         {"stream/subscribe": "same updates"},
         holds=True,
         after={Operation.SUBSCRIBE: _differs_each_time()},
+    ),
+    agent_proof(
+        "refusal: replays",
+        {"stream/ended-not-subscribable": "success"},
+        base=_ReplaysEndedTasks,
+    ),
+    pair_proof(
+        "a 0.3 server whose subscription is silent until the next update",
+        checks_on(RESUMED[0], resubscribe),
+        base=_SubscribersMissTheTask,
+        server_variant="legacy-card",
+    ),
+    pair_proof(
+        "a server whose task ends with its stream",
+        checks_on(RESUMED[0], resubscribe),
+        {"stream/resubscribe": "the task has ended"},
+        base=_EndingWithItsStream,
     ),
 ]

@@ -1,6 +1,7 @@
 """Agents that mishandle a task's life, its ids, its history or its listing."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from a2a_interop._faults.altered_agent import (
     ANSWER,
@@ -17,11 +18,14 @@ from a2a_interop._faults.altered_agent import (
     wherever,
     without,
 )
-from a2a_interop._faults.altered_server import REST, agent_proof
-from a2a_interop._faults.proof import Proof
+from a2a_interop._faults.altered_pair import checks_on
+from a2a_interop._faults.altered_server import GRPC, agent_proof
+from a2a_interop._faults.proof import Proof, pair_proof
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._reference.server.tasks import Task, new_id
+from a2a_interop._subjects.tasks.running_task_checks import cancel_stops_work, polling
+from a2a_interop._subjects.tasks.running_task_scenarios import CANCELED, POLLED
 from a2a_interop._wire.lenient import Json, as_object
 from a2a_interop._wire.protocol import ErrorCode, Operation, State
 
@@ -94,6 +98,13 @@ class _CancelCrashes(_CancelIsOnlySaid):
         raise Refusal(ErrorCode.INTERNAL, "cancel is not written yet")
 
 
+class _CancelingInNameOnly(AlteredAgent):
+    def _cancel(self, request: Request) -> Json:
+        task = self._find(request, "id")
+        task.set_state(State.CANCELED)
+        return task.snapshot()
+
+
 class _AnswerStartsAfresh(AlteredAgent):
     def _start(self, request: Request) -> Task:
         message = as_object(request.params.get("message"))
@@ -108,6 +119,32 @@ class _ListsOldestFirst(AlteredAgent):
         for day, task in enumerate(listed["tasks"], start=1):
             task["status"]["timestamp"] = f"2026-01-{day:02}T00:00:00Z"
         return listed
+
+
+class _AdoptsAnyTaskId(AlteredAgent):
+    def _start(self, request: Request) -> Task:
+        message = as_object(request.params.get("message"))
+        if message.get("taskId") not in self._tasks:
+            message.pop("taskId", None)
+        return super()._start(request)
+
+
+class _ReopensTasks(AlteredAgent):
+    def _start(self, request: Request) -> Task:
+        try:
+            return super()._start(request)
+        except Refusal as refusal:
+            if refusal.code is not ErrorCode.UNSUPPORTED_OPERATION:
+                raise
+        del request.params["message"]["taskId"]
+        return super()._start(request)
+
+
+class _CancelsAnything(AlteredAgent):
+    def _cancel(self, request: Request) -> Json:
+        with suppress(Refusal):
+            return super()._cancel(request)
+        return self._find(request, "id").snapshot()
 
 
 def _listing(name: str, check: str, reason: str, edit: Callable[[Json], object]) -> Proof:
@@ -162,6 +199,18 @@ _LIFE = [
         {"task/cancel-takes-effect": State.COMPLETED},
         holds=True,
         base=_CancelIsIgnored,
+    ),
+    pair_proof(
+        "a server whose GetTask has no artifacts",
+        checks_on(POLLED[0], polling),
+        {"task/polling": "expected GetTask to give"},
+        after={Operation.GET_TASK: without("artifacts")},
+    ),
+    pair_proof(
+        "a server that cancels in name only",
+        checks_on(CANCELED[0], cancel_stops_work),
+        {"task/cancel-stops-work": "the canceled task called its tool"},
+        base=_CancelingInNameOnly,
     ),
 ]
 _IDS = [
@@ -222,33 +271,17 @@ _IDS = [
         base=_OldestHistory,
     ),
 ]
-_SHAPES = [
+_REFUSALS = [
     agent_proof(
-        "shape: no artifact id", {"rpc/result-shape": "artifactId"}, results=without("artifactId")
+        "refusal: an internal error for an unknown task",
+        {"task/not-found": "GetTask with an unknown id"},
+        instead={ErrorCode.TASK_NOT_FOUND: ErrorCode.INTERNAL},
+        dialects=[GRPC],
     ),
+    agent_proof("refusal: any task id", {"task/not-found": "SendMessage"}, base=_AdoptsAnyTaskId),
+    agent_proof("refusal: reopens", {"task/ended-takes-no-message": "success"}, base=_ReopensTasks),
     agent_proof(
-        "shape: an unknown state", {"rpc/result-shape": "DONE"}, results=setting("state", "DONE")
-    ),
-    agent_proof(
-        "shape: a task with no wrapper",
-        {"rpc/result-shape": "exactly one of"},
-        after={Operation.SEND: lambda result: result.update(result.pop("task"))},
-        dialects=[REST],
-    ),
-    agent_proof(
-        "shape: snake case",
-        {"rpc/field-spelling": "contextId"},
-        results=wherever("contextId", lambda each: each.update(context_id=each.pop("contextId"))),
-    ),
-    agent_proof(
-        "shape: states of 0.3",
-        {"version/dialect": "completed"},
-        results=setting("state", "completed"),
-    ),
-    agent_proof(
-        "shape: local time",
-        {"task/timestamps": "ends in Z"},
-        results=setting("timestamp", "2026-03-12T09:30:00+02:00"),
+        "refusal: cancels", {"task/ended-not-cancelable": "success"}, base=_CancelsAnything
     ),
 ]
 _LISTS = [
@@ -258,7 +291,6 @@ _LISTS = [
         before=refusing(ErrorCode.METHOD_NOT_FOUND, Operation.LIST_TASKS),
     ),
     _listing("always empty", "task/list-complete", "lacks", setting("tasks", [])),
-    _listing("no token", "rpc/result-shape", "nextPageToken", without("nextPageToken")),
     _listing("empty token", "task/list-pages", "pages to hold", setting("nextPageToken", "")),
     _listing(
         "artifacts unasked",
@@ -273,4 +305,4 @@ _LISTS = [
     _listing_without("pageToken", "task/list-pages", "same task again"),
     agent_proof("list: oldest first", {"task/list-order": "older one"}, base=_ListsOldestFirst),
 ]
-PROOFS = [*_LIFE, *_IDS, *_SHAPES, *_LISTS]
+PROOFS = [*_LIFE, *_IDS, *_REFUSALS, *_LISTS]

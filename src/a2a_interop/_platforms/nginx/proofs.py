@@ -1,0 +1,42 @@
+"""Proxies that differ from our gateway. Cloud Run's model stands in, so none needs nginx."""
+
+from starlette.datastructures import Headers
+from starlette.responses import Response
+from starlette.types import Scope
+
+from a2a_interop._core import SCRIPTED_PAIR, Scenario
+from a2a_interop._faults.altered_pair import checks_on
+from a2a_interop._faults.altered_server import rewriting
+from a2a_interop._gateway.ingress import before_request
+from a2a_interop._platforms.nginx.checks import proxy_agrees, stream_flows
+from a2a_interop._platforms.nginx.scenarios import watch_flow
+from a2a_interop._subjects.hosting.staging import profile_proof
+
+_BUFFERED = Scenario(lambda pair: watch_flow(pair, rewriting(lambda _: None)), SCRIPTED_PAIR)
+
+
+def _failing_behind_a_proxy(scope: Scope) -> Response | None:
+    is_proxied = scope["type"] == "http" and "x-forwarded-proto" in Headers(scope=scope)
+    return Response(status_code=500) if is_proxied and scope["method"] == "POST" else None
+
+
+PROOFS = [
+    profile_proof(
+        "a proxy that does as our gateway does",
+        "cloud-run",
+        [proxy_agrees, stream_flows],
+    ),
+    profile_proof(
+        "a proxy that buffers",
+        "cloud-run",
+        checks_on(_BUFFERED, stream_flows),
+        {"platform/stream-flows": "until the stream ended"},
+    ),
+    profile_proof(
+        "a proxy behind which the server differs",
+        "cloud-run",
+        [proxy_agrees],
+        {"platform/proxy-agrees": "gave pass through our gateway, and fail through nginx"},
+        app=before_request(_failing_behind_a_proxy),
+    ),
+]

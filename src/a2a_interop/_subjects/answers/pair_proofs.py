@@ -1,0 +1,86 @@
+"""Pairs that carry an answer in another place, or change it on the way."""
+
+import re
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+from a2a_interop._faults.altered_client import misreading
+from a2a_interop._faults.altered_pair import checks_on
+from a2a_interop._faults.altered_server import Buffered, rewriting
+from a2a_interop._faults.proof import pair_proof
+from a2a_interop._gateway.listener import Ingress
+from a2a_interop._kit.driving import Call, Seen, Send
+from a2a_interop._reference import operations
+from a2a_interop._subjects.answers.carrier_checks import (
+    carrier_map,
+    fixed_text,
+    in_artifact,
+    narration,
+)
+from a2a_interop._subjects.calls.scenarios import FIXED, WITH_TOOL
+from a2a_interop._wire.lenient import Json
+from a2a_interop._wire.protocol import AGENT
+from a2a_interop._wire.reply import Reply, parts_of, text_of
+
+_FIXED = checks_on(FIXED[0], carrier_map, in_artifact, fixed_text)
+
+
+@asynccontextmanager
+async def _polling(asked: Call) -> AsyncIterator[Send]:
+    async def send(message: Json, seen: Seen) -> None:
+        await operations.start(replace(asked, messages=[message]), seen)
+        while not (reply := Reply.of(each["event"] for each in seen.fields["events"])).is_settled:
+            await operations.get(replace(asked, task_id=reply.task_id), seen)
+
+    yield send
+
+
+def _editing_tasks(edit: Callable[[Json], object]) -> Ingress:
+    def edit_response(buffered: Buffered) -> None:
+        if not buffered.is_card:
+            buffered.edit_documents(lambda document: edit(document["result"]["task"]))
+
+    return rewriting(edit_response)
+
+
+def _copy_to_history(task: Json) -> None:
+    parts = task["artifacts"][0]["parts"]
+    task["history"].append({"messageId": "copy", "role": AGENT, "parts": parts})
+
+
+def _move_to_history(task: Json) -> None:
+    _copy_to_history(task)
+    del task["artifacts"]
+
+
+def _squeeze_spaces(task: Json) -> None:
+    for part in task["artifacts"][0]["parts"]:
+        part["text"] = re.sub(" +", " ", part["text"])
+
+
+PROOFS = [
+    pair_proof("a pair that carries its answer as it should", [*_FIXED, narration]),
+    pair_proof(
+        "a server that mirrors its answer in history", _FIXED, app=_editing_tasks(_copy_to_history)
+    ),
+    pair_proof("a client that polls for its answer", _FIXED, client=_polling),
+    pair_proof(
+        "a server that changes white space",
+        _FIXED,
+        {"carrier/map": "in some carrier", "carrier/fixed-text": "second line"},
+        app=_editing_tasks(_squeeze_spaces),
+    ),
+    pair_proof(
+        "a server that answers only in history",
+        _FIXED,
+        {"carrier/in-artifact": "only in history"},
+        app=_editing_tasks(_move_to_history),
+    ),
+    pair_proof(
+        "a client that takes progress for the answer",
+        checks_on(WITH_TOOL[1], narration),
+        {"carrier/narration": "narration entered the answer"},
+        client=misreading(lambda reply: text_of(parts_of(reply.progress[0])) + reply.answer),
+    ),
+]

@@ -1,0 +1,75 @@
+"""Clients that mishandle a bearer token, and ingresses that do not demand it."""
+
+from starlette.datastructures import Headers
+from starlette.responses import Response
+from starlette.types import Scope
+
+from a2a_interop._faults.altered_client import dropping, vague_errors
+from a2a_interop._faults.altered_pair import checks_on
+from a2a_interop._faults.proof import pair_proof
+from a2a_interop._gateway.ingress import before_request
+from a2a_interop._subjects.auth.bearer_checks import (
+    anonymous_call,
+    anonymous_card,
+    credential_on_call,
+    credential_on_card,
+    denial_reported,
+    open_ingress_detected,
+    wrong_call,
+    wrong_card,
+)
+from a2a_interop._subjects.auth.scenarios import NOT_ENFORCED
+
+_CONTROLS = (anonymous_card, wrong_card, anonymous_call, wrong_call)
+_CREDENTIALS = [credential_on_card, credential_on_call, denial_reported]
+
+
+def _refuse_strangers(scope: Scope) -> Response | None:
+    is_known = Headers(scope=scope).get("authorization", "not-the-token")
+    return Response(status_code=401) if "not-the-token" in is_known else None
+
+
+def _crash_for_strangers(scope: Scope) -> Response | None:
+    return _refuse_strangers(scope) and Response(status_code=500)
+
+
+PROOFS = [
+    pair_proof("a pair with a sound ingress", [*_CONTROLS, *_CREDENTIALS, open_ingress_detected]),
+    pair_proof(
+        "a client that fetches the card without its credential",
+        _CREDENTIALS,
+        {"auth/credential-on-card": "HTTP 401"},
+        client=dropping("authorization", "GET"),
+    ),
+    pair_proof(
+        "a client that calls without its credential",
+        _CREDENTIALS,
+        {"auth/credential-on-call": "HTTP 401"},
+        client=dropping("authorization", "POST"),
+    ),
+    pair_proof(
+        "a client that hides a 401",
+        _CREDENTIALS,
+        {"auth/denial-reported": "something went wrong"},
+        client=vague_errors,
+    ),
+    pair_proof(
+        "an ingress that does not enforce",
+        checks_on(NOT_ENFORCED, *_CONTROLS),
+        {control.id: "got HTTP 200" for control in _CONTROLS},
+    ),
+    pair_proof(
+        "a server that crashes for strangers, which is no denial",
+        checks_on(NOT_ENFORCED, anonymous_card, wrong_card),
+        dict.fromkeys(("auth/anonymous-card", "auth/wrong-card"), "got HTTP 500"),
+        app=before_request(_crash_for_strangers),
+    ),
+    pair_proof(
+        "a second lock behind the open ingress",
+        [open_ingress_detected],
+        {"auth/open-ingress-detected": "and it passed"},
+        app=before_request(
+            lambda scope: _refuse_strangers(scope) if scope["method"] == "POST" else None
+        ),
+    ),
+]

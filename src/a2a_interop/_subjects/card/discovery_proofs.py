@@ -1,0 +1,47 @@
+"""Cards that cannot be found or are not the expected one, and some that only seem so."""
+
+from starlette.responses import (
+    HTMLResponse,
+    JSONResponse,
+    PlainTextResponse,
+    RedirectResponse,
+    Response,
+)
+
+from a2a_interop._faults.altered_server import agent_proof, routed
+from a2a_interop._faults.proof import Proof
+from a2a_interop._kit import script
+from a2a_interop._peers.discovery import OLD_CARD_PATH
+from a2a_interop._wire.protocol import CARD_PATH
+
+_NOT_FOUND = PlainTextResponse("Not Found", 404)
+
+
+def _no_card(name: str, reason: str, response: Response) -> Proof:
+    fails = {"card/available": reason}
+    return agent_proof(f"in place of the card, {name}", fails, app=routed({CARD_PATH: response}))
+
+
+PROOFS = [
+    _no_card("nothing", "HTTP 404", _NOT_FOUND),
+    _no_card("a login page", "a login page", HTMLResponse("<html>Sign in</html>")),
+    _no_card("a web page", "an HTML page", HTMLResponse("<html>Welcome</html>")),
+    _no_card("a list", "no agent card", JSONResponse([])),
+    _no_card("half of one", "not JSON", Response('{"name": "a', media_type="application/json")),
+    _no_card("a loop", "redirects without end", RedirectResponse(CARD_PATH)),
+    agent_proof(
+        "a card only where 0.2 had it",
+        {"card/well-known-path": OLD_CARD_PATH},
+        app=routed({CARD_PATH: _NOT_FOUND, OLD_CARD_PATH: CARD_PATH}),
+    ),
+    agent_proof(
+        "a stale deployment",
+        {"card/identity": 'the version "99.0"'},
+        target={"expect_version": "99.0", "card_only": True},
+    ),
+    agent_proof("the expected deployment", target={"expect_name": script.NAME, "card_only": True}),
+    agent_proof(
+        "a card behind a redirect",
+        app=routed({CARD_PATH: RedirectResponse("/card", 308), "/card": CARD_PATH}),
+    ),
+]

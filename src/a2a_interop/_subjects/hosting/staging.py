@@ -1,0 +1,110 @@
+"""The reference server on a model of a platform, for the proofs in each platform's folder."""
+
+import json
+import tempfile
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from starlette.types import ASGIApp
+
+from a2a_interop._core import Check
+from a2a_interop._faults.altered_server import JSONRPC, AlteredServer
+from a2a_interop._faults.proof import Proof, pair_proof
+from a2a_interop._gateway.listener import Ingress, Listener, behind
+from a2a_interop._gateway.tls import open_tls_listener, trusted_root
+from a2a_interop._kit.script import Script
+from a2a_interop._reference.server.agent import Agent
+from a2a_interop._reference.server.app import ReferenceApp
+from a2a_interop._reference.server.card import build_card
+from a2a_interop._subjects.hosting.checks import answer, refusal_reported, strangers_refused
+from a2a_interop._subjects.hosting.model import Caller, Model
+from a2a_interop._wire.lenient import Json
+from a2a_interop._wire.protocol import Dialect
+
+OTHER_AUDIENCE = "a token for another audience"
+REFUSALS = [strangers_refused, refusal_reported]
+
+
+@dataclass(frozen=True)
+class Deployed:
+    """The reference server behind a model, over TLS."""
+
+    platform: str
+    model: Callable[[str], Model]
+    dialects: Sequence[Dialect] = (JSONRPC,)
+    card_url: str | None = None
+    """What the card names, if not the platform's address."""
+    app: Callable[[Callable[[], ASGIApp]], ASGIApp] = lambda instance: instance()
+    before: Sequence[Ingress] = ()
+    caller: Callable[[Model], Caller] = lambda model: model.owner
+    target: Mapping[str, Any] = field(default_factory=dict)
+
+    @asynccontextmanager
+    async def serving(self) -> AsyncIterator[tuple[Listener, Model, Json]]:
+        """Gives the platform's address, its model, and the keys of a target that reaches it."""
+        async with open_tls_listener() as front:
+            model = self.model(front.origin)
+            url = f"{front.origin}{model.path}/"
+            card = json.loads(json.dumps(build_card(self.card_url or url, self.dialects)))
+            app = self.app(lambda: ReferenceApp(Agent(card, Script("secret"))))
+            front.upstream = behind([*self.before, *model.ingress], app)
+            with tempfile.TemporaryDirectory() as folder:
+                yield front, model, {"url": url, **self._settings(model, Path(folder))}
+
+    def _settings(self, model: Model, folder: Path) -> Json:
+        def filed(name: str, text: str) -> Path:
+            (folder / name).write_text(text)
+            return folder / name
+
+        def bearer(name: str, caller: Caller) -> Json:
+            token = caller.headers["Authorization"].removeprefix("Bearer ")
+            return {"bearer": {"file": filed(name, token)}}
+
+        settings: Json = {"platform": self.platform, "ca_file": filed("ca", trusted_root())}
+        if (caller := self.caller(model)).headers:
+            settings["credential"] = bearer("token", caller)
+        if other := model.strangers.get(OTHER_AUDIENCE):
+            settings["invalid_credentials"] = {OTHER_AUDIENCE: bearer("other", other)}
+        return {"timeout": 20, "prompts": "chunks please", **settings, **self.target}
+
+    @asynccontextmanager
+    async def as_target(self) -> AsyncIterator[Json]:
+        async with self.serving() as (_, _, settings):
+            yield settings
+
+
+def platform_proof(
+    name: str, peer: Deployed | AlteredServer, fails: Mapping[str, str] = {}
+) -> Proof:
+    """A broken deployment fails general checks too, which have proofs of their own."""
+    platform = peer.platform if isinstance(peer, Deployed) else peer.target["platform"]
+    return Proof(f"check {platform}: {name}", peer, fails, family="platform")
+
+
+def profile_proof(
+    name: str,
+    variant: str,
+    checks: Sequence[Check[Any]],
+    fails: Mapping[str, str] = {},
+    **options: Any,
+) -> Proof:
+    """The reference server behind the profile `variant`, under a name that claims to suit it."""
+    return pair_proof(
+        f"{variant}: {name}",
+        checks,
+        fails,
+        server_variant=variant,
+        server_name="agentcore",
+        **options,
+    )
+
+
+def set_up_well(variant: str) -> Proof:
+    return profile_proof("set up well", variant, [answer, *REFUSALS])
+
+
+def set_up_badly(variant: str, reason: str) -> Proof:
+    return profile_proof("set up badly", variant, [answer], {"platform/answer": reason})
