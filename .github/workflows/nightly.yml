@@ -9,6 +9,21 @@ permissions:
   contents: read
 
 jobs:
+  full:
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: servers/a2a-go/go.mod
+      # This runner has no micromamba, with which .ci/run would install it.
+      - run: GOBIN="$HOME/.local/bin" go install github.com/rhysd/actionlint/cmd/actionlint@latest
+      - run: PATH="$HOME/.local/bin:$PATH" .ci/run --full
+
   shard:
     runs-on: ubuntu-latest
     timeout-minutes: 60
