@@ -30,13 +30,10 @@ def evaluate(
     # Whatever an agent sends, one check's crash must not cost the results of the others.
     except Exception as cause:
         verdict = _unjudged(check, cause, redactor)
-    where = {
-        "client": client,
-        "server": server,
-        "case": observation.case,
-        "binding": observation.binding,
-    }
-    return None if verdict is None else Result(check=check.id, level=check.level, **where | verdict)
+    if verdict is None:
+        return None
+    verdict |= {"case": observation.case, "binding": observation.binding}
+    return Result(check=check.id, level=check.level, client=client, server=server, **verdict)
 
 
 def _unjudged(check: Check[Any], cause: Exception, redactor: Redactor) -> dict[str, Any] | None:

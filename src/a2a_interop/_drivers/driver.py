@@ -1,4 +1,4 @@
-"""Talks to one client stack's long-lived driver, and starts it again after a crash."""
+"""Sends requests to a client stack's long-lived driver, and starts it again after a crash."""
 
 import asyncio
 import itertools

@@ -1,4 +1,4 @@
-"""The reference client and server in the form that a stack folder, or a trial, runs them."""
+"""The reference client and server in the form that a stack folder, or a proof, runs them."""
 
 from collections.abc import Callable, Mapping
 
@@ -33,7 +33,7 @@ async def build(
     grpc: bool = False,
     agent_type: Callable[[Json, Script], FullAgent] = FullAgent,
 ) -> ASGIApp:
-    """gRPC is served only if asked for here too, since a trial may run without that extra."""
+    """gRPC is served only if asked for here too, since a proof may run without that extra."""
     grpc = grpc and "grpc" in site.offers
     served = {Binding.JSONRPC: True, Binding.REST: "rest" in site.offers, Binding.GRPC: grpc}
     dialects = [

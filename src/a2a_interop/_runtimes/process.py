@@ -61,8 +61,8 @@ class ProcessRuntime(Runtime):
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
         self._children: list[_Child] = []
-        self._held = ExitStack()
-        self._home = self._held.enter_context(TemporaryDirectory(prefix="a2a-interop-"))
+        self._resources = ExitStack()
+        self._home = self._resources.enter_context(TemporaryDirectory(prefix="a2a-interop-"))
 
     async def launch(
         self, stack: Stack, environment: Mapping[str, str], ports: Sequence[int] = ()
@@ -104,7 +104,7 @@ class ProcessRuntime(Runtime):
         )
 
     def _hold_port(self, *, shared: bool) -> socket.socket:
-        holder = self._held.enter_context(socket.socket())
+        holder = self._resources.enter_context(socket.socket())
         holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, shared)
         holder.bind((LOOPBACK, 0))
         return holder
@@ -117,4 +117,4 @@ class ProcessRuntime(Runtime):
 
     async def close(self) -> None:
         await asyncio.gather(*(child.stop() for child in self._children))
-        self._held.close()
+        self._resources.close()

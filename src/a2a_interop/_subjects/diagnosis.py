@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from a2a_interop._core import Blocked, Finding
+from a2a_interop._core import Blocked, Finding, Remarks
 from a2a_interop._drivers.messages import Received
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
+from a2a_interop._subjects.findings import denial
 from a2a_interop._text import quote
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.outcome import Outcome
@@ -14,7 +16,7 @@ from a2a_interop._wire.provider_errors import is_provider_error
 
 DENIALS = (401, 403)
 # An SDK may wrap the real error several times, so the whole chain of causes is searched.
-NAMES_A_DENIAL = re.compile(
+_NAMES_A_DENIAL = re.compile(
     r"(?<![\w.:-])40[13]\b|unauthori[sz]ed|unauthenticated|authentication failed", re.IGNORECASE
 )
 _NAMES_A_TIMEOUT = re.compile(r"time[d ]*out|deadline", re.IGNORECASE)
@@ -25,7 +27,7 @@ def failure_kind(received: Received, exchanges: Sequence[Exchange] = ()) -> Fail
     """What the gateway saw outranks what the SDK says."""
     statuses = {exchange.status for exchange in exchanges}
     error = received.error.whole_text if received.error else ""
-    if statuses.intersection(DENIALS) or (not exchanges and NAMES_A_DENIAL.search(error)):
+    if statuses.intersection(DENIALS) or (not exchanges and _NAMES_A_DENIAL.search(error)):
         return FailureKind.AUTHENTICATION
     if is_provider_error(received.error.message if received.error else received.answer):
         return FailureKind.PROVIDER
@@ -34,6 +36,16 @@ def failure_kind(received: Received, exchanges: Sequence[Exchange] = ()) -> Fail
     if 502 in statuses or _NAMES_THE_NETWORK.search(error):
         return FailureKind.TRANSPORT
     return FailureKind.CONTENT if received.outcome == "answer" else FailureKind.PROTOCOL
+
+
+def failed_call(message: str, call: Call) -> Finding:
+    return Finding(message, call.exchanges, failure_kind(call.received, call.exchanges))
+
+
+def with_values(finding: Finding, expected: str, received: Received) -> Finding:
+    """For a report that shows the two side by side."""
+    got = received.error.whole_text if received.error else received.answer
+    return replace(finding, expected=expected, received=got)
 
 
 def wrong_answer(call: Call, side: Side | None = None, *, context: str = "") -> Finding:
@@ -45,21 +57,15 @@ def wrong_answer(call: Call, side: Side | None = None, *, context: str = "") -> 
             got = "the caller's own prompt"
         elif call.expected and (times := received.answer.count(call.expected)) > 1:
             got = f"it {times} times over"
-    return Finding(
-        f"{context}expected {quote(call.expected) if call.expected else 'an answer'}, got {got}",
-        call.exchanges,
-        failure_kind(received, call.exchanges),
-        side,
-        expected=call.expected,
-        received=received.error.whole_text if received.error else received.answer,
-    )
+    message = f"{context}expected {quote(call.expected) if call.expected else 'an answer'}"
+    finding = replace(failed_call(f"{message}, got {got}", call), side=side)
+    return with_values(finding, call.expected, received)
 
 
-def require_send(call: Call) -> Outcome:
+def require_send(call: Call, by: str | None = "call/answer") -> Outcome:
     """The message as the gateway saw it."""
     if not call.sends:
-        reason = f"the client sent no message, and got {call.received.describe()}"
-        raise Blocked(reason, by="call/answer")
+        raise Blocked(f"the client sent no message, and got {call.received.describe()}", by)
     return call.sends[0]
 
 
@@ -76,3 +82,11 @@ def require_text(call: Call) -> str:
     if call.received.outcome != "answer" or not call.received.answer:
         raise Blocked(f"the caller got {call.received.describe()}", by="call/answer")
     return call.received.answer
+
+
+def unnamed_denial(call: Call, status: int | None) -> Remarks:
+    """For a call that was refused with `status`."""
+    error = call.received.error
+    if not error or not _NAMES_A_DENIAL.search(error.whole_text):
+        got = call.received.describe()
+        yield denial(f"expected an error that names the {status}, got {got}", *call.exchanges)

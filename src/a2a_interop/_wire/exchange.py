@@ -63,6 +63,10 @@ class Exchange:
         body = self.body.decode("utf-8-sig", errors="replace")
         return [Frame(self.seconds, body)] if body else []
 
+    def describe(self) -> str:
+        """What came back, to follow "got" in a message."""
+        return self.fault.message if self.fault else f"HTTP {self.status}"
+
     def keep_only(self, size: int) -> None:
         """Forget the body beyond its first bytes, which are enough for evidence."""
         kept = []

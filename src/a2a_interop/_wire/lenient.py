@@ -1,5 +1,6 @@
 """Reads JSON that an agent sent, which may have any shape."""
 
+import json
 from typing import Any
 
 Json = dict[str, Any]
@@ -19,3 +20,11 @@ def as_text(value: object) -> str:
 
 def without_none(value: Json) -> Json:
     return {key: item for key, item in value.items() if item is not None}
+
+
+def object_in(body: bytes) -> Json:
+    """Empty unless it is a JSON object."""
+    try:
+        return as_object(json.loads(body))
+    except (ValueError, RecursionError):
+        return {}

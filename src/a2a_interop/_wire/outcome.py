@@ -1,14 +1,13 @@
 """Decodes an exchange as one A2A operation, whichever dialect it was in."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import urlsplit
 
 from a2a_interop._text import quote
 from a2a_interop._wire.exchange import Exchange, Fault
-from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
+from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text, object_in
 from a2a_interop._wire.protocol import (
     CURRENT,
     ERROR_INFO,
@@ -142,11 +141,10 @@ def _missing_result(outcome: Outcome) -> Fault | None:
 
 def recognise(exchange: Exchange) -> Outcome | None:
     """Decode a recorded exchange, or return None if its request is no A2A operation."""
-    with suppress(ValueError, RecursionError):
-        method = as_object(json.loads(exchange.request_body)).get("method")
-        for version in (CURRENT, LEGACY):
-            if operation := jsonrpc_operation(method, version):
-                return decode(operation, Dialect(Binding.JSONRPC, version), exchange)
+    method = object_in(exchange.request_body).get("method")
+    for version in (CURRENT, LEGACY):
+        if operation := jsonrpc_operation(method, version):
+            return decode(operation, Dialect(Binding.JSONRPC, version), exchange)
     path = urlsplit(exchange.url).path
     # A 1.0 interface may itself sit under /v1, so the path alone does not give the version.
     asks_current = major_minor(exchange.request_headers.get(VERSION_HEADER, "")) == CURRENT

@@ -8,9 +8,9 @@ from a2a_interop._peers.agent_stack import on_platform
 from a2a_interop._platforms.agentcore import scenarios
 from a2a_interop._platforms.agentcore.runtime import RuntimeFailure, describe_whole, runtime_failure
 from a2a_interop._platforms.agentcore.scenarios import Claims, Errors, Sessions
-from a2a_interop._results import FailureKind, Side
-from a2a_interop._subjects.findings import failure_kind
-from a2a_interop._subjects.hosting.ingress_checks import denial, got_in, require_credential
+from a2a_interop._results import Side
+from a2a_interop._subjects.findings import denial, failure_kind
+from a2a_interop._subjects.hosting.ingress_checks import got_in, require_credential
 from a2a_interop._subjects.hosting.scenarios import IngressAccess, ingress_access, presented
 from a2a_interop._text import plural
 from a2a_interop._wire.outcome import Outcome
@@ -135,7 +135,7 @@ def authorizer(seen: IngressAccess) -> Remarks:
         yield denial(
             "expected 403, or 401 with a challenge, for an anonymous call to a runtime, "
             f"got {seen.anonymous.describe()}",
-            seen.anonymous,
+            seen.anonymous.exchange,
         )
         return
     scheme = presented(seen.own.exchange.request_headers).partition(" ")[0].lower()
@@ -143,7 +143,7 @@ def authorizer(seen: IngressAccess) -> Remarks:
     words = f"the runtime takes {kind}, as its {refusal.status} to an anonymous call shows"
     if sent != kind and is_denied(seen.own):
         message = f"{words}, and the credential is for {sent}"
-        yield denial(message, seen.anonymous, seen.own, side=Side.CLIENT)
+        yield denial(message, seen.anonymous.exchange, seen.own.exchange, side=Side.CLIENT)
     yield Note(words)
 
 
@@ -162,10 +162,10 @@ def card_permission(seen: IngressAccess) -> Remarks:
     if not got_in(seen.own):
         raise Blocked(f"the credential is refused for calls too: {seen.own.describe()}")
     if seen.card.status in (401, 403):
-        yield Finding(
+        yield denial(
             f"expected the card for a caller whose calls get in, got HTTP {seen.card.status}",
-            [seen.card, seen.own.exchange],
-            FailureKind.AUTHENTICATION,
+            seen.card,
+            seen.own.exchange,
         )
     elif seen.card.status != 200:
         raise Blocked("no card was found", "card/available")

@@ -1,6 +1,6 @@
 """What AgentCore needs of a client: one session, its errors kept, and no blind retry."""
 
-from a2a_interop._core import INTEROP, Blocked, Finding, Note, Remarks, check
+from a2a_interop._core import INTEROP, Finding, Note, Remarks, check
 from a2a_interop._peers.pair import Call
 from a2a_interop._platforms.agentcore.runtime import (
     SESSION_HEADER,
@@ -10,9 +10,9 @@ from a2a_interop._platforms.agentcore.runtime import (
 )
 from a2a_interop._platforms.agentcore.scenarios import FAILURES, NOT_TO_BE_RETRIED
 from a2a_interop._results import Side
+from a2a_interop._subjects.diagnosis import require_send
 from a2a_interop._subjects.hosting.scenarios import HOSTED, Hosted, tries_the_client
 from a2a_interop._text import plural
-from a2a_interop._wire.outcome import Outcome
 
 
 @check(
@@ -30,19 +30,12 @@ def session_pinned(seen: Hosted) -> Remarks:
     For a request without one, AgentCore starts a new microVM, which knows no earlier task.
     """
     call = seen.hosted_call.call
-    _first_send(call)
+    require_send(call, "platform/answer")
     for exchange in call.exchanges:
         if SESSION_HEADER not in exchange.request_headers:
             what = "card request" if exchange in call.card_fetches else "call"
             yield Finding(f"expected the caller's session id on the {what}, got none", [exchange])
     yield Note(f"{plural(len(call.exchanges), 'request')} carried the caller's session id")
-
-
-def _first_send(call: Call) -> Outcome:
-    if not call.sends:
-        reason = f"the client sent no message, and got {call.received.describe()}"
-        raise Blocked(reason, "platform/answer")
-    return call.sends[0]
 
 
 @check(
@@ -60,7 +53,7 @@ def error_kept(call: Call) -> Remarks:
     AgentCore sends its own errors so. Its two conflicts differ only in their messages, and only
     one of them may be retried, so there the message must arrive.
     """
-    sent, error = _first_send(call), call.received.error
+    sent, error = require_send(call, "platform/answer"), call.received.error
     assert sent.error
     marks = [sent.error.message]
     if sent.error.code != RuntimeFailure.CONFLICT.code:
@@ -85,7 +78,7 @@ def no_blind_retry(call: Call) -> Remarks:
 
     The agent may have done the work, and need not notice that it has seen the message before.
     """
-    sent = _first_send(call)
+    sent = require_send(call, "platform/answer")
     after = describe_whole(sent) if runtime_failure(sent) else "a reply that was lost"
     if len(call.sends) > 1:
         sends = plural(len(call.sends), "send")

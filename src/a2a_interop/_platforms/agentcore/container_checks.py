@@ -5,7 +5,6 @@ from itertools import pairwise
 from a2a_interop._core import INTEROP, Blocked, Finding, Note, Remarks, Unsupported, check
 from a2a_interop._platforms.agentcore.container_scenarios import (
     TIMESTAMP,
-    Ping,
     Pings,
     advertised_port,
     container_pings,
@@ -17,18 +16,17 @@ from a2a_interop._platforms.agentcore.runtime import CONTAINER_PORT, PING_PATH, 
 from a2a_interop._platforms.agentcore.scenarios import Restart, task_in_a_new_session
 from a2a_interop._subjects.findings import unexpected
 from a2a_interop._text import quote
+from a2a_interop._wire.exchange import Exchange
+from a2a_interop._wire.lenient import object_in
 from a2a_interop._wire.protocol import ErrorCode
 from a2a_interop._wire.refusals import is_error
 
 
-def _instead_of_health(ping: Ping) -> str | None:
-    exchange = ping.exchange
-    if exchange.fault:
-        return exchange.fault.message
-    if exchange.status != 200:
-        return f"HTTP {exchange.status}"
-    if ping.report.get("status") not in PING_STATES:
-        return quote(exchange.body.decode(errors="replace"))
+def _instead_of_health(ping: Exchange) -> str | None:
+    if ping.fault or ping.status != 200:
+        return ping.describe()
+    if object_in(ping.body).get("status") not in PING_STATES:
+        return quote(ping.body.decode(errors="replace"))
     return None
 
 
@@ -58,9 +56,9 @@ def ping(seen: Pings) -> Remarks:
     first = seen.pings[0]
     if got := _instead_of_health(first):
         states = " or ".join(PING_STATES)
-        yield Finding(f"expected the status {states} at {PING_PATH}, got {got}", [first.exchange])
+        yield Finding(f"expected the status {states} at {PING_PATH}, got {got}", [first])
     else:
-        yield Note(f"{PING_PATH} reports {first.report['status']}")
+        yield Note(f"{PING_PATH} reports {object_in(first.body)['status']}")
 
 
 @check(
@@ -78,7 +76,7 @@ def ping_timestamp(seen: Pings) -> Remarks:
     _require_contract(seen)
     if any(map(_instead_of_health, seen.pings)):
         raise Blocked(f"{PING_PATH} gives no valid status", ping.id)
-    reports, exchanges = zip(*((each.report, each.exchange) for each in seen.pings), strict=True)
+    reports, exchanges = [object_in(each.body) for each in seen.pings], seen.pings
     stamps = [report.get(TIMESTAMP) for report in reports]
     if stamps[0] is None:
         yield Note(f"{PING_PATH} leaves out {TIMESTAMP}, so the platform keeps the time itself")

@@ -1,8 +1,7 @@
 """Does to a server what AgentCore Runtime does: it pings it, and starts it anew."""
 
 import asyncio
-import json
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 
 import httpx
@@ -28,7 +27,7 @@ from a2a_interop._subjects.hosting.scenarios import (
 )
 from a2a_interop._wire.card import interfaces_of
 from a2a_interop._wire.exchange import Exchange
-from a2a_interop._wire.lenient import Json, as_object
+from a2a_interop._wire.lenient import object_in
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Operation
 
@@ -39,33 +38,22 @@ _TIMEOUT = 60
 
 
 @dataclass(frozen=True)
-class Ping:
-    exchange: Exchange
-
-    @property
-    def report(self) -> Json:
-        with suppress(ValueError, RecursionError):
-            return as_object(json.loads(self.exchange.body))
-        return {}
-
-
-@dataclass(frozen=True)
 class Pings:
-    pings: list[Ping]
+    pings: list[Exchange]
     """More than one only while the timestamp keeps moving."""
     is_bound_by_contract: bool = True
 
 
-async def ping_while_idle(http: httpx.AsyncClient, origin: str, timeout: float) -> list[Ping]:
-    async def ping() -> Ping:
-        return Ping(await perform(http, http.build_request("GET", origin + PING_PATH), timeout))
-
-    pings, earlier = [await ping()], None
-    while len(pings) < _PINGS and pings[-1].report.get(TIMESTAMP) not in (None, earlier):
-        earlier = pings[-1].report[TIMESTAMP]
+async def ping_while_idle(http: httpx.AsyncClient, origin: str, timeout: float) -> list[Exchange]:
+    pings: list[Exchange] = []
+    earlier = None
+    while True:
+        pings.append(await perform(http, http.build_request("GET", origin + PING_PATH), timeout))
+        stamp = object_in(pings[-1].body).get(TIMESTAMP)
+        if stamp in (None, earlier) or len(pings) == _PINGS:
+            return pings
+        earlier = stamp
         await asyncio.sleep(_PAST_THE_NEXT_SECOND)
-        pings.append(await ping())
-    return pings
 
 
 def _container_origin(agent: Agent) -> Origin:

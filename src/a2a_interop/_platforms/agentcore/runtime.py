@@ -3,13 +3,12 @@
 import json
 import re
 import uuid
-from contextlib import suppress
 from enum import Enum
 
 from starlette.responses import Response
 
 from a2a_interop._text import quote
-from a2a_interop._wire.lenient import as_object
+from a2a_interop._wire.lenient import object_in
 from a2a_interop._wire.outcome import Outcome
 
 SESSION_HEADER = "X-Amzn-Bedrock-AgentCore-Runtime-Session-Id"
@@ -76,9 +75,7 @@ def describe_whole(outcome: Outcome) -> str:
 
 
 def failure_response(failure: RuntimeFailure, request_body: bytes) -> Response:
-    envelope = {"jsonrpc": "2.0", "id": None}
-    with suppress(ValueError, RecursionError):
-        envelope["id"] = as_object(json.loads(request_body)).get("id")
+    envelope = {"jsonrpc": "2.0", "id": object_in(request_body).get("id")}
     error = {"code": failure.code, "message": failure.message}
     # A real id is random. This one keeps a result's message the same from run to run.
     request_id = str(uuid.uuid5(uuid.NAMESPACE_OID, failure.name))

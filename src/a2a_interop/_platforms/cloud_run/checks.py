@@ -4,7 +4,8 @@ from a2a_interop._core import INTEROP, Note, Remarks, check
 from a2a_interop._credentials.origins import Origin
 from a2a_interop._peers.agent_stack import on_platform
 from a2a_interop._results import Side
-from a2a_interop._subjects.hosting.ingress_checks import denial, got_in, require_a_guard
+from a2a_interop._subjects.findings import denial
+from a2a_interop._subjects.hosting.ingress_checks import got_in, require_a_guard
 from a2a_interop._subjects.hosting.scenarios import IngressAccess, audience_of, ingress_access
 from a2a_interop._text import quote
 
@@ -33,4 +34,4 @@ def id_token(seen: IngressAccess) -> Remarks:
         why = f"its audience is {quote(audience)}, and not {service}"
     else:
         why = "its audience is right, so it has expired or its account may not invoke the service"
-    yield denial(f"expected the token to be accepted, got HTTP {exchange.status}: {why}", seen.own)
+    yield denial(f"expected the token to be accepted, got HTTP {exchange.status}: {why}", exchange)

@@ -1,4 +1,4 @@
-"""The ways in which the reference server answers a client on trial. See docs/clients.md."""
+"""The ways in which the reference server answers a client under test. See docs/clients.md."""
 
 from importlib import import_module
 

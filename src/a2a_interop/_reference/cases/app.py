@@ -25,7 +25,7 @@ from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._text import quote
 from a2a_interop._wire.card import interfaces_of
 from a2a_interop._wire.exchange import EVENT_STREAM, Exchange
-from a2a_interop._wire.lenient import Json, as_object, without_none
+from a2a_interop._wire.lenient import Json, as_object, object_in, without_none
 from a2a_interop._wire.outcome import Outcome, recognise
 from a2a_interop._wire.protocol import (
     CURRENT,
@@ -117,7 +117,7 @@ class CaseApp:
         if not (sent := visit.sent):
             visit.malformed.append("expected a request for the card or an A2A operation")
             return JSONResponse({"error": "no such route"}, 404)
-        body = _object_in(visit.exchange.request_body)
+        body = object_in(visit.exchange.request_body)
         if not sent.operation.sends_message:
             return _Reply(case, sent, body, [self._look_up(sent.operation)])
         visit.malformed.extend(shape_faults(sent, body))
@@ -150,13 +150,6 @@ class CaseApp:
         if operation is Operation.GET_TASK and self._finished_task:
             return self._finished_task
         return Error(ErrorCode.TASK_NOT_FOUND, "no such task")
-
-
-def _object_in(body: bytes) -> Json:
-    try:
-        return as_object(json.loads(body))
-    except (ValueError, RecursionError):
-        return {}
 
 
 def _is_declared(card: Json, dialect: Dialect, path: str) -> bool:

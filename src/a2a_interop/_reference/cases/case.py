@@ -120,7 +120,7 @@ CASES: dict[str, ClientCase] = {}
 
 
 def cases_of(check: str, **defaults: Any) -> Callable[..., Callable[[Play], ClientCase]]:
-    """The decorator for one check's cases. It takes the expectation, then fields of `Case`."""
+    """The decorator for one check's cases. It takes the expectation, then its other fields."""
 
     def with_settings(expects: Expectation, **settings: Any) -> Callable[[Play], ClientCase]:
         def register(play: Play) -> ClientCase:

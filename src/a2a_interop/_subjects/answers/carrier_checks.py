@@ -236,12 +236,10 @@ def carrier_map(call: Call) -> Remarks:
     sent = _last_reply(call)
     carriers = carriers_holding(sent.reply, call.expected)
     if not carriers:
+        got = sent.reply.answer
+        message = f"expected {quote(call.expected)} in some carrier, got {quote(got)}"
         yield Finding(
-            f"expected {quote(call.expected)} in some carrier, got {quote(sent.reply.answer)}",
-            [sent.exchange],
-            FailureKind.CONTENT,
-            expected=call.expected,
-            received=sent.reply.answer,
+            message, [sent.exchange], FailureKind.CONTENT, expected=call.expected, received=got
         )
         return
     artifacts_only = "gets it" if Carrier.ARTIFACT in carriers else "loses it"

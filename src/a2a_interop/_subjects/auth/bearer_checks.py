@@ -1,13 +1,16 @@
 """Credentials reach the card and the call, and strangers reach neither."""
 
-from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Remarks, check
+from collections.abc import Callable
+
+from a2a_interop._core import INTEROP, MUST, Blocked, Check, Finding, Note, Remarks, check
+from a2a_interop._core.registry import Judge
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
+from a2a_interop._stacks.manifest import Feature
 from a2a_interop._subjects.auth.scenarios import ENFORCED, NOT_ENFORCED, GuardedCalls
-from a2a_interop._subjects.diagnosis import DENIALS, NAMES_A_DENIAL, failure_kind
+from a2a_interop._subjects.diagnosis import DENIALS, failure_kind, unnamed_denial
+from a2a_interop._subjects.findings import denial
 from a2a_interop._wire.exchange import Exchange
-
-_ENFORCE = "Switch enforcement on at the ingress: creating a credential does not."
 
 
 def _requests(call: Call, place: str) -> list[Exchange]:
@@ -20,11 +23,10 @@ def _credential_reaches(place: str, call: Call) -> Remarks:
         by = "auth/credential-on-card" if place == "call" else None
         raise Blocked(f"the client made no {place} request: {call.received.describe()}", by)
     if denied := [request for request in requests if request.status in DENIALS]:
-        yield Finding(
+        yield denial(
             f"expected the caller's credential on the {place} request, and it was refused "
             f"with HTTP {denied[0].status}",
-            denied,
-            FailureKind.AUTHENTICATION,
+            *denied,
         )
     yield Note(f"the credential was on the {place} request")
 
@@ -39,10 +41,8 @@ def _denied(place: str, who: str, stranger: Call, authorized: Call) -> Remarks:
         raise Blocked(f"the client made no {place} request: {stranger.received.describe()}")
     request = requests[0]
     if request.status not in DENIALS:
-        yield Finding(
-            f"expected 401 or 403 for a {place} request {who}, got HTTP {request.status}",
-            [request],
-            FailureKind.AUTHENTICATION,
+        yield denial(
+            f"expected 401 or 403 for a {place} request {who}, got HTTP {request.status}", request
         )
     yield Note(f"HTTP {request.status} {who}, and 200 with the right one")
 
@@ -74,59 +74,40 @@ def credential_on_call(seen: GuardedCalls) -> Remarks:
     return _credential_reaches("call", seen.authorized)
 
 
-@check(
-    "auth/anonymous-card",
-    on=ENFORCED,
-    features=("discovery",),
-    negative_control=True,
-    level=MUST,
-    spec="7.4",
-    side=Side.GATEWAY,
-    fix=_ENFORCE,
-)
+def _refuses_strangers(
+    check_id: str, *features: Feature
+) -> Callable[[Judge[GuardedCalls]], Check[GuardedCalls]]:
+    return check(
+        check_id,
+        on=ENFORCED,
+        features=features,
+        negative_control=True,
+        level=MUST,
+        spec="7.4",
+        side=Side.GATEWAY,
+        fix="Switch enforcement on at the ingress: creating a credential does not.",
+    )
+
+
+@_refuses_strangers("auth/anonymous-card", "discovery")
 def anonymous_card(seen: GuardedCalls) -> Remarks:
     """A protected card is refused to a caller with no credential."""
     return _denied("card", "with no credential", seen.anonymous_at_card, seen.authorized)
 
 
-@check(
-    "auth/wrong-card",
-    on=ENFORCED,
-    features=("discovery",),
-    negative_control=True,
-    level=MUST,
-    spec="7.4",
-    side=Side.GATEWAY,
-    fix=_ENFORCE,
-)
+@_refuses_strangers("auth/wrong-card", "discovery")
 def wrong_card(seen: GuardedCalls) -> Remarks:
     """A protected card is refused to a caller with a wrong credential."""
     return _denied("card", "with a wrong credential", seen.wrong_at_card, seen.authorized)
 
 
-@check(
-    "auth/anonymous-call",
-    on=ENFORCED,
-    negative_control=True,
-    level=MUST,
-    spec="7.4",
-    side=Side.GATEWAY,
-    fix=_ENFORCE,
-)
+@_refuses_strangers("auth/anonymous-call")
 def anonymous_call(seen: GuardedCalls) -> Remarks:
     """A protected call is refused to a caller with no credential."""
     return _denied("call", "with no credential", seen.anonymous_at_call, seen.authorized)
 
 
-@check(
-    "auth/wrong-call",
-    on=ENFORCED,
-    negative_control=True,
-    level=MUST,
-    spec="7.4",
-    side=Side.GATEWAY,
-    fix=_ENFORCE,
-)
+@_refuses_strangers("auth/wrong-call")
 def wrong_call(seen: GuardedCalls) -> Remarks:
     """A protected call is refused to a caller with a wrong credential."""
     return _denied("call", "with a wrong credential", seen.wrong_at_call, seen.authorized)
@@ -150,13 +131,7 @@ def denial_reported(seen: GuardedCalls) -> Remarks:
     if not denied:
         raise Blocked("no request was refused", by="auth/anonymous-call")
     for call in denied:
-        error = call.received.error
-        if not error or not NAMES_A_DENIAL.search(error.whole_text):
-            yield Finding(
-                f"expected an error that names the 401, got {call.received.describe()}",
-                call.exchanges,
-                FailureKind.AUTHENTICATION,
-            )
+        yield from unnamed_denial(call, 401)
     yield Note("the caller's error names the 401, and counts as an authentication failure")
 
 
@@ -176,10 +151,7 @@ def open_ingress_detected(seen: GuardedCalls) -> Remarks:
         controls += [anonymous_card, wrong_card]
     for control in controls:
         if not any(isinstance(remark, Finding) for remark in control.judge(seen)):
-            yield Finding(
-                f"expected {control.id} to fail behind an open ingress, and it passed",
-                kind=FailureKind.AUTHENTICATION,
-            )
+            yield denial(f"expected {control.id} to fail behind an open ingress, and it passed")
     yield Note(
         f"{len(controls)} controls went red behind an open ingress, as they must",
         simulated="The gateway is given a credential and told not to enforce it.",

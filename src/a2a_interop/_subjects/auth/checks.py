@@ -1,7 +1,6 @@
 """Whether an agent, and a card that the user calls private, are closed to strangers."""
 
 from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Note, Remarks, Unsupported, check
-from a2a_interop._results import FailureKind
 from a2a_interop._subjects.auth.scenarios import (
     NEEDS_A_CREDENTIAL,
     CardControls,
@@ -12,7 +11,10 @@ from a2a_interop._subjects.auth.scenarios import (
 )
 from a2a_interop._subjects.auth.strangers import Stranger
 from a2a_interop._subjects.calls.admission import Admission, StrangerCall, withheld
+from a2a_interop._subjects.findings import denial
 from a2a_interop._text import plural
+from a2a_interop._wire.card import interfaces_of
+from a2a_interop._wire.lenient import object_in
 from a2a_interop._wire.protocol import Binding, Operation
 
 _EXCHANGES_SHOWN = 2
@@ -27,16 +29,15 @@ def _let_in(who: str, calls: list[StrangerCall], reason: str = "") -> Finding:
     if reached:
         names = ", ".join(call.name for call in reached)
         seen.append(f"got past the guard in {names} (got {reached[0].got})")
-    return Finding(
+    return denial(
         f"expected a caller with {who} to be refused{reason and f', since {reason}'}, "
         f"but it {' and '.join(seen)}",
-        [call.exchange for call in calls[:_EXCHANGES_SHOWN]],
-        FailureKind.AUTHENTICATION,
+        *(call.exchange for call in calls[:_EXCHANGES_SHOWN]),
     )
 
 
 def _require_refused(seen: Controls, stranger: Stranger) -> None:
-    """No open door was found. That is a pass only if each refusal is a real one."""
+    """No request was let in. That is a pass only if each refusal is a real one."""
     if seen.unproven:
         raise seen.unproven
     for call in stranger.at(Admission.CRASHED):
@@ -153,10 +154,9 @@ def clean_refusal(seen: Controls) -> Remarks:
         for call in stranger.at(Admission.CRASHED)[:1]
     ]
     for who, call in broken:
-        yield Finding(
+        yield denial(
             f"expected an authentication error for {call.name} with {who}, got {call.got}",
-            [call.exchange],
-            FailureKind.AUTHENTICATION,
+            call.exchange,
         )
     if not broken:
         _require_an_earlier_guard(seen)
@@ -191,7 +191,7 @@ def challenge(seen: Controls) -> Remarks:
     for call in challenged(seen):
         if not call.exchange.response_headers.get("www-authenticate", "").strip():
             message = f"expected WWW-Authenticate on the 401 for {call.name}, got none"
-            yield Finding(message, [call.exchange], FailureKind.AUTHENTICATION)
+            yield denial(message, call.exchange)
             return
     if seen.unproven:
         raise seen.unproven
@@ -225,20 +225,16 @@ def extended_card(seen: Controls) -> Remarks:
 )
 def private_card(seen: CardControls) -> Remarks:
     """With `--expect-private-card`, strangers cannot read the card. Otherwise it may be public."""
-    for request in seen.requests:
-        if request.got_the_card:
-            yield Finding(
-                f"expected the card to be private, but a caller with {request.who} "
-                f"was served it at {request.exchange.url}",
-                [withheld(request.exchange)],
-                FailureKind.AUTHENTICATION,
-            )
+    for who, exchange in seen.requests:
+        document = object_in(exchange.body)
+        if interfaces_of(document) or "skills" in document:
+            got = f"a caller with {who} was served it at {exchange.url}"
+            yield denial(f"expected the card to be private, but {got}", withheld(exchange))
             return
     if not seen.has_credential:
         raise Blocked(NEEDS_A_CREDENTIAL)
-    for request in seen.requests:
-        status, fault = request.exchange.status, request.exchange.fault
+    for who, exchange in seen.requests:
+        status, fault, got = exchange.status, exchange.fault, exchange.describe()
         is_cut_off = fault is not None and fault.kind == "transport" and seen.needs_certificate
         if not is_cut_off and (status is None or status >= 500 or status == 429):
-            got = fault.message if fault else f"HTTP {status}"
-            raise Blocked(f"the card's request with {request.who} got {got}, which is no refusal")
+            raise Blocked(f"the card's request with {who} got {got}, which is no refusal")

@@ -1,10 +1,9 @@
 """The negative controls: no credential, a wrong one and near misses, at the call and the card."""
 
 import asyncio
-import json
 import secrets
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from a2a_interop._core import (
     CARD,
@@ -27,11 +26,11 @@ from a2a_interop._subjects.auth.strangers import (
     StrangerClient,
     every_attempt,
 )
-from a2a_interop._subjects.calls.admission import DENIALS, Admission, StrangerCall
+from a2a_interop._subjects.calls.admission import Admission, StrangerCall
 from a2a_interop._subjects.card.security import Security
-from a2a_interop._wire.card import declares, interfaces_of
+from a2a_interop._subjects.diagnosis import DENIALS
+from a2a_interop._wire.card import declares
 from a2a_interop._wire.exchange import Exchange
-from a2a_interop._wire.lenient import as_object
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import CARD_PATH, Operation
 
@@ -156,22 +155,16 @@ async def controls(endpoint: Endpoint) -> Controls:
 
 
 def open_to_anonymous(seen: Controls) -> list[StrangerCall]:
-    """Leaves the extended card to its own check, unless it is one open door among others."""
+    """Leaves the extended card to its own check, unless other operations are open too."""
     calls = seen.anonymous.at(Admission.ADMITTED) if seen.reason else []
     others = [call for call in calls if call.outcome.operation is not Operation.EXTENDED_CARD]
     return calls if others or not seen.has_extended_card else []
 
 
 @dataclass(frozen=True)
-class CardRequest:
-    who: str
-    exchange: Exchange
-    got_the_card: bool
-
-
-@dataclass(frozen=True)
 class CardControls:
-    requests: list[CardRequest]
+    requests: list[tuple[str, Exchange]]
+    """Each with whose it was."""
     has_credential: bool
     needs_certificate: bool
 
@@ -182,9 +175,8 @@ async def card_as_a_stranger(agent: Agent) -> CardControls:
         raise NotApplicable
     access, url = agent.access, agent.card_exchange.url
 
-    async def ask(who: str, stranger: Access, address: str) -> CardRequest:
-        exchange = await agent.send(stranger.http.build_request("GET", address), stranger)
-        return CardRequest(who, exchange, _holds_a_card(exchange))
+    async def ask(who: str, stranger: Access, address: str) -> tuple[str, Exchange]:
+        return who, await agent.send(stranger.http.build_request("GET", address), stranger)
 
     strangers = {
         "no credential": access.anonymous,
@@ -195,13 +187,6 @@ async def card_as_a_stranger(agent: Agent) -> CardControls:
     return CardControls(
         await asyncio.gather(*requests), access.has_credential, bool(access.tls.certificate)
     )
-
-
-def _holds_a_card(exchange: Exchange) -> bool:
-    with suppress(ValueError):
-        document = as_object(json.loads(exchange.body))
-        return bool(interfaces_of(document)) or "skills" in document
-    return False
 
 
 @dataclass(frozen=True)
@@ -215,7 +200,7 @@ class GuardedCalls:
     wrong_at_call: Call
 
 
-async def try_access(pair: Pair, *, enforced: bool) -> GuardedCalls:
+async def _guarded_calls(pair: Pair, *, enforced: bool = True) -> GuardedCalls:
     token = secrets.token_urlsafe()
 
     async def call(presented: str | None, *, public_card: bool) -> Call:
@@ -233,9 +218,5 @@ async def try_access(pair: Pair, *, enforced: bool) -> GuardedCalls:
     )
 
 
-ENFORCED = Scenario(
-    lambda pair: try_access(pair, enforced=True), SCRIPTED_PAIR, features=("credentials",)
-)
-NOT_ENFORCED = Scenario(
-    lambda pair: try_access(pair, enforced=False), SCRIPTED_PAIR, features=("credentials",)
-)
+ENFORCED = Scenario(_guarded_calls, SCRIPTED_PAIR, features=("credentials",))
+NOT_ENFORCED = replace(ENFORCED, play=partial(_guarded_calls, enforced=False))

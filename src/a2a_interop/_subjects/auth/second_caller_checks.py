@@ -1,7 +1,6 @@
 """Whether one valid caller is kept from another's tasks."""
 
-from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Note, Remarks, Unsupported, check
-from a2a_interop._results import FailureKind
+from a2a_interop._core import MUST, SHOULD, Blocked, Note, Remarks, Unsupported, check
 from a2a_interop._subjects.auth.second_caller_scenarios import (
     CrossAccess,
     SecondCaller,
@@ -14,6 +13,7 @@ from a2a_interop._subjects.calls.admission import (
     plain_admission,
     same_refusal,
 )
+from a2a_interop._subjects.findings import denial
 from a2a_interop._wire.lenient import as_objects
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import ErrorCode, Operation
@@ -66,10 +66,9 @@ def task_isolation(seen: SecondCaller) -> Remarks:
     """A second valid caller cannot read, follow, continue, cancel or hook the first one's task."""
     if breaches := _breaches(seen):
         got = ", ".join(f"{call.name} got {call.got}" for call in breaches)
-        yield Finding(
+        yield denial(
             f"expected the second caller to be kept from the first one's task, but {got}",
-            [call.exchange for call in breaches[:2]],
-            FailureKind.AUTHENTICATION,
+            *(call.exchange for call in breaches[:2]),
         )
         return
     read = seen.accesses[0].theirs
@@ -91,11 +90,10 @@ def list_isolation(seen: SecondCaller) -> Remarks:
         if any(task.get("id") == seen.task_id for task in as_objects(listing.result.get("tasks"))):
             if any(call.name == Operation.GET_TASK for call in _breaches(seen)):
                 _require_isolated_tasks(seen)
-            yield Finding(
+            yield denial(
                 "expected the second caller's ListTasks to leave out the first one's task, "
                 "but it was listed",
-                [_admitted(listing).exchange],
-                FailureKind.AUTHENTICATION,
+                _admitted(listing).exchange,
             )
             return
     if not seen.listings:
@@ -118,9 +116,9 @@ def existence_hidden(seen: SecondCaller) -> Remarks:
     if nobodys is None or not (theirs.error and nobodys.error):
         raise Blocked("the second caller's GetTask got no two refusals to compare")
     if not same_refusal(theirs, nobodys):
-        yield Finding(
+        yield denial(
             f"expected one refusal for both, but GetTask got {theirs.error} for another "
             f"caller's task and {nobodys.error} for one that does not exist",
-            [theirs.exchange, nobodys.exchange],
-            FailureKind.AUTHENTICATION,
+            theirs.exchange,
+            nobodys.exchange,
         )

@@ -10,12 +10,7 @@ from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._reference.client import ReferenceClient
 from a2a_interop._subjects.auth.scenarios import controls, open_to_anonymous
 from a2a_interop._subjects.auth.strangers import client_of, task_params
-from a2a_interop._subjects.calls.admission import (
-    Admission,
-    compared_admission,
-    is_denial,
-    plain_admission,
-)
+from a2a_interop._subjects.calls.admission import Admission, admission_of, is_denial
 from a2a_interop._subjects.calls.odd_requests import unknown_id
 from a2a_interop._wire.lenient import as_text
 from a2a_interop._wire.outcome import Outcome
@@ -111,11 +106,8 @@ async def _require_admitted(
     endpoint: Endpoint, second: ReferenceClient, outcomes: list[Outcome | None]
 ) -> None:
     """A second credential that gets in nowhere would make any agent look well partitioned."""
-    for outcome in filter(None, outcomes):
-        if (
-            plain_admission(outcome) or compared_admission(outcome, None, None, False)
-        ) is Admission.ADMITTED:
-            return
+    if Admission.ADMITTED in map(admission_of, filter(None, outcomes)):
+        return
     greeting = await endpoint.call(Operation.SEND, endpoint.message(), through=second)
     if not greeting.succeeded or is_denial(greeting):
         got = "a refusal" if greeting.succeeded else greeting.describe()

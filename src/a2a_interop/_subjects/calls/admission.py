@@ -7,6 +7,7 @@ from enum import Enum, auto
 
 import httpx
 
+from a2a_interop._subjects.diagnosis import DENIALS
 from a2a_interop._wire.exchange import Chunk, Exchange
 from a2a_interop._wire.lenient import as_text
 from a2a_interop._wire.outcome import Outcome, RemoteError
@@ -25,7 +26,7 @@ _SPEAKS_OF_A_TASK = re.compile(
 _AN_AGENTS_REPLY = re.compile(rb'"status": ?{\s*"state"|"role": ?"(ROLE_AGENT|agent)"')
 _A_REFUSED_TASK = re.compile(rb'"state": ?"\w*(auth.required|rejected|failed)"', re.IGNORECASE)
 _TASK_ERRORS = (ErrorCode.TASK_NOT_FOUND, ErrorCode.TASK_NOT_CANCELABLE)
-DENIALS = (401, 403)
+
 _PASSING_TROUBLE = (407, 408, 429, 499, 502, 503, 504)
 _NOT_IMPLEMENTED = 501
 
@@ -125,14 +126,15 @@ def compared_admission(
 ) -> Admission:
     """For a response that is not plain.
 
-    `own` is the user's response to the same request, if the user has a way in. `gate` is what the
-    stranger got for a request that names no task, and so is the wording of a blanket refusal.
+    `own` is the user's response to the same request, if the user has a way in. `blanket_refusal`
+    is what the stranger got for a request that names no task.
     """
     error = outcome.error
     is_alive = own is not None and own.fault is None and not _is_crash(own.error)
     if error is None:
         is_page = outcome.exchange.media_type == "text/html"
-        is_cut_off = outcome.exchange.status is None and _fault_kind(outcome) == "transport"
+        fault = outcome.fault
+        is_cut_off = outcome.exchange.status is None and fault and fault.kind == "transport"
         is_shut = is_page or (is_cut_off and lacks_certificate)
         return Admission.REFUSED if is_shut and is_alive else Admission.UNKNOWN
     if _looked_for_the_task(error) and not (
@@ -147,10 +149,6 @@ def compared_admission(
     if own is None or own.fault:
         return Admission.UNKNOWN
     return Admission.NOT_SERVED if _alike(own.error, error) else Admission.REFUSED
-
-
-def _fault_kind(outcome: Outcome) -> str | None:
-    return outcome.fault.kind if outcome.fault else None
 
 
 def _speaks_of_access(error: RemoteError) -> bool:
@@ -188,8 +186,10 @@ def same_refusal(one: Outcome, other: Outcome) -> bool:
     return other.error is not None and _alike(one.error, other.error)
 
 
+def admission_of(outcome: Outcome) -> Admission:
+    """As far as a response shows by itself."""
+    return plain_admission(outcome) or compared_admission(outcome, None, None, False)
+
+
 def is_denial(outcome: Outcome) -> bool:
-    """Whether a response turns its caller away, as far as it shows by itself."""
-    return (
-        plain_admission(outcome) or compared_admission(outcome, None, None, False)
-    ) is Admission.REFUSED
+    return admission_of(outcome) is Admission.REFUSED

@@ -24,7 +24,7 @@ from a2a_interop._subjects.calls.opening_scenarios import (
     obstacle,
     unusable_interfaces,
 )
-from a2a_interop._subjects.findings import unexpected
+from a2a_interop._subjects.findings import denial, unexpected
 from a2a_interop._text import quote
 
 
@@ -87,7 +87,7 @@ def admitted(seen: Opening) -> Remarks:
         message = f"expected the credential to be accepted, got {describe_denial(seen)}"
         if seen.decisive.exchange.status is None:
             message += "; the card asks for a client certificate that the agent trusts"
-        yield Finding(message, [seen.decisive.exchange], FailureKind.AUTHENTICATION)
+        yield denial(message, seen.decisive.exchange)
 
 
 @check(

@@ -15,6 +15,7 @@ from a2a_interop._subjects.calls.odd_requests import unknown_id
 from a2a_interop._subjects.calls.readability import why_unreadable
 from a2a_interop._subjects.card.discovery_checks import GIVE_A_CERTIFICATE
 from a2a_interop._subjects.card.security import Security
+from a2a_interop._subjects.findings import has_code
 from a2a_interop._text import shorten
 from a2a_interop._wire.lenient import Json, as_object
 from a2a_interop._wire.outcome import Outcome
@@ -145,13 +146,13 @@ async def _open(endpoint: Endpoint) -> Opening:
 async def _diagnose(endpoint: Endpoint, seen: Opening) -> None:
     """Find out, with requests that cost nothing, what the address does speak."""
 
-    if seen.first and seen.first.error and seen.first.error.code == ErrorCode.TASK_NOT_FOUND:
+    if seen.first and has_code(seen.first, ErrorCode.TASK_NOT_FOUND):
         return  # It says so to anything.
 
     async def is_spoken(dialect: Dialect) -> bool:
         client = replace(endpoint.client, dialect=dialect, tenant="")
         outcome = await endpoint.attempt(Operation.GET_TASK, {"id": unknown_id()}, client)
-        return outcome.error is not None and outcome.error.code == ErrorCode.TASK_NOT_FOUND
+        return has_code(outcome, ErrorCode.TASK_NOT_FOUND)
 
     seen.works_without_tenant = bool(seen.tenant) and await is_spoken(endpoint.dialect)
     if endpoint.dialect in _HTTP_DIALECTS:

@@ -125,10 +125,10 @@ async def converse_in(pair: Pair, prompts: Sequence[str], **settings: object) ->
     ]
 
 
-async def send(pair: Pair, prompt: str, parts: Sequence[Json] = (), **settings: object) -> Call:
+async def send(pair: Pair, prompt: str, parts: Sequence[Json] = (), **settings: Any) -> Call:
     """One message, with `parts` after its text."""
     message = {"parts": [{"text": prompt}, *parts]}
-    turns, exchanges = await pair.exchange([message], (), **settings)
+    turns, exchanges = await pair.exchange([message], **settings)
     streaming = bool(settings.get("streaming"))
     return Call(exchanges, prompt, streaming, pair.script.answer([prompt]), turns[0])
 

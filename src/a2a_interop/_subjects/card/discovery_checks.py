@@ -9,7 +9,8 @@ from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL, OLD_CARD_PATH, Disco
 from a2a_interop._results import FailureKind
 from a2a_interop._subjects.card import scenarios
 from a2a_interop._subjects.card.content_checks import found
-from a2a_interop._subjects.card.scenarios import ExpectedCard, Revalidation, ServedCard
+from a2a_interop._subjects.card.scenarios import Revalidation, ServedCard
+from a2a_interop._subjects.findings import denial
 from a2a_interop._text import quote
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.protocol import CARD_PATH
@@ -51,7 +52,7 @@ def available(seen: Discovery) -> Remarks:
     elif first.status in (401, 403) or is_login(first):
         got = "a login page" if is_login(first) else f"HTTP {first.status}"
         why = "the credential was not accepted" if seen.has_credential else GIVE_A_CREDENTIAL
-        yield Finding(f"{expected}, got {got}; {why}", [first], FailureKind.AUTHENTICATION)
+        yield denial(f"{expected}, got {got}; {why}", first)
     else:
         kind = FailureKind.TRANSPORT if (first.status or 0) >= 500 else FailureKind.PROTOCOL
         yield Finding(f"{expected}, got {_instead_of_a_card(first)}", [first], kind)
@@ -92,19 +93,19 @@ def well_known_path(seen: Discovery) -> Remarks:
 
 @check(
     "card/identity",
-    on=scenarios.expected_card.where(lambda seen: seen.expected),
+    on=scenarios.served_card.where(lambda seen: seen.expected),
     level=INTEROP,
     spec="4.4.1",
     fix="Deploy the intended build, or update expect_name and expect_version.",
 )
-def identity(seen: ExpectedCard) -> Remarks:
+def identity(seen: ServedCard) -> Remarks:
     """The card has the name and version that you expect, so a stale deployment fails."""
     for key, expected in seen.expected.items():
         actual = seen.card.get(key)
         if actual != expected:
             got = "none" if actual is None else quote(actual)
             message = f"expected the {key} {quote(expected)}, got {got}"
-            yield Finding(message, [seen.exchange], FailureKind.CONTENT)
+            yield found(seen, message, FailureKind.CONTENT)
 
 
 @check(
@@ -161,5 +162,4 @@ def conditional_request(seen: Revalidation) -> Remarks:
     elif matching.status == 200:
         raise Blocked("the card's ETag changed between two requests")
     elif matching.status != 304:
-        got = matching.fault.message if matching.fault else f"HTTP {matching.status}"
-        raise Blocked(f"the conditional request got {got}")
+        raise Blocked(f"the conditional request got {matching.describe()}")

@@ -4,7 +4,7 @@ import base64
 import json
 import re
 from collections.abc import Awaitable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import httpx
@@ -32,6 +32,8 @@ class ServedCard:
     exchange: Exchange
     typed_url: str
     """Where the user pointed us, which may have redirected."""
+    expected: dict[str, str] = field(default_factory=dict)
+    """What the user says that its name and version are."""
 
     @cached_property
     def version(self) -> str:
@@ -69,7 +71,8 @@ async def found_card(agent: Agent) -> Discovery:
 
 @scenario(CARD)
 async def served_card(agent: Agent) -> ServedCard:
-    return ServedCard(agent.card, agent.card_exchange, agent.access.url)
+    wanted = {"name": agent.target.expect_name, "version": agent.target.expect_version}
+    return ServedCard(agent.card, agent.card_exchange, agent.access.url, without_none(wanted))
 
 
 @scenario(CARD)
@@ -85,19 +88,6 @@ async def revalidation(agent: Agent) -> Revalidation:
         return await agent.send(request)
 
     return Revalidation(etag, await ask(etag), await ask('"a2a-interop-stale"'))
-
-
-@dataclass(frozen=True)
-class ExpectedCard:
-    card: Json
-    exchange: Exchange
-    expected: dict[str, str]
-
-
-@scenario(CARD)
-async def expected_card(agent: Agent) -> ExpectedCard:
-    wanted = {"name": agent.target.expect_name, "version": agent.target.expect_version}
-    return ExpectedCard(agent.card, agent.card_exchange, without_none(wanted))
 
 
 def from_base64url(text: str) -> bytes | None:

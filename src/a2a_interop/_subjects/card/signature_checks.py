@@ -128,8 +128,7 @@ def _keys_for(signature: Signature, seen: SignedCard) -> list[Json]:
         raise Blocked(f"the request for the signing key was {OriginRefused(url)}")
     exchange = seen.key_sets[url]
     if exchange.fault or exchange.status not in (200, 404, 410):
-        got = exchange.fault.message if exchange.fault else f"HTTP {exchange.status}"
-        raise Blocked(f"the request for the signing key got {got}")
+        raise Blocked(f"the request for the signing key got {exchange.describe()}")
     published = json_object(exchange.body) if exchange.status == 200 else None
     if published is None:
         got = "no JSON object" if exchange.status == 200 else f"HTTP {exchange.status}"

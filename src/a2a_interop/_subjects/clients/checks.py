@@ -1,4 +1,4 @@
-"""A client on trial: what it sent to a case, and what its caller received."""
+"""What a client sent to a case, and what its caller received."""
 
 import re
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from a2a_interop._reference.cases.endings import next_turn_after_a_task
 from a2a_interop._results import FailureKind
 from a2a_interop._subjects.clients import scenarios
 from a2a_interop._subjects.clients.scenarios import Played
-from a2a_interop._subjects.diagnosis import failure_kind
+from a2a_interop._subjects.diagnosis import failure_kind, with_values
 from a2a_interop._text import quote
 from a2a_interop._wire.reply import Carrier
 
@@ -88,13 +88,10 @@ def _judge(played: Played) -> Remarks:
         for complaint in visit.unmet:
             yield Finding(complaint, played.exchanges)
     if not _is_as_expected(played):
-        yield Finding(
-            f"expected {case.expects}, got {_describe(played)}",
-            played.exchanges,
-            FailureKind.TIMEOUT if received.hung else failure_kind(received, played.exchanges),
-            expected=f"{case.explanation} The caller should get {case.expects}",
-            received=received.error.whole_text if received.error else received.answer,
-        )
+        kind = FailureKind.TIMEOUT if received.hung else failure_kind(received, played.exchanges)
+        found = Finding(f"expected {case.expects}, got {_describe(played)}", played.exchanges, kind)
+        wanted = f"{case.explanation} The caller should get {case.expects}"
+        yield with_values(found, wanted, received)
     got = str(case.expects)
     if isinstance(case.expects, Answer) and case.expects.or_failure:
         got = "an error" if received.outcome == "failure" else _describe(played)

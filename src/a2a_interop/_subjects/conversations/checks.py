@@ -8,7 +8,7 @@ from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
 from a2a_interop._subjects.conversations import scenarios
 from a2a_interop._subjects.conversations.scenarios import Failure
-from a2a_interop._subjects.diagnosis import failure_kind, wrong_answer
+from a2a_interop._subjects.diagnosis import failed_call, failure_kind, wrong_answer
 from a2a_interop._text import quote
 
 
@@ -106,11 +106,7 @@ def failure_reported(seen: Failure) -> Remarks:
     if received.outcome != "failure":
         got = received.describe().replace(seen.secret, "…")
         got = "its own prompt as the answer" if received.answer == seen.call.prompt else got
-        yield Finding(
-            f"expected the caller to see a failure, and it got {got}",
-            seen.call.exchanges,
-            failure_kind(received, seen.call.exchanges),
-        )
+        yield failed_call(f"expected the caller to see a failure, and it got {got}", seen.call)
     yield Note("the caller saw a failure")
 
 

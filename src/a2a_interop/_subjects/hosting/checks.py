@@ -1,14 +1,12 @@
 """What becomes of a call once a hosting platform, or a real proxy, stands in between."""
 
-import json
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Remarks, check
-from a2a_interop._peers.pair import Call
-from a2a_interop._results import FailureKind, Side
-from a2a_interop._subjects.diagnosis import DENIALS, NAMES_A_DENIAL, wrong_answer
+from a2a_interop._results import Side
+from a2a_interop._subjects.diagnosis import DENIALS, require_send, unnamed_denial, wrong_answer
+from a2a_interop._subjects.findings import denial
 from a2a_interop._subjects.hosting.scenarios import (
     HOSTED,
     AccessAttempts,
@@ -21,18 +19,10 @@ from a2a_interop._subjects.hosting.scenarios import (
 )
 from a2a_interop._text import quote
 from a2a_interop._wire.card import interfaces_of
-from a2a_interop._wire.lenient import as_object
+from a2a_interop._wire.lenient import object_in
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import VERSION_HEADER
 from a2a_interop._wire.refusals import is_denied
-
-
-def _urls_in_card(call: Call) -> list[str]:
-    with suppress(IndexError, ValueError, RecursionError):
-        return [
-            each.url for each in interfaces_of(as_object(json.loads(call.card_fetches[0].body)))
-        ]
-    return []
 
 
 def _cause(seen: Hosted) -> tuple[str, Side | None]:
@@ -43,7 +33,8 @@ def _cause(seen: Hosted) -> tuple[str, Side | None]:
             has_credential = "authorization" in denied[0].request_headers
             words = f"the platform refused the card with HTTP {denied[0].status}: "
             return words, Side.GATEWAY if has_credential else Side.CLIENT
-        urls = _urls_in_card(call)
+        card = object_in(call.card_fetches[0].body) if call.card_fetches else {}
+        urls = [each.url for each in interfaces_of(card)]
         if urls and not any(url.startswith(seen.url.rstrip("/")) for url in urls):
             return f"the card names {quote(urls[0])}, and not the platform: ", Side.SERVER
         return "no call reached the platform: ", None
@@ -89,11 +80,7 @@ def _stranger_sends(seen: AccessAttempts) -> Iterator[tuple[str, HostedCall, Out
     if not owner.delivered.sends or is_denied(owner.call.sends[0]):
         raise Blocked("the call does not get in with the credential either", answer.id)
     for who, hosted_call in seen.strangers.items():
-        if not hosted_call.call.sends:
-            raise Blocked(
-                f"the client sent no message, and got {hosted_call.call.received.describe()}"
-            )
-        yield who, hosted_call, hosted_call.call.sends[0]
+        yield who, hosted_call, require_send(hosted_call.call, by=None)
 
 
 @check(
@@ -112,10 +99,9 @@ def strangers_refused(seen: AccessAttempts) -> Remarks:
     for who, _, sent in _stranger_sends(seen):
         status = sent.exchange.status
         if not is_denied(sent):
-            yield Finding(
+            yield denial(
                 f"expected 401 or 403 for a caller with {who}, got HTTP {status} from the server",
-                [sent.exchange],
-                FailureKind.AUTHENTICATION,
+                sent.exchange,
             )
         challenge = " and a challenge" * ("www-authenticate" in sent.exchange.response_headers)
         refusals.append(f"HTTP {status}{challenge} for {who}")
@@ -137,12 +123,5 @@ def refusal_reported(seen: AccessAttempts) -> Remarks:
     if not refused:
         raise Blocked("no call was refused", strangers_refused.id)
     for call, sent in refused:
-        error = call.received.error
-        if not error or not NAMES_A_DENIAL.search(error.whole_text):
-            yield Finding(
-                f"expected an error that names the {sent.exchange.status}, "
-                f"got {call.received.describe()}",
-                call.exchanges,
-                FailureKind.AUTHENTICATION,
-            )
+        yield from unnamed_denial(call, sent.exchange.status)
     yield Note("the caller's error names the refusal")

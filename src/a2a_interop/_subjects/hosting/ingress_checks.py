@@ -20,9 +20,10 @@ from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.agent_stack import platform_of
 from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL
 from a2a_interop._peers.platform import Platform
-from a2a_interop._results import FailureKind, Side
+from a2a_interop._results import Side
 from a2a_interop._subjects.card.address_checks import Reach, reach_of
 from a2a_interop._subjects.card.scenarios import ServedCard, served_card
+from a2a_interop._subjects.findings import denial
 from a2a_interop._subjects.hosting.scenarios import IngressAccess, ingress_access
 from a2a_interop._text import quote
 from a2a_interop._wire.card import interfaces_of
@@ -43,11 +44,6 @@ def got_in(outcome: Outcome) -> bool:
 def require_credential(seen: IngressAccess) -> None:
     if not seen.has_credential:
         raise Blocked(f"this needs a credential; {GIVE_A_CREDENTIAL}")
-
-
-def denial(message: str, *outcomes: Outcome, side: Side | None = None) -> Finding:
-    exchanges = [outcome.exchange for outcome in outcomes]
-    return Finding(message, exchanges, FailureKind.AUTHENTICATION, side)
 
 
 def _how_strangers_are_refused(seen: IngressAccess) -> str:
@@ -82,13 +78,13 @@ def ingress_enforced(seen: IngressAccess) -> Remarks:
         yield denial(
             "expected an anonymous call to be refused, and both it and the card are served: "
             "authentication is not switched on, or allows anonymous callers",
-            seen.anonymous,
+            seen.anonymous.exchange,
         )
     else:
         yield denial(
             "expected an anonymous call to be refused as the card is, and it is served: "
             "its path is excluded from authentication",
-            seen.anonymous,
+            seen.anonymous.exchange,
         )
 
 
@@ -119,7 +115,7 @@ def wrong_audience(seen: IngressAccess) -> Remarks:
         )
     if got_in(seen.other_audience):
         message = "expected a token for another audience to be refused, and it got in"
-        yield denial(message, seen.other_audience)
+        yield denial(message, seen.other_audience.exchange)
     yield Note(f"a token for another audience gets HTTP {seen.other_audience.exchange.status}")
 
 

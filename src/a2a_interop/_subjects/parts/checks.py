@@ -7,7 +7,7 @@ from operator import eq
 from a2a_interop._core import INTEROP, Finding, Note, Remarks, check
 from a2a_interop._core.cells import against_reference, in_real_pairs
 from a2a_interop._peers.pair import Call
-from a2a_interop._subjects.diagnosis import failure_kind
+from a2a_interop._subjects.diagnosis import failed_call, with_values
 from a2a_interop._subjects.parts import scenarios
 from a2a_interop._subjects.parts.attachments import holds_the_same, inspected
 from a2a_interop._subjects.parts.scenarios import Carried, Generated
@@ -20,14 +20,8 @@ def _kind_of(part: Json) -> str:
 
 
 def _lost(call: Call, part: Json, message: str) -> Finding:
-    received = call.received
-    return Finding(
-        message,
-        call.exchanges,
-        failure_kind(received, call.exchanges),
-        expected=json.dumps(part, ensure_ascii=False),
-        received=received.error.whole_text if received.error else received.answer,
-    )
+    sent = json.dumps(part, ensure_ascii=False)
+    return with_values(failed_call(message, call), sent, call.received)
 
 
 def _what_the_model_got(call: Call) -> str:
@@ -122,11 +116,7 @@ def large_text(call: Call) -> Remarks:
     """
     size = f"{len(call.prompt.encode()) // 1000} kB"
     if not call.is_answered:
-        yield Finding(
-            f"expected {size} of text back unchanged, and {_difference(call)}",
-            call.exchanges,
-            failure_kind(call.received, call.exchanges),
-        )
+        yield failed_call(f"expected {size} of text back unchanged, and {_difference(call)}", call)
     yield Note(f"{size} of text came back unchanged")
 
 

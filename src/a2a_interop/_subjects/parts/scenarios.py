@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from a2a_interop._core import SCRIPTED_PAIR, Scenario
-from a2a_interop._core.cells import against_reference, in_real_pairs
-from a2a_interop._core.scenarios import Play
+from a2a_interop._core.cells import When, against_reference, in_real_pairs
 from a2a_interop._errors import HarnessError
 from a2a_interop._peers.pair import Call, Pair
 from a2a_interop._peers.running_task import new_key
+from a2a_interop._stacks.manifest import Feature
 from a2a_interop._subjects.calls.scenarios import in_both_modes, require_plain_call, send
 from a2a_interop._subjects.parts.attachments import holds_the_same, inspected
 from a2a_interop._wire.lenient import Json
@@ -134,7 +134,9 @@ async def _shrink(kind: str, attempt: _Try, failure: Attempt) -> Attempt:
     return attempts[json.dumps(smallest)] if smallest else failure
 
 
-def _generating(kind: str, *, streaming: bool = False) -> Play[Generated]:
+def _generating(kind: str, case: str, *features: Feature, when: When) -> Scenario[Generated]:
+    streaming = "streaming" in features
+
     async def play(pair: Pair) -> Generated:
         from a2a_interop._subjects.parts import strategies
 
@@ -146,18 +148,12 @@ def _generating(kind: str, *, streaming: bool = False) -> Play[Generated]:
                 return Generated(tried, await _shrink(kind, attempt, outcome))
         return Generated(len(examples))
 
-    return play
+    return Scenario(play, SCRIPTED_PAIR, case, features, when)
 
 
 GENERATED = [
-    Scenario(_generating("text"), SCRIPTED_PAIR, "text", when=in_real_pairs),
-    Scenario(
-        _generating("text", streaming=True),
-        SCRIPTED_PAIR,
-        "streamed-text",
-        ("streaming",),
-        against_reference,
-    ),
-    Scenario(_generating("raw"), SCRIPTED_PAIR, "raw", ("parts-in",), against_reference),
-    Scenario(_generating("data"), SCRIPTED_PAIR, "data", ("parts-in",), against_reference),
+    _generating("text", "text", when=in_real_pairs),
+    _generating("text", "streamed-text", "streaming", when=against_reference),
+    _generating("raw", "raw", "parts-in", when=against_reference),
+    _generating("data", "data", "parts-in", when=against_reference),
 ]

@@ -1,18 +1,15 @@
 """A push config can be created, read and deleted, and its webhook is told of the task."""
 
-import json
-
 from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Remarks, check
 from a2a_interop._core.cells import with_reference_client
-from a2a_interop._results import FailureKind
-from a2a_interop._subjects.findings import unexpected
+from a2a_interop._subjects.findings import denial, unexpected
 from a2a_interop._subjects.push.scenarios import PUSHED, WEBHOOK, ConfigLife, Pushed, config_life
 from a2a_interop._subjects.tasks.running_task_checks import unexpected_end
 from a2a_interop._subjects.tasks.running_task_scenarios import is_under_way
 from a2a_interop._text import quote
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.legacy import upgrade_result
-from a2a_interop._wire.lenient import Json, as_object, as_objects
+from a2a_interop._wire.lenient import Json, as_objects, object_in
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import CURRENT, LEGACY, ErrorCode, Operation, State
 from a2a_interop._wire.refusals import is_crash, is_denied, is_error
@@ -119,13 +116,9 @@ def delete(seen: ConfigLife) -> Remarks:
 
 
 def _event_in(delivery: Exchange, version: str) -> Json:
-    try:
-        document = json.loads(delivery.request_body)
-    except (ValueError, RecursionError):
-        return {}
-    if version == LEGACY and "kind" in as_object(document):
-        return upgrade_result(Operation.STREAM, document)
-    return as_object(document)
+    event = object_in(delivery.request_body)
+    is_legacy = version == LEGACY and "kind" in event
+    return upgrade_result(Operation.STREAM, event) if is_legacy else event
 
 
 @check(
@@ -182,7 +175,7 @@ def authorization(seen: Pushed) -> Remarks:
         if [*map(str.lower, words[:1]), *words[1:]] != [scheme.lower(), credentials]:
             got = "another value" if words else "no such header"
             message = f"expected the config's credentials in Authorization, got {got}"
-            yield Finding(message, [delivery], FailureKind.AUTHENTICATION)
+            yield denial(message, delivery)
     yield Note("each notification carried the config's credentials")
 
 
@@ -202,5 +195,5 @@ def token(seen: Pushed) -> Remarks:
     for delivery in _deliveries(seen):
         if not any(seen.token in value for value in delivery.request_headers.values()):
             message = "expected the config's token in a header, and it is in none"
-            yield Finding(message, [delivery], FailureKind.AUTHENTICATION)
+            yield denial(message, delivery)
     yield Note("each notification carried the config's token")

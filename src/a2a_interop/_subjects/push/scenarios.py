@@ -20,7 +20,7 @@ from a2a_interop._subjects.calls.scenarios import OperationCall, over_each_bindi
 from a2a_interop._subjects.tasks.running_task_scenarios import is_under_way, start
 from a2a_interop._waiting import wait_for_event
 from a2a_interop._wire.exchange import Exchange
-from a2a_interop._wire.lenient import Json, as_text
+from a2a_interop._wire.lenient import Json, as_text, object_in
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Binding, Operation
 from a2a_interop._wire.reply import settles
@@ -39,7 +39,6 @@ def new_config(task_id: str) -> Json:
 class ConfigLife:
     created: Outcome
     has_task: bool
-    config_id: str = ""
     steps: dict[str, Outcome] = field(default_factory=dict)
 
 
@@ -60,9 +59,8 @@ async def config_life(endpoint: Endpoint) -> ConfigLife:
     config = new_config(task_id or unknown_id())
     seen = ConfigLife(await endpoint.call(Operation.CREATE_PUSH, config), task_id is not None)
     if seen.created.succeeded:
-        seen.config_id = as_text(seen.created.result.get("id")) or config["id"]
         task = {"taskId": config["taskId"]}
-        ours = task | {"id": seen.config_id}
+        ours = task | {"id": as_text(seen.created.result.get("id")) or config["id"]}
         for name, operation, params in (
             ("get", Operation.GET_PUSH, ours),
             ("list", Operation.LIST_PUSH, task),
@@ -91,9 +89,8 @@ async def _pushed(pair: Pair, binding: Binding) -> Pushed:
     token, credentials = secrets.token_hex(), secrets.token_hex()
 
     async def receive_notification(scope: Scope, receive: Receive, send: Send) -> None:
-        with suppress(ValueError, RecursionError):
-            if settles(await Request(scope, receive).json(), is_first=False):
-                has_ended.set()
+        if settles(object_in(await Request(scope, receive).body()), is_first=False):
+            has_ended.set()
         await JSONResponse({})(scope, receive, send)
 
     async with open_listener() as webhook, webhook.watch() as deliveries:

@@ -3,14 +3,13 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, Remarks, check
 from a2a_interop._subjects.calls.readability import CHECK_OF_KIND, SHAPE
 from a2a_interop._subjects.rpc.scenarios import every_response, every_result, responses_in
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.exchange import EVENT_STREAM
-from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
+from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text, object_in
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import (
     CURRENT,
@@ -74,10 +73,7 @@ def envelope(outcomes: Outcomes) -> Remarks:
 def request_id(outcomes: Outcomes) -> Remarks:
     """Every JSON-RPC response and event has the id of its request, be it text, a number or 0."""
     for outcome, document in _envelopes(outcomes):
-        sent = None
-        with suppress(ValueError):
-            sent = as_object(json.loads(outcome.exchange.request_body)).get("id")
-        got = document.get("id")
+        sent, got = object_in(outcome.exchange.request_body).get("id"), document.get("id")
         code = outcome.error and outcome.error.code
         may_be_null = sent is None or code in (ErrorCode.PARSE, ErrorCode.INVALID_REQUEST)
         is_same = got == sent and not isinstance(got, bool)

@@ -170,8 +170,7 @@ async def _varied(
     endpoint: Endpoint, client: ReferenceClient, *, is_kept: bool = True
 ) -> Variation:
     """With `is_kept`, the checks of every response read it too."""
-    if endpoint.dialect.binding is Binding.GRPC:
-        raise NotApplicable
+    _require_binding(endpoint, Binding.JSONRPC, Binding.REST)
     # Over HTTP+JSON, GetTask has no body to vary.
     is_jsonrpc = endpoint.dialect.binding is Binding.JSONRPC
     call = partial(
@@ -204,8 +203,7 @@ async def with_later_field(endpoint: Endpoint) -> Variation:
 
 @scenario(OPEN_INTERFACE)
 async def with_id_0(endpoint: Endpoint) -> Variation:
-    if endpoint.dialect.binding is not Binding.JSONRPC:
-        raise NotApplicable
+    _require_binding(endpoint, Binding.JSONRPC)
     return await _varied(endpoint, altered(endpoint, lambda body: body | {"id": 0}))
 
 

@@ -9,9 +9,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from a2a_interop._core import Blocked
 from a2a_interop._gateway.listener import Ingress, replaying
-from a2a_interop._peers.pair import Call, Pair, text_message
+from a2a_interop._peers.pair import Call, Pair
 from a2a_interop._peers.running_task import RunningTask
-from a2a_interop._subjects.calls.scenarios import OperationCall, operate, over_each_binding
+from a2a_interop._subjects.calls.scenarios import OperationCall, operate, over_each_binding, send
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.outcome import recognise
 from a2a_interop._wire.protocol import Binding, Operation
@@ -71,10 +71,7 @@ class Resumed:
 async def _resumed(pair: Pair, binding: Binding) -> Resumed:
     task = RunningTask(pair.deployment)
     ingress = [_cutting_once(task)]
-    turns, exchanges = await pair.exchange(
-        [text_message(task.prompt)], ingress, streaming=True, binding=binding
-    )
-    cut = Call(exchanges, task.prompt, True, pair.script.answer([task.prompt]), turns[0])
+    cut = await send(pair, task.prompt, ingress=ingress, streaming=True, binding=binding)
     if any(sent.operation is Operation.SEND for sent in cut.sends):
         raise Blocked("the client sent a blocking call, so there was no stream", by="call/method")
     if cut.is_answered:
@@ -82,7 +79,7 @@ async def _resumed(pair: Pair, binding: Binding) -> Resumed:
     reply = cut.sends[0].reply if cut.sends else None
     if not (reply and reply.task_id):
         await task.release()
-        raise Blocked(f"no task's stream began: {turns[0].describe()}", by="call/answer")
+        raise Blocked(f"no task's stream began: {cut.received.describe()}", by="call/answer")
     ids = {"task_id": reply.task_id, "context_id": reply.context_id}
     subscribed = await operate(pair, "subscribe", ingress, streaming=True, binding=binding, **ids)
     await task.release()

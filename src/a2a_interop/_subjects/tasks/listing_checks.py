@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 
 from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Remarks, check
-from a2a_interop._subjects.calls.readability import violations_of
-from a2a_interop._subjects.findings import unexpected
+from a2a_interop._subjects.calls.readability import state_of, violations_of
+from a2a_interop._subjects.findings import has_code, unexpected
 from a2a_interop._subjects.tasks.listing_scenarios import FAR_FUTURE, Listing, listing, tasks_in
 from a2a_interop._text import plural
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
@@ -26,7 +26,7 @@ def answers(seen: Listing) -> Remarks:
     An agent that refuses it with UnsupportedOperationError, or to this caller, blocks the check.
     """
     plain = seen.plain
-    if is_denied(plain) or (plain.error and plain.error.code == ErrorCode.UNSUPPORTED_OPERATION):
+    if is_denied(plain) or has_code(plain, ErrorCode.UNSUPPORTED_OPERATION):
         raise Blocked(f"the agent declines to list tasks: {plain.describe()}")
     if not plain.succeeded:
         yield unexpected("a list of tasks", plain)
@@ -79,18 +79,15 @@ def filters(seen: Listing) -> Remarks:
     """ListTasks gives only the tasks that it was asked for."""
     if _is_unfiltered(seen):
         yield Finding("expected only our context's tasks, got others too", [seen.plain.exchange])
+    asked = seen.state_asked
     for name, expected, is_wrong in (
-        ("status", f"only tasks in {seen.state_asked}", lambda t: _state(t) != seen.state_asked),
+        ("status", f"only tasks in {asked}", lambda t: state_of(t) != asked),
         ("statusTimestampAfter", f"no task updated after {FAR_FUTURE}", _updated),
     ):
         outcome = seen.variants.get(name)
         if outcome and (wrong := sum(bool(is_wrong(task)) for task in tasks_in(outcome))):
             got = f"got {plural(wrong, 'task')} against that"
             yield Finding(f"expected {expected}, {got}", [outcome.exchange])
-
-
-def _state(task: Json) -> object:
-    return as_object(task.get("status")).get("state")
 
 
 def _updated(task: Json) -> datetime | None:

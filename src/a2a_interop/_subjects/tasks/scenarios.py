@@ -20,6 +20,7 @@ from a2a_interop._subjects.calls.prompts import (
     require_current,
 )
 from a2a_interop._subjects.calls.readability import why_unreadable
+from a2a_interop._subjects.findings import has_code
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import TERMINAL_STATES, ErrorCode, Operation
@@ -95,9 +96,9 @@ async def follow_up(endpoint: Endpoint) -> FollowUp:
 
     subscribers = 2 if endpoint.declares("streaming") and not seen.sent.reply.is_settled else 0
     calls = {f"subscriber {number}": subscribe(endpoint, task_id) for number in range(subscribers)}
-    calls["glance"] = first_poll()
+    calls["first poll"] = first_poll()
     outcomes = await those_allowed(calls)
-    seen.first_poll, seen.subscriptions = outcomes.pop("glance", None), tuple(outcomes.values())
+    seen.first_poll, seen.subscriptions = outcomes.pop("first poll", None), tuple(outcomes.values())
     if not all(each.succeeded for each in seen.subscriptions):
         seen.after_refusal = await endpoint.call(Operation.GET_TASK, {"id": task_id})
     seen.stored = await poll(endpoint, task_id, endpoint.client.timeout)
@@ -219,16 +220,13 @@ async def trace_of_lost_task(endpoint: Endpoint, turn: AnsweredPrompt) -> Outcom
         return None
     task = {"id": turn.reply.task_id}
     cancel = await endpoint.call(Operation.CANCEL, task)
-    if not _is_not_cancelable(cancel):
+    if not has_code(cancel, ErrorCode.TASK_NOT_CANCELABLE):
         return None
-    if _is_not_cancelable(await endpoint.call(Operation.CANCEL, {"id": unknown_id()})):
+    of_no_task = await endpoint.call(Operation.CANCEL, {"id": unknown_id()})
+    if has_code(of_no_task, ErrorCode.TASK_NOT_CANCELABLE):
         return None
     # A store may lag behind the reply.
     return None if (await endpoint.call(Operation.GET_TASK, task)).succeeded else cancel
-
-
-def _is_not_cancelable(outcome: Outcome) -> bool:
-    return outcome.error is not None and outcome.error.code == ErrorCode.TASK_NOT_CANCELABLE
 
 
 @scenario(OPEN_INTERFACE)
