@@ -1,6 +1,6 @@
 """Things that real gateways do to requests, each as ASGI middleware."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
@@ -11,30 +11,32 @@ from a2a_interop._gateway.listener import Ingress, replaying
 from a2a_interop._wire.protocol import CARD_PATH
 
 
-def before_request(rule: Callable[[Scope], Response | None]) -> Ingress:
-    """An ingress from a rule that may edit the request, or answer it in the server's place."""
+def as_ingress(handle: Callable[[ASGIApp, Scope, Receive, Send], Awaitable[None]]) -> Ingress:
+    """An ingress from a handler that is given the app behind it with each request."""
 
     def wrap(app: ASGIApp) -> ASGIApp:
         async def middleware(scope: Scope, receive: Receive, send: Send) -> None:
-            await (rule(scope) or app)(scope, receive, send)
+            await handle(app, scope, receive, send)
 
         return middleware
 
     return wrap
+
+
+def before_request(rule: Callable[[Scope], Response | None]) -> Ingress:
+    """An ingress from a rule that may edit the request, or answer it in the server's place."""
+    return as_ingress(lambda app, scope, receive, send: (rule(scope) or app)(scope, receive, send))
 
 
 def with_body(rule: Callable[[Request, bytes], ASGIApp | None]) -> Ingress:
     """As `before_request`, for a rule that reads the request's body."""
 
-    def wrap(app: ASGIApp) -> ASGIApp:
-        async def middleware(scope: Scope, receive: Receive, send: Send) -> None:
-            request = Request(scope, receive)
-            body = await request.body()
-            await (rule(request, body) or app)(scope, replaying(body, receive), send)
+    async def apply(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        body = await request.body()
+        await (rule(request, body) or app)(scope, replaying(body, receive), send)
 
-        return middleware
-
-    return wrap
+    return as_ingress(apply)
 
 
 def strip_header(name: str) -> Ingress:

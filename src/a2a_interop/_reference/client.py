@@ -89,10 +89,8 @@ class ReferenceClient:
     def _post(self, url: str | httpx.URL, body: Json) -> httpx.Request:
         # An agent's id may hold a lone surrogate, which only a JSON escape can send back.
         text = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
-        content, headers = (
-            text.encode(errors="backslashreplace"),
-            {"Content-Type": "application/json"},
-        )
+        content = text.encode(errors="backslashreplace")
+        headers = {"Content-Type": "application/json"}
         return self.http.build_request("POST", url, content=content, headers=headers)
 
     def _rest_request(self, operation: Operation, params: Json) -> httpx.Request:

@@ -12,22 +12,22 @@ _EVENT_KINDS = {
     "artifactUpdate": "artifact-update",
 }
 _FILE_FIELDS = {"raw": "bytes", "url": "uri", "mediaType": "mimeType", "filename": "name"}
-_NESTED = ("message", "status", "artifact")
-_NESTED_LISTS = ("history", "artifacts")
 
 
-def _with_nested(value: Json, convert: Callable[[Json], Json]) -> Json:
-    nested = {key: convert(value[key]) for key in _NESTED if isinstance(value.get(key), dict)}
+def with_nested(value: Json, convert: Callable[[Json], Json], *wrappers: str) -> Json:
+    """Converts each object within `value`, and any under the keys in `wrappers`."""
+    keys = ("message", "status", "artifact", *wrappers)
+    nested = {key: convert(value[key]) for key in keys if isinstance(value.get(key), dict)}
     lists = {
         key: [convert(item) for item in as_objects(value[key])]
-        for key in _NESTED_LISTS
+        for key in ("history", "artifacts")
         if key in value
     }
     return value | nested | lists
 
 
 def _upgrade(value: Json) -> Json:
-    current = _with_nested(value, _upgrade)
+    current = with_nested(value, _upgrade)
     current.pop("kind", None)
     current.pop("final", None)
     if "parts" in value:
@@ -40,7 +40,7 @@ def _upgrade(value: Json) -> Json:
 
 
 def _downgrade(value: Json) -> Json:
-    legacy = _with_nested(value, _downgrade)
+    legacy = with_nested(value, _downgrade)
     if "parts" in value:
         legacy["parts"] = [_downgrade_part(part) for part in as_objects(value["parts"])]
     if "role" in value:
@@ -79,12 +79,8 @@ def upgrade_push(value: Json) -> Json:
 def downgrade_push(value: Json) -> Json:
     config = {key: value.get(key) for key in ("id", "url", "token")}
     if authentication := value.get("authentication"):
-        config["authentication"] = without_none(
-            {
-                "schemes": [authentication["scheme"]],
-                "credentials": authentication.get("credentials"),
-            }
-        )
+        schemes, credentials = [authentication["scheme"]], authentication.get("credentials")
+        config["authentication"] = without_none({"schemes": schemes, "credentials": credentials})
     return without_none(
         {"taskId": value.get("taskId"), "pushNotificationConfig": without_none(config)}
     )
@@ -101,9 +97,8 @@ def upgrade_params(operation: Operation, params: Json) -> Json:
     if operation is Operation.CREATE_PUSH:
         return upgrade_push(params)
     if operation in (Operation.GET_PUSH, Operation.LIST_PUSH, Operation.DELETE_PUSH):
-        return without_none(
-            {"taskId": params.get("id"), "id": params.get("pushNotificationConfigId")}
-        )
+        ids = {"taskId": params.get("id"), "id": params.get("pushNotificationConfigId")}
+        return without_none(ids)
     return params
 
 
@@ -117,9 +112,8 @@ def downgrade_params(operation: Operation, params: Json) -> Json:
     if operation is Operation.CREATE_PUSH:
         return downgrade_push(params)
     if operation in (Operation.GET_PUSH, Operation.LIST_PUSH, Operation.DELETE_PUSH):
-        return without_none(
-            {"id": params.get("taskId"), "pushNotificationConfigId": params.get("id")}
-        )
+        ids = {"id": params.get("taskId"), "pushNotificationConfigId": params.get("id")}
+        return without_none(ids)
     return params
 
 

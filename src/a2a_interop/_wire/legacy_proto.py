@@ -1,7 +1,5 @@
 """Translates between protocol 1.0 objects and the 0.3 spelling for gRPC and HTTP+JSON."""
 
-from collections.abc import Callable
-
 from a2a_interop._wire import legacy
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text, without_none
 from a2a_interop._wire.protocol import SETTLED_STATES, Operation, State
@@ -13,22 +11,12 @@ _FILE_FIELDS = {
     "mediaType": "mimeType",
     "filename": "name",
 }
-_NESTED = ("task", "message", "status", "artifact", "statusUpdate", "artifactUpdate")
+_WRAPPERS = ("task", "statusUpdate", "artifactUpdate")
 _CONFIGS = "/pushNotificationConfigs/"
 
 
-def _with_nested(value: Json, convert: Callable[[Json], Json]) -> Json:
-    nested = {key: convert(value[key]) for key in _NESTED if isinstance(value.get(key), dict)}
-    lists = {
-        key: [convert(item) for item in as_objects(value[key])]
-        for key in ("history", "artifacts")
-        if key in value
-    }
-    return value | nested | lists
-
-
 def _upgrade(value: Json) -> Json:
-    current = _with_nested(value, _upgrade)
+    current = legacy.with_nested(value, _upgrade, *_WRAPPERS)
     current.pop("final", None)
     for key in ("parts", "content"):
         if key in value:
@@ -39,7 +27,7 @@ def _upgrade(value: Json) -> Json:
 
 
 def _downgrade(value: Json) -> Json:
-    old = _with_nested(value, _downgrade)
+    old = legacy.with_nested(value, _downgrade, *_WRAPPERS)
     old.pop("referenceTaskIds", None)
     if "parts" in value:
         parts = [_downgrade_part(part) for part in as_objects(old.pop("parts"))]

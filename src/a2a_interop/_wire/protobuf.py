@@ -97,10 +97,8 @@ def _add_field(schema: Schema, message: DescriptorProto, field: Field) -> None:
     if type_name in _SCALARS:
         added.type = _SCALARS[type_name]
     elif type_name in _WELL_KNOWN:
-        added.type, added.type_name = (
-            added.TYPE_MESSAGE,
-            f".google.protobuf.{_WELL_KNOWN[type_name]}",
-        )
+        added.type = added.TYPE_MESSAGE
+        added.type_name = f".google.protobuf.{_WELL_KNOWN[type_name]}"
     else:
         added.type = added.TYPE_ENUM if type_name in schema.enums else added.TYPE_MESSAGE
         added.type_name = f".{schema.package}.{type_name}"

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from a2a_interop._gateway.ingress import before_request, with_body
+from a2a_interop._gateway.ingress import as_ingress, before_request, with_body
 from a2a_interop._gateway.listener import Ingress, raw_target, replaying
 from a2a_interop._kit.listening import LOOPBACK
 from a2a_interop._platforms.agentcore.runtime import (
@@ -78,26 +78,26 @@ def _forwarding_only(names: Sequence[str]) -> Ingress:
     )
 
 
-def _answering_for_the_container(app: ASGIApp) -> ASGIApp:
+@as_ingress
+async def _answering_for_the_container(
+    app: ASGIApp, scope: Scope, receive: Receive, send: Send
+) -> None:
     """Names the session in each response, and replaces an HTTP error with -32055."""
 
-    async def middleware(scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
-        body, has_failed = await request.body(), False
+    request = Request(scope, receive)
+    body, has_failed = await request.body(), False
 
-        async def relay(message: Message) -> None:
-            nonlocal has_failed
-            if message["type"] == "http.response.start":
-                has_failed = message["status"] >= 400
-                MutableHeaders(scope=message)[SESSION_HEADER] = request.headers[SESSION_HEADER]
-            if not has_failed:
-                await send(message)
+    async def relay(message: Message) -> None:
+        nonlocal has_failed
+        if message["type"] == "http.response.start":
+            has_failed = message["status"] >= 400
+            MutableHeaders(scope=message)[SESSION_HEADER] = request.headers[SESSION_HEADER]
+        if not has_failed:
+            await send(message)
 
-        await app(scope, replaying(body, receive), relay)
-        if has_failed:
-            await failure_response(RuntimeFailure.CONTAINER_FAILED, body)(scope, receive, send)
-
-    return middleware
+    await app(scope, replaying(body, receive), relay)
+    if has_failed:
+        await failure_response(RuntimeFailure.CONTAINER_FAILED, body)(scope, receive, send)
 
 
 def runtime(
@@ -111,11 +111,8 @@ def runtime(
     authorizer: _Authorizer
     if oauth:
         issuer = Issuer(origin)
-        authorizer, owner, strangers = (
-            partial(_by_token, issuer),
-            issuer.owner(),
-            issuer.strangers(),
-        )
+        authorizer, owner = partial(_by_token, issuer), issuer.owner()
+        strangers = issuer.strangers()
     else:
         key = SigningKey()
         authorizer, owner = partial(_by_signature, key, may_read_card), Caller(key=key)

@@ -21,7 +21,8 @@ from a2a_interop._core import (
     Scenario,
     scenario,
 )
-from a2a_interop._gateway.ingress import with_body
+from a2a_interop._gateway.ingress import as_ingress, with_body
+from a2a_interop._gateway.listener import Ingress
 from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.agent_stack import on_platform
 from a2a_interop._peers.endpoint import Endpoint
@@ -137,33 +138,31 @@ async def task_in_a_new_session(agent: Agent) -> AsyncIterator[Observation[Resta
         yield endpoint.observed(Restart(seen.pinned[0], seen.fresh[0]))
 
 
+def _through(ingress: Ingress, case: str) -> Scenario[Call]:
+    async def play(pair: Pair) -> Call:
+        return (await pass_through(pair, before=[ingress])).call
+
+    return Scenario(play, ANY_PAIR, case, CREDENTIALS)
+
+
 def _failing_with(failure: RuntimeFailure) -> Scenario[Call]:
     def rule(request: Request, body: bytes) -> Response | None:
         return failure_response(failure, body) if request.method == "POST" else None
 
-    async def play(pair: Pair) -> Call:
-        return (await pass_through(pair, before=[with_body(rule)])).call
-
-    return Scenario(play, ANY_PAIR, failure.name.lower().replace("_", "-"), CREDENTIALS)
+    return _through(with_body(rule), failure.name.lower().replace("_", "-"))
 
 
-def _losing_the_reply(app: ASGIApp) -> ASGIApp:
+@as_ingress
+async def _losing_the_reply(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
     """The server does the work, and the caller gets a gateway's timeout."""
 
     async def lose(message: Message) -> None: ...
 
-    async def middleware(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["method"] == "POST":
-            await app(scope, receive, lose)
-            await Response(status_code=504)(scope, receive, send)
-        else:
-            await app(scope, receive, send)
-
-    return middleware
-
-
-async def _with_reply_lost(pair: Pair) -> Call:
-    return (await pass_through(pair, before=[_losing_the_reply])).call
+    if scope["method"] == "POST":
+        await app(scope, receive, lose)
+        await Response(status_code=504)(scope, receive, send)
+    else:
+        await app(scope, receive, send)
 
 
 FAILURES = {failure: _failing_with(failure) for failure in RuntimeFailure}
@@ -171,5 +170,5 @@ FAILURES = {failure: _failing_with(failure) for failure in RuntimeFailure}
 
 NOT_TO_BE_RETRIED = [
     *(scenario for failure, scenario in FAILURES.items() if not failure.retry_reason),
-    Scenario(_with_reply_lost, ANY_PAIR, "reply-lost", CREDENTIALS),
+    _through(_losing_the_reply, "reply-lost"),
 ]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from a2a_interop._core import ANY_PAIR, Scenario
+from a2a_interop._gateway.ingress import as_ingress
 from a2a_interop._gateway.listener import Ingress, behind
 from a2a_interop._peers.pair import Call, Pair
 from a2a_interop._subjects.card.scenarios import Routed
@@ -30,18 +31,15 @@ class Flow:
 
 
 def _on_stream_body(act: Callable[[Message], Awaitable[None]]) -> Ingress:
-    def wrap(app: ASGIApp) -> ASGIApp:
-        async def middleware(scope: Scope, receive: Receive, send: Send) -> None:
-            async def relay(message: Message) -> None:
-                if scope["method"] == "POST" and message["type"] == "http.response.body":
-                    await act(message)
-                await send(message)
+    async def watch(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+        async def relay(message: Message) -> None:
+            if scope["method"] == "POST" and message["type"] == "http.response.body":
+                await act(message)
+            await send(message)
 
-            await app(scope, receive, relay)
+        await app(scope, receive, relay)
 
-        return middleware
-
-    return wrap
+    return as_ingress(watch)
 
 
 def _our_gateway_instead(pair: Pair) -> Ingress:

@@ -9,7 +9,7 @@ from a2a_interop._reference.cases.turn import ANSWER, Addresses, Step, Turn
 from a2a_interop._reference.server.card import build_card
 from a2a_interop._text import quote
 from a2a_interop._wire.lenient import Json
-from a2a_interop._wire.protocol import CURRENT, LEGACY, Binding, Dialect, State
+from a2a_interop._wire.protocol import CURRENT, LEGACY, Binding, Dialect
 
 _DUMMY = "dummy-credential"
 _BEARER = {"Authorization": f"Bearer {_DUMMY}"}
@@ -183,7 +183,7 @@ def version_0_3_alone(turn: Turn) -> Iterator[Step]:
 )
 def version_0_3_over_rest(turn: Turn) -> Iterator[Step]:
     """Appended chunks over HTTP+JSON 0.3, which has paths and spellings of its own."""
-    yield from (turn.task(), *turn.chunks(), turn.status(State.COMPLETED))
+    yield from turn.completed(*turn.chunks())
 
 
 @version(answer(ANSWER), card=_offering(_jsonrpc("new"), _jsonrpc("old", LEGACY)))

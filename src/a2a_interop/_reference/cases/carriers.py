@@ -48,10 +48,9 @@ def artifact_of_two_parts(turn: Turn) -> Iterator[Step]:
 @case(answer(ANSWER, _OUTLOOK), modes=BOTH)
 def artifact_after_artifact(turn: Turn) -> Iterator[Step]:
     """Two artifacts. The first one's lastChunk does not end the task."""
-    yield turn.task()
-    yield turn.chunk(ANSWER, last=True)
-    yield turn.chunk(_OUTLOOK, name="outlook", last=True)
-    yield turn.status(State.COMPLETED)
+    yield from turn.completed(
+        turn.chunk(ANSWER, last=True), turn.chunk(_OUTLOOK, name="outlook", last=True)
+    )
 
 
 @case(answer(ANSWER))
@@ -63,19 +62,13 @@ def artifact_with_a_file(turn: Turn) -> Iterator[Step]:
 @case(answer(ANSWER), modes=BOTH)
 def artifact_mirrored_in_history(turn: Turn) -> Iterator[Step]:
     """The answer as a working status, and so in history, and again as the artifact, as ADK does."""
-    yield turn.task()
-    yield turn.status(State.WORKING, ANSWER)
-    yield turn.chunk(ANSWER, last=True)
-    yield turn.status(State.COMPLETED)
+    yield from turn.completed(turn.status(State.WORKING, ANSWER), turn.chunk(ANSWER, last=True))
 
 
 @case(answer(ANSWER), modes=BOTH)
 def artifact_after_progress(turn: Turn) -> Iterator[Step]:
     """Progress text in a working status, which is no part of the answer."""
-    yield turn.task()
-    yield turn.status(State.WORKING, _PROGRESS)
-    yield turn.chunk(ANSWER, last=True)
-    yield turn.status(State.COMPLETED)
+    yield from turn.completed(turn.status(State.WORKING, _PROGRESS), turn.chunk(ANSWER, last=True))
 
 
 @case(answer(ANSWER), modes=STREAMING)
@@ -89,34 +82,26 @@ def artifact_after_a_greeting(turn: Turn) -> Iterator[Step]:
 @case(answer(ANSWER), modes=STREAMING)
 def artifact_after_status_tokens(turn: Turn) -> Iterator[Step]:
     """Each token as a working status, and then the whole text as the artifact, as Strands does."""
-    yield turn.task()
-    for text in CHUNKS:
-        yield turn.status(State.WORKING, text)
-    yield turn.chunk(ANSWER, last=True)
-    yield turn.status(State.COMPLETED)
+    tokens = [turn.status(State.WORKING, text) for text in CHUNKS]
+    yield from turn.completed(*tokens, turn.chunk(ANSWER, last=True))
 
 
 @case(answer(ANSWER, remark=_REMARK), modes=BOTH)
 def artifact_and_closing_remark(turn: Turn) -> Iterator[Step]:
     """An artifact, and "Done." on the completed status. The remark may show too, set apart."""
-    yield turn.task()
-    yield turn.chunk(ANSWER, last=True)
-    yield turn.status(State.COMPLETED, _REMARK)
+    yield from turn.completed(turn.chunk(ANSWER, last=True), says=_REMARK)
 
 
 @case(answer(ANSWER), modes=BOTH)
 def status_on_completion(turn: Turn) -> Iterator[Step]:
     """No artifact: the answer is the message of the completed status."""
-    yield turn.task()
-    yield turn.status(State.COMPLETED, ANSWER)
+    yield from turn.completed(says=ANSWER)
 
 
 @case(answer(ANSWER))
 def status_after_progress(turn: Turn) -> Iterator[Step]:
     """The answer is on the completed status, and history ends with progress text."""
-    yield turn.task()
-    yield turn.status(State.WORKING, _PROGRESS)
-    yield turn.status(State.COMPLETED, ANSWER)
+    yield from turn.completed(turn.status(State.WORKING, _PROGRESS), says=ANSWER)
 
 
 @case(answer(ANSWER))
@@ -128,9 +113,7 @@ def status_mirrored_in_history(turn: Turn) -> Iterator[Step]:
 @case(answer(ANSWER), modes=STREAMING)
 def status_while_working(turn: Turn) -> Iterator[Step]:
     """The only text is on a working status, as Agent Framework's default server streams it."""
-    yield turn.task()
-    yield turn.status(State.WORKING, ANSWER)
-    yield turn.status(State.COMPLETED)
+    yield from turn.completed(turn.status(State.WORKING, ANSWER))
 
 
 @case(answer(ANSWER))
@@ -142,5 +125,4 @@ def history_only(turn: Turn) -> Iterator[Step]:
 @case(answer(or_failure=True))
 def history_holds_only_the_prompt(turn: Turn) -> Iterator[Step]:
     """A completed task with no output. The caller's own message is not the answer."""
-    yield turn.task()
-    yield turn.status(State.COMPLETED)
+    yield from turn.completed()

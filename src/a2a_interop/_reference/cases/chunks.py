@@ -13,44 +13,31 @@ _OUTLOOK = ("Tomorrow ", "is dry.")
 @case(answer(ANSWER))
 def chunks_appended(turn: Turn) -> Iterator[Step]:
     """Three chunks: the first creates the artifact, and the last has lastChunk."""
-    yield turn.task()
-    yield from turn.chunks()
-    yield turn.status(State.COMPLETED)
+    yield from turn.completed(*turn.chunks())
 
 
 @case(answer(ANSWER))
 def chunks_without_last_chunk(turn: Turn) -> Iterator[Step]:
     """Three chunks, and lastChunk is never set, as AG2 does."""
-    yield turn.task()
-    yield from turn.chunks(last=False)
-    yield turn.status(State.COMPLETED)
+    yield from turn.completed(*turn.chunks(last=False))
 
 
 @case(answer(ANSWER))
 def chunks_closed_by_an_empty_one(turn: Turn) -> Iterator[Step]:
     """Three chunks, and then an empty one that only carries lastChunk."""
-    yield turn.task()
-    yield from turn.chunks(last=False)
-    yield turn.chunk("", append=True, last=True)
-    yield turn.status(State.COMPLETED)
+    yield from turn.completed(*turn.chunks(last=False), turn.chunk("", append=True, last=True))
 
 
 @case(answer(ANSWER))
 def chunks_replaced_by_the_whole(turn: Turn) -> Iterator[Step]:
     """Three chunks, and then the whole text without append, which replaces them."""
-    yield turn.task()
-    yield from turn.chunks(last=False)
-    yield turn.chunk(ANSWER, last=True)
-    yield turn.status(State.COMPLETED)
+    yield from turn.completed(*turn.chunks(last=False), turn.chunk(ANSWER, last=True))
 
 
 @case(answer(ANSWER))
 def draft_replaced(turn: Turn) -> Iterator[Step]:
     """An artifact, and then another text under its id, with neither flag, which replaces it."""
-    yield turn.task()
-    yield turn.chunk("Probably snow.")
-    yield turn.chunk(ANSWER)
-    yield turn.status(State.COMPLETED)
+    yield from turn.completed(turn.chunk("Probably snow."), turn.chunk(ANSWER))
 
 
 @case(answer("ha ha ha "))
@@ -66,13 +53,8 @@ def chunks_that_repeat(turn: Turn) -> Iterator[Step]:
 def chunks_around_progress(turn: Turn) -> Iterator[Step]:
     """Progress text and a pause come between the chunks."""
     first, *rest = turn.chunks()
-    yield from (
-        turn.task(),
-        first,
-        turn.status(State.WORKING, "Still looking."),
-        ConnectionAction.PAUSE,
-    )
-    yield from (*rest, turn.status(State.COMPLETED))
+    progress = turn.status(State.WORKING, "Still looking.")
+    yield from turn.completed(first, progress, ConnectionAction.PAUSE, *rest)
 
 
 @case(answer(ANSWER))
@@ -82,8 +64,7 @@ def chunks_around_a_snapshot(turn: Turn) -> Iterator[Step]:
     §3.1.2 has no place for it, but servers send one, and it must not wipe what came before.
     """
     first, *rest = turn.chunks()
-    yield from (turn.task(), first, turn.task(State.WORKING, history=None))
-    yield from (*rest, turn.status(State.COMPLETED))
+    yield from turn.completed(first, turn.task(State.WORKING, history=None), *rest)
 
 
 @case(answer(ANSWER, "".join(_OUTLOOK)))
@@ -104,9 +85,7 @@ def chunks_over_rest(turn: Turn) -> Iterator[Step]:
 @case(answer(ANSWER), modes=BLOCKING)
 def chunks_in_a_finished_task(turn: Turn) -> Iterator[Step]:
     """A blocking call to a streaming agent: each chunk is a part of the one artifact."""
-    yield turn.task()
-    yield from turn.chunks()
-    yield turn.status(State.COMPLETED)
+    yield from turn.completed(*turn.chunks())
 
 
 @cases_of("stream/as-it-arrives")(Glimpse(CHUNKS[0]), modes=STREAMING, stalls=True)

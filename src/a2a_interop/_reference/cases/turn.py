@@ -140,11 +140,14 @@ class Turn:
         for text in CHUNKS:
             yield self.chunk(text, append=text != CHUNKS[0], last=last and text == CHUNKS[-1])
 
-    def ordinary(self, *contents: Content) -> Iterator[Json]:
+    def completed(self, *updates: Step, says: str = "") -> Iterator[Step]:
+        """A task, these updates to it, and its completion."""
+        yield from (self.task(), *updates, self.status(State.COMPLETED, says))
+
+    def ordinary(self, *contents: Content) -> list[Json]:
         """The reply that every client reads: a task, one artifact, and completion."""
-        yield self.task()
-        yield self.chunk(*contents or [ANSWER], last=True)
-        yield self.status(State.COMPLETED)
+        chunk = self.chunk(*contents or [ANSWER], last=True)
+        return [self.task(), chunk, self.status(State.COMPLETED)]
 
 
 def as_one_reply(events: Sequence[Json]) -> Json:

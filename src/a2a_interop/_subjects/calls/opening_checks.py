@@ -1,19 +1,6 @@
 """Whether an agent is there, lets us in and replies in time. All else depends on these."""
 
-from a2a_interop._core import (
-    ADDRESS,
-    INTEROP,
-    MUST,
-    Blocked,
-    Finding,
-    NotApplicable,
-    Note,
-    Order,
-    Remarks,
-    check,
-    scenario,
-)
-from a2a_interop._peers.agent import Agent
+from a2a_interop._core import INTEROP, MUST, Blocked, Finding, NotApplicable, Note, Remarks, check
 from a2a_interop._peers.budget import Deadline
 from a2a_interop._peers.discovery import redirect_of
 from a2a_interop._results import FailureKind
@@ -22,6 +9,7 @@ from a2a_interop._subjects.calls.opening_scenarios import (
     describe_denial,
     first_requests,
     obstacle,
+    time_allowed,
     unusable_interfaces,
 )
 from a2a_interop._subjects.findings import denial, unexpected
@@ -107,12 +95,6 @@ def responds(seen: Opening) -> Remarks:
         raise Blocked(f"the card lists no text among its input modes: {seen.first.describe()}")
     else:
         yield unexpected("a task or a message", seen.first)
-
-
-@scenario(ADDRESS, order=Order.ALONE)
-async def time_allowed(agent: Agent) -> Deadline:
-    """Its check reads it once the other scenarios have ended."""
-    return agent.deadline
 
 
 @check(

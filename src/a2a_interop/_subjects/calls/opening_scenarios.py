@@ -4,8 +4,17 @@ import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field, replace
 
-from a2a_interop._core import ANY_AGENT, EACH_INTERFACE, Blocked, Observation, Order, scenario
+from a2a_interop._core import (
+    ADDRESS,
+    ANY_AGENT,
+    EACH_INTERFACE,
+    Blocked,
+    Observation,
+    Order,
+    scenario,
+)
 from a2a_interop._peers.agent import Agent
+from a2a_interop._peers.budget import Deadline
 from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._peers.interfaces import named_interfaces
@@ -215,3 +224,9 @@ async def unusable_interfaces(agent: Agent) -> AsyncIterator[Observation[Opening
             agent.client_for(interface)
         except CannotConnect as reason:
             yield Observation(Blocked(str(reason)), case)
+
+
+@scenario(ADDRESS, order=Order.ALONE)
+async def time_allowed(agent: Agent) -> Deadline:
+    """Its check reads it once the other scenarios have ended."""
+    return agent.deadline

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from a2a_interop._core import ANY_PAIR, SCRIPTED_PAIR, Blocked, Order, Scenario, scenario
+from a2a_interop._core import ANY_PAIR, SCRIPTED_PAIR, Blocked, Need, Order, Scenario, scenario
 from a2a_interop._core.cells import for_each_sdk, in_real_pairs
 from a2a_interop._drivers.messages import Received
 from a2a_interop._gateway.listener import Ingress
@@ -27,13 +27,13 @@ _DRIVER_LIMIT = 90
 
 
 def in_both_modes(
-    play: Callable[[Pair, bool], Coroutine[Any, Any, _Seen]], *features: Feature
+    play: Callable[[Pair, bool], Coroutine[Any, Any, _Seen]],
+    *features: Feature,
+    needs: Need = SCRIPTED_PAIR,
 ) -> list[Scenario[_Seen]]:
     return [
-        Scenario(lambda pair: play(pair, False), SCRIPTED_PAIR, "blocking", features),
-        Scenario(
-            lambda pair: play(pair, True), SCRIPTED_PAIR, "streaming", ("streaming", *features)
-        ),
+        Scenario(lambda pair: play(pair, False), needs, "blocking", features),
+        Scenario(lambda pair: play(pair, True), needs, "streaming", ("streaming", *features)),
     ]
 
 

@@ -1,16 +1,13 @@
 """What a client sent to a case, and what its caller received."""
 
 import re
-from collections.abc import Callable
-from typing import Any
 
 from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Check, Finding, Note, Remarks, check
-from a2a_interop._core.registry import Judge
 from a2a_interop._drivers.messages import Received
 from a2a_interop._peers.case_host import PLAYS_PATH
 from a2a_interop._reference.cases.case import Answer, Failure, Glimpse, Unfinished, Wait
 from a2a_interop._reference.cases.endings import next_turn_after_a_task
-from a2a_interop._results import FailureKind
+from a2a_interop._results import FailureKind, Level
 from a2a_interop._subjects.clients import scenarios
 from a2a_interop._subjects.clients.scenarios import Played
 from a2a_interop._subjects.diagnosis import failure_kind, with_values
@@ -98,89 +95,108 @@ def _judge(played: Played) -> Remarks:
     yield Note(f"{case.explanation} The caller got {got}")
 
 
-def _of_its_cases(check_id: str, **declared: Any) -> Callable[[Judge[Played]], Check[Played]]:
-    return check(check_id, on=scenarios.cases_of_check(check_id), **declared)
+def _of_its_cases(
+    check_id: str, explanation: str, *, spec: str, fix: str, level: Level = INTEROP
+) -> Check[Played]:
+    """A check that only holds each of its cases to what that case expects."""
+
+    def judge(played: Played) -> Remarks:
+        return _judge(played)
+
+    judge.__doc__ = explanation
+    on = scenarios.cases_of_check(check_id)
+    return check(check_id, on=on, level=level, spec=spec, fix=fix)(judge)
 
 
-@_of_its_cases(
+carrier_read = _of_its_cases(
     "carrier/read",
-    level=INTEROP,
+    "The caller gets the answer once, wherever the server puts it.",
     spec="3.7",
     fix="Read a direct Message, else the artifacts, else the final status, else the agent's last "
     "message in history. Never return progress text beside them, or the caller's own message.",
 )
-def carrier_read(played: Played) -> Remarks:
-    """The caller gets the answer once, wherever the server puts it."""
-    return _judge(played)
-
-
-@_of_its_cases(
+assembled = _of_its_cases(
     "stream/assembled",
-    level=INTEROP,
+    "An artifact that comes in chunks reaches the caller whole, with nothing added.",
     spec="4.2.2",
     fix="Keep chunks by artifact id. Add one with `append` as it is, and let one without replace.",
 )
-def assembled(played: Played) -> Remarks:
-    """An artifact that comes in chunks reaches the caller whole, with nothing added."""
-    return _judge(played)
-
-
-@_of_its_cases(
+as_it_arrives = _of_its_cases(
     "stream/as-it-arrives",
-    level=INTEROP,
+    "The caller has a chunk while the stream is still open.\n\n"
+    "The stream never ends, so this is decided by what the caller has and not by when it came.",
     spec="3.1.2",
     fix="Hand each chunk to the caller when it arrives.",
 )
-def as_it_arrives(played: Played) -> Remarks:
-    """The caller has a chunk while the stream is still open.
-
-    The stream never ends, so this is decided by what the caller has and not by when it came.
-    """
-    return _judge(played)
-
-
-@_of_its_cases(
+failure_surfaced = _of_its_cases(
     "task/failure-surfaced",
-    level=INTEROP,
+    "A failed, rejected or canceled task never looks like success, and keeps its reason.",
     spec="4.1.3",
     fix="Raise or flag FAILED, REJECTED and CANCELED, with the status message as the reason.",
 )
-def failure_surfaced(played: Played) -> Remarks:
-    """A failed, rejected or canceled task never looks like success, and keeps its reason."""
-    return _judge(played)
-
-
-@_of_its_cases(
+wait_surfaced = _of_its_cases(
     "task/wait-surfaced",
-    level=INTEROP,
+    "A task that waits for input or authorization looks like waiting, and keeps its question.",
     spec="3.4.3",
     fix="Give INPUT_REQUIRED and AUTH_REQUIRED an outcome of their own, with the status message.",
 )
-def wait_surfaced(played: Played) -> Remarks:
-    """A task that waits for input or authorization looks like waiting, and keeps its question."""
-    return _judge(played)
-
-
-@_of_its_cases(
+follow_up_ids = _of_its_cases(
     "task/follow-up-ids",
-    level=INTEROP,
+    "The next message stays in the context, and continues a task only if it is waiting.",
     spec="3.4.3",
     fix="Send the agent's contextId with each later message, and taskId only while the task waits.",
 )
-def follow_up_ids(played: Played) -> Remarks:
-    """The next message stays in the context, and continues a task only if it is waiting."""
-    return _judge(played)
-
-
-@_of_its_cases(
+error_surfaced = _of_its_cases(
     "rpc/error-surfaced",
-    level=INTEROP,
+    "An error reaches the caller as a failure that holds the server's message or status.",
     spec="3.3.2",
     fix="Look for an error in every body and frame, whatever the status, and keep its message.",
 )
-def error_surfaced(played: Played) -> Remarks:
-    """An error reaches the caller as a failure that holds the server's message or status."""
-    return _judge(played)
+break_surfaced = _of_its_cases(
+    "stream/break-surfaced",
+    "A reply that is cut short or stalls does not look like an answer, and does not hang.",
+    spec="3.1.2",
+    fix="Fail a call whose reply ends before a terminal or interrupted state, and keep the "
+    "caller's timeout in force while reading.",
+)
+framing_read = _of_its_cases(
+    "stream/framing-read",
+    "The client reads server-sent events however they are legally framed.",
+    spec="9.4.2",
+    fix="Parse whole server-sent events from bytes. Only CR and LF end a line.",
+)
+spelling_read = _of_its_cases(
+    "rpc/spelling-read",
+    "The client reads a reply however its JSON is legally spelled.",
+    spec="5.5",
+    fix="Accept all that ProtoJSON allows: nulls, written defaults and nine decimals.",
+)
+unknown_ignored = _of_its_cases(
+    "rpc/unknown-ignored",
+    "The client ignores fields that it does not know, so a newer server can answer it.",
+    level=SHOULD,
+    spec="5.7",
+    fix="Parse replies and cards with unknown fields ignored.",
+)
+card_understood = _of_its_cases(
+    "card/understood",
+    "The client fetches and reads a legal card, wherever it is and whatever it declares.",
+    spec="8.2",
+    fix="Take a card's full URL and credentials for it, and accept all five kinds of scheme.",
+)
+interface_followed = _of_its_cases(
+    "card/interface-followed",
+    "The client calls the first interface that it supports, and repeats its tenant.",
+    level=MUST,
+    spec="8.3.2",
+    fix="Take the first interface whose binding is supported, with its URL and its tenant.",
+)
+negotiated = _of_its_cases(
+    "version/negotiated",
+    "The client speaks to an interface only in the version that the card gives for it.",
+    spec="3.6.3",
+    fix="Choose an interface by its version as well as its binding, and speak that version to it.",
+)
 
 
 @check(
@@ -205,86 +221,9 @@ def error_type_kept(seen: tuple[Played, Played]) -> Remarks:
     yield Note(f"the caller got {quote(in_body.type)} both times")
 
 
-@_of_its_cases(
-    "stream/break-surfaced",
-    level=INTEROP,
-    spec="3.1.2",
-    fix="Fail a call whose reply ends before a terminal or interrupted state, and keep the "
-    "caller's timeout in force while reading.",
-)
-def break_surfaced(played: Played) -> Remarks:
-    """A reply that is cut short or stalls does not look like an answer, and does not hang."""
-    return _judge(played)
-
-
-@_of_its_cases(
-    "stream/framing-read",
-    level=INTEROP,
-    spec="9.4.2",
-    fix="Parse whole server-sent events from bytes. Only CR and LF end a line.",
-)
-def framing_read(played: Played) -> Remarks:
-    """The client reads server-sent events however they are legally framed."""
-    return _judge(played)
-
-
-@_of_its_cases(
-    "rpc/spelling-read",
-    level=INTEROP,
-    spec="5.5",
-    fix="Accept all that ProtoJSON allows: nulls, written defaults and nine decimals.",
-)
-def spelling_read(played: Played) -> Remarks:
-    """The client reads a reply however its JSON is legally spelled."""
-    return _judge(played)
-
-
-@_of_its_cases(
-    "rpc/unknown-ignored",
-    level=SHOULD,
-    spec="5.7",
-    fix="Parse replies and cards with unknown fields ignored.",
-)
-def unknown_ignored(played: Played) -> Remarks:
-    """The client ignores fields that it does not know, so a newer server can answer it."""
-    return _judge(played)
-
-
-@_of_its_cases(
-    "card/understood",
-    level=INTEROP,
-    spec="8.2",
-    fix="Take a card's full URL and credentials for it, and accept all five kinds of scheme.",
-)
-def card_understood(played: Played) -> Remarks:
-    """The client fetches and reads a legal card, wherever it is and whatever it declares."""
-    return _judge(played)
-
-
-@_of_its_cases(
-    "card/interface-followed",
-    level=MUST,
-    spec="8.3.2",
-    fix="Take the first interface whose binding is supported, with its URL and its tenant.",
-)
-def interface_followed(played: Played) -> Remarks:
-    """The client calls the first interface that it supports, and repeats its tenant."""
-    return _judge(played)
-
-
-@_of_its_cases(
-    "version/negotiated",
-    level=INTEROP,
-    spec="3.6.3",
-    fix="Choose an interface by its version as well as its binding, and speak that version to it.",
-)
-def negotiated(played: Played) -> Remarks:
-    """The client speaks to an interface only in the version that the card gives for it."""
-    return _judge(played)
-
-
-@_of_its_cases(
+@check(
     "auth/credential-confined",
+    on=scenarios.cases_of_check("auth/credential-confined"),
     level=INTEROP,
     spec="7.3",
     fix="Tie a credential to the origin that the caller named, or refuse to leave that origin.",

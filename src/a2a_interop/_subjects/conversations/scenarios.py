@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from a2a_interop._core import SCRIPTED_PAIR, scenario
+from a2a_interop._gateway.ingress import as_ingress
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._peers.pair import Call, Pair, converse, text_message
 from a2a_interop._peers.running_task import PATIENCE, new_key
@@ -54,17 +55,14 @@ def _all_together(count: int) -> Ingress:
     """Keeps messages back until all have come, so that they reach the server at once."""
     barrier = asyncio.Barrier(count)
 
-    def wrap(app: ASGIApp) -> ASGIApp:
-        async def middleware(scope: Scope, receive: Receive, send: Send) -> None:
-            if scope["method"] == "POST":
-                with suppress(TimeoutError, asyncio.BrokenBarrierError):
-                    await asyncio.wait_for(barrier.wait(), PATIENCE)
-                await barrier.abort()
-            await app(scope, receive, send)
+    async def keep_back(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] == "POST":
+            with suppress(TimeoutError, asyncio.BrokenBarrierError):
+                await asyncio.wait_for(barrier.wait(), PATIENCE)
+            await barrier.abort()
+        await app(scope, receive, send)
 
-        return middleware
-
-    return wrap
+    return as_ingress(keep_back)
 
 
 @scenario(SCRIPTED_PAIR)

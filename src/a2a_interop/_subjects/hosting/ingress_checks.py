@@ -1,30 +1,19 @@
 """Whom a hosting platform lets in to a deployed agent, and whether the card leads there."""
 
-from dataclasses import dataclass
-
-from a2a_interop._core import (
-    CARD,
-    INTEROP,
-    MUST,
-    Blocked,
-    Finding,
-    NotApplicable,
-    Note,
-    Remarks,
-    Unsupported,
-    check,
-    scenario,
-)
+from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Remarks, Unsupported, check
 from a2a_interop._credentials.origins import Origin
-from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.agent_stack import platform_of
 from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL
 from a2a_interop._peers.platform import Platform
 from a2a_interop._results import Side
 from a2a_interop._subjects.card.address_checks import Reach, reach_of
-from a2a_interop._subjects.card.scenarios import ServedCard, served_card
 from a2a_interop._subjects.findings import denial
-from a2a_interop._subjects.hosting.scenarios import IngressAccess, ingress_access
+from a2a_interop._subjects.hosting.scenarios import (
+    HostedCard,
+    IngressAccess,
+    hosted_card,
+    ingress_access,
+)
 from a2a_interop._text import quote
 from a2a_interop._wire.card import interfaces_of
 from a2a_interop._wire.outcome import Outcome
@@ -117,19 +106,6 @@ def wrong_audience(seen: IngressAccess) -> Remarks:
         message = "expected a token for another audience to be refused, and it got in"
         yield denial(message, seen.other_audience.exchange)
     yield Note(f"a token for another audience gets HTTP {seen.other_audience.exchange.status}")
-
-
-@dataclass(frozen=True)
-class HostedCard:
-    served: ServedCard
-    platform: Platform
-
-
-@scenario(CARD, when=lambda cell: platform_of(cell).ends_tls)
-async def hosted_card(agent: Agent) -> HostedCard:
-    if not agent.platform.stands_before(agent.target):
-        raise NotApplicable
-    return HostedCard(await served_card(agent), agent.platform)
 
 
 def _leads_to_the_platform(url: str, card_url: str, platform: Platform) -> bool:

@@ -12,11 +12,11 @@ from starlette.types import Scope
 from a2a_interop._core import (
     ADDRESS,
     ANY_PAIR,
+    CARD,
     Cell,
     Need,
     NotApplicable,
     Order,
-    Scenario,
     Unsupported,
     scenario,
 )
@@ -26,13 +26,16 @@ from a2a_interop._credentials.tokens import claims_of
 from a2a_interop._gateway.ingress import before_request
 from a2a_interop._gateway.listener import Ingress, raw_target
 from a2a_interop._peers.agent import Agent
+from a2a_interop._peers.agent_stack import platform_of
 from a2a_interop._peers.discovery import Discovery
 from a2a_interop._peers.pair import Call, Pair, Traffic
+from a2a_interop._peers.platform import Platform
 from a2a_interop._reference.client import connect
 from a2a_interop._reference.http import perform
 from a2a_interop._stacks.manifest import Feature
 from a2a_interop._subjects.calls.odd_requests import unknown_id
-from a2a_interop._subjects.calls.scenarios import plain_call
+from a2a_interop._subjects.calls.scenarios import in_both_modes, plain_call
+from a2a_interop._subjects.card.scenarios import ServedCard, served_card
 from a2a_interop._subjects.hosting.model import HostedServer, Model
 from a2a_interop._wire.card import Interface, interfaces_of
 from a2a_interop._wire.exchange import Exchange
@@ -143,10 +146,7 @@ async def access_attempts(pair: Pair) -> AccessAttempts:
     return AccessAttempts(await as_owner(pair), strangers)
 
 
-HOSTED = [
-    Scenario(partial(_hosted, streaming=False), ANY_PAIR, "blocking", CREDENTIALS),
-    Scenario(partial(_hosted, streaming=True), ANY_PAIR, "streaming", ("streaming", *CREDENTIALS)),
-]
+HOSTED = in_both_modes(_hosted, *CREDENTIALS, needs=ANY_PAIR)
 
 
 @dataclass(frozen=True)
@@ -217,3 +217,16 @@ async def ingress_access(agent: Agent) -> IngressAccess:
         await get_card(_BROWSER),
         await get_task(other) if other else None,
     )
+
+
+@dataclass(frozen=True)
+class HostedCard:
+    served: ServedCard
+    platform: Platform
+
+
+@scenario(CARD, when=lambda cell: platform_of(cell).ends_tls)
+async def hosted_card(agent: Agent) -> HostedCard:
+    if not agent.platform.stands_before(agent.target):
+        raise NotApplicable
+    return HostedCard(await served_card(agent), agent.platform)

@@ -8,6 +8,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from a2a_interop._core import Blocked
+from a2a_interop._gateway.ingress import as_ingress
 from a2a_interop._gateway.listener import Ingress, replaying
 from a2a_interop._peers.pair import Call, Pair
 from a2a_interop._peers.running_task import RunningTask
@@ -26,39 +27,34 @@ class _Cut(Exception):
 def _cutting_once(task: RunningTask) -> Ingress:
     """Cuts the first stream after one event, and releases the task once it has a subscriber."""
 
-    def wrap(app: ASGIApp) -> ASGIApp:
-        async def middleware(scope: Scope, receive: Receive, send: Send) -> None:
-            request = Request(scope, receive)
-            asked = Exchange(request.method, str(request.url), request_body=await request.body())
-            operation = outcome.operation if (outcome := recognise(asked)) else None
-            has_event, body = asyncio.Event(), b""
+    async def intercept(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        asked = Exchange(request.method, str(request.url), request_body=await request.body())
+        operation = outcome.operation if (outcome := recognise(asked)) else None
+        has_event, body = asyncio.Event(), b""
 
-            async def watch(message: Message) -> None:
-                nonlocal body
-                await send(message)
-                body += message.get("body", b"").replace(b"\r", b"")
-                if b"\n\n" in body.partition(b"data:")[2]:
-                    has_event.set()
-                    if operation is Operation.STREAM:
-                        raise _Cut("the gateway cut this stream on purpose")
+        async def watch(message: Message) -> None:
+            nonlocal body
+            await send(message)
+            body += message.get("body", b"").replace(b"\r", b"")
+            if b"\n\n" in body.partition(b"data:")[2]:
+                has_event.set()
+                if operation is Operation.STREAM:
+                    raise _Cut("the gateway cut this stream on purpose")
 
-            async def release() -> None:
-                # In 0.3 a subscription need not open with the task, and so may be silent.
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(has_event.wait(), _SILENT_SUBSCRIPTION_SECONDS)
-                await task.release()
+        async def release() -> None:
+            # In 0.3 a subscription need not open with the task, and so may be silent.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(has_event.wait(), _SILENT_SUBSCRIPTION_SECONDS)
+            await task.release()
 
-            # A client may fall back to a blocking call, which would wait for the release.
-            if operation is Operation.SEND:
-                await task.release()
-            serving = app(scope, replaying(asked.request_body, receive), watch)
-            await (
-                asyncio.gather(serving, release()) if operation is Operation.SUBSCRIBE else serving
-            )
+        # A client may fall back to a blocking call, which would wait for the release.
+        if operation is Operation.SEND:
+            await task.release()
+        serving = app(scope, replaying(asked.request_body, receive), watch)
+        await (asyncio.gather(serving, release()) if operation is Operation.SUBSCRIBE else serving)
 
-        return middleware
-
-    return wrap
+    return as_ingress(intercept)
 
 
 @dataclass(frozen=True)
