@@ -42,6 +42,31 @@ def run_of(results, stacks=(), run=None, **fields):
     return Results(schema_version=1, run=info, stacks=list(stacks), results=results, **fields)
 
 
+def conformance_run():
+    """One server, with a check of each kind that the conformance table counts or leaves out."""
+    verdicts = {
+        "call/responds": ["pass"],
+        "task/cancel": ["pass", "blocked"],
+        "task/not-found": ["pass", "fail"],
+        "task/list": ["unsupported", "error"],
+        "task/advised": ["fail"],
+        "task/of-a-pair": ["fail"],
+    }
+    checks = [
+        {"id": check, "spec": "1", "summary": "", "fix": ""}
+        | {"level": "should" if check == "task/advised" else "must"}
+        | {"subject": f"{check[:4]}s", "any_agent": check != "task/of-a-pair"}
+        for check in verdicts
+    ]
+    results = [
+        result(check["id"], verdict, "reference", case=case, level=check["level"])
+        for check in checks
+        for case, verdict in zip(["JSONRPC 1.0", "GRPC 1.0"], verdicts[check["id"]], strict=False)
+    ]
+    is_open = result("auth/anonymous-refused", "unsupported", "reference", message="open to anyone")
+    return run_of([*results, is_open], [stack("b", "server", model="scripted")], checks=checks)
+
+
 def hostile_run(command="run"):
     """Markup and terminal escapes in every field that holds free text."""
     text, variant = HOSTILE, f"a+{HOSTILE}"
@@ -81,6 +106,7 @@ def hostile_run(command="run"):
         run={"command": command, "runtime_reason": text, "selection": [text]},
         checks=[
             {"id": "call/responds", "level": "must", "spec": "1", "summary": text, "fix": text}
+            | {"subject": text, "any_agent": True}
         ],
         defects=[
             {"id": "defect", "symptom": text, "cause": text, "upstream": "javascript:alert(4)"}

@@ -7,7 +7,7 @@ from playwright.async_api import async_playwright, expect
 
 from a2a_interop._report import write_files
 from a2a_interop._text import visible
-from tests.report.samples import HOSTILE, calls, hostile_run, result, run_of
+from tests.report.samples import HOSTILE, calls, conformance_run, hostile_run, result, run_of
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
@@ -93,6 +93,12 @@ async def test_links_lead_from_a_finding_to_its_case_and_back(show):
     await page.locator("#list").get_by_text("task/get:server:c").click()
 
     await expect(page.get_by_text("Link to this finding")).to_be_in_viewport()
+
+
+async def test_a_cell_of_the_conformance_table_leads_to_the_results_that_it_counts(show):
+    page = await show(conformance_run())
+    await page.get_by_role("link", name="1 passed, 1 failed, 1 not tested").click()
+    await expect(page.locator("#count")).to_have_text("6 of 10 results")
 
 
 async def test_each_filter_narrows_the_list(show):
