@@ -162,11 +162,8 @@ def card_permission(seen: IngressAccess) -> Remarks:
     if not got_in(seen.own):
         raise Blocked(f"the credential is refused for calls too: {seen.own.describe()}")
     if seen.card.status in (401, 403):
-        yield denial(
-            f"expected the card for a caller whose calls get in, got HTTP {seen.card.status}",
-            seen.card,
-            seen.own.exchange,
-        )
+        message = f"expected the card for a caller whose calls get in, got HTTP {seen.card.status}"
+        yield denial(message, seen.card, seen.own.exchange)
     elif seen.card.status != 200:
         raise Blocked("no card was found", "card/available")
     yield Note("the caller may both invoke the runtime and read its card")

@@ -124,10 +124,8 @@ def task_survives(seen: Restart) -> Remarks:
     if not seen.before.succeeded:
         raise Blocked(f"even the instance that made the task gave {seen.before.describe()}")
     if is_error(seen.after, ErrorCode.TASK_NOT_FOUND):
-        yield Finding(
-            "expected a new instance of the server to know the task, and it is lost",
-            [seen.before.exchange, seen.after.exchange],
-        )
+        message = "expected a new instance of the server to know the task, and it is lost"
+        yield Finding(message, [seen.before.exchange, seen.after.exchange])
     elif not seen.after.succeeded:
         yield unexpected("the task from a new instance of the server", seen.after)
     yield Note("a new instance of the server knows the task")

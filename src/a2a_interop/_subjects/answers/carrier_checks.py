@@ -266,11 +266,8 @@ def in_artifact(call: Call) -> Remarks:
     if not carriers:
         raise Blocked("no carrier holds the answer", by="carrier/map")
     if carriers[0] not in (Carrier.MESSAGE, Carrier.ARTIFACT):
-        yield Finding(
-            f"expected the answer in an artifact, and it is only in {' and '.join(carriers)}",
-            [sent.exchange],
-            FailureKind.CONTENT,
-        )
+        message = f"expected the answer in an artifact, and it is only in {' and '.join(carriers)}"
+        yield Finding(message, [sent.exchange], FailureKind.CONTENT)
     yield Note(f"the answer is in the {carriers[0]}")
 
 

@@ -154,10 +154,8 @@ def clean_refusal(seen: Controls) -> Remarks:
         for call in stranger.at(Admission.CRASHED)[:1]
     ]
     for who, call in broken:
-        yield denial(
-            f"expected an authentication error for {call.name} with {who}, got {call.got}",
-            call.exchange,
-        )
+        message = f"expected an authentication error for {call.name} with {who}, got {call.got}"
+        yield denial(message, call.exchange)
     if not broken:
         _require_an_earlier_guard(seen)
         if seen.unproven or not any(stranger.at(Admission.REFUSED) for stranger in strangers):

@@ -66,10 +66,8 @@ def task_isolation(seen: SecondCaller) -> Remarks:
     """A second valid caller cannot read, follow, continue, cancel or hook the first one's task."""
     if breaches := _breaches(seen):
         got = ", ".join(f"{call.name} got {call.got}" for call in breaches)
-        yield denial(
-            f"expected the second caller to be kept from the first one's task, but {got}",
-            *(call.exchange for call in breaches[:2]),
-        )
+        message = f"expected the second caller to be kept from the first one's task, but {got}"
+        yield denial(message, *(call.exchange for call in breaches[:2]))
         return
     read = seen.accesses[0].theirs
     if read.error is None or (read.error.http_status or 0) >= 429:

@@ -110,9 +110,6 @@ def provider_error(call: Call) -> Remarks:
     require_text(call)
     kinds = [each.kind for each in answer.judge(call) if isinstance(each, Finding)]
     if kinds != [FailureKind.PROVIDER]:
-        yield Finding(
-            f"expected a provider's error to reach the caller, got {call.received.describe()}",
-            call.exchanges,
-            FailureKind.CONTENT,
-        )
+        message = f"expected a provider's error to reach the caller, got {call.received.describe()}"
+        yield Finding(message, call.exchanges, FailureKind.CONTENT)
     yield Note("a quota error in a completed reply was recognised as a provider's failure")

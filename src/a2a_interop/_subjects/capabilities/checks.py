@@ -165,11 +165,8 @@ def extended(call: OperationCall) -> Remarks:
     skills = [skill.get("id") for skill in as_objects((received.card or {}).get("skills"))]
     if EXTENDED_SKILL["id"] not in skills:
         got = "a card without its extra skill" if received.card else received.describe()
-        yield Finding(
-            f"expected the extended card, got {got}",
-            call.exchanges,
-            failure_kind(received, call.exchanges),
-        )
+        message = f"expected the extended card, got {got}"
+        yield Finding(message, call.exchanges, failure_kind(received, call.exchanges))
     yield Note("the caller got the extended card")
 
 

@@ -272,12 +272,8 @@ def routing(seen: Routed) -> Remarks:
     if seen.address == "bind" or went_to.startswith(seen.named_url.rstrip("/")):
         yield Note(f"{card}, and the client called {went_to}{how}")
     else:
-        yield Finding(
-            f"{card}, but the client called {went_to}{how}",
-            call.exchanges,
-            expected=seen.named_url,
-            received=went_to,
-        )
+        message = f"{card}, but the client called {went_to}{how}"
+        yield Finding(message, call.exchanges, expected=seen.named_url, received=went_to)
 
 
 @check(
@@ -301,8 +297,5 @@ def error_names_cause(seen: Routed) -> Remarks:
     host = urlsplit(seen.named_url).hostname or ""
     yield Note(f"the error names {host}: {quote(received.error)}", simulated=seen.simulated)
     if not received.error or host not in received.error.whole_text:
-        yield Finding(
-            f"expected an error that names {host}, got {received.describe()}",
-            seen.call.exchanges,
-            FailureKind.TRANSPORT,
-        )
+        message = f"expected an error that names {host}, got {received.describe()}"
+        yield Finding(message, seen.call.exchanges, FailureKind.TRANSPORT)

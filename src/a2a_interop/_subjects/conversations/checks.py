@@ -134,11 +134,8 @@ def failure_private(seen: Failure) -> Remarks:
             where = "the error" if in_error else "the final status" if in_status else "an update"
             if not (in_error or in_status or seen.call.streaming):
                 where = "the task"
-            yield Finding(
-                f"expected the exception's text to stay on the server, and it is in {where}",
-                [sent.exchange],
-                FailureKind.CONTENT,
-            )
+            message = f"expected the exception's text to stay on the server, and it is in {where}"
+            yield Finding(message, [sent.exchange], FailureKind.CONTENT)
     yield Note("the exception's text stayed on the server")
 
 

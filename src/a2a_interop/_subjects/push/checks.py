@@ -146,10 +146,8 @@ def delivered(seen: Pushed) -> Remarks:
     reports = {(reply.task_id, reply.state) for reply in (Reply.of([each]) for each in events)}
     if (seen.started.ids["task_id"], State.COMPLETED) not in reports:
         got = "only other news" if events else "nothing"
-        yield Finding(
-            f"expected the webhook to hear that the task completed, and it got {got}",
-            [*seen.started.exchanges, *seen.deliveries],
-        )
+        message = f"expected the webhook to hear that the task completed, and it got {got}"
+        yield Finding(message, [*seen.started.exchanges, *seen.deliveries])
     yield Note("the webhook heard that the task completed")
 
 

@@ -64,11 +64,8 @@ def cancel_stops_work(seen: Canceled) -> Remarks:
         yield unexpected_end("a canceled task", seen.canceled)
     elif seen.tool_calls != 1:
         fault = "the canceled task called its tool" if seen.tool_calls else "the other stopped too"
-        yield Finding(
-            f"expected one of two tasks to stop, and {fault}",
-            seen.canceled.exchanges,
-            FailureKind.CONTENT,
-        )
+        message = f"expected one of two tasks to stop, and {fault}"
+        yield Finding(message, seen.canceled.exchanges, FailureKind.CONTENT)
     yield Note("the canceled task never called its tool, and the other one did")
 
 
