@@ -10,13 +10,7 @@ from contextlib import AsyncExitStack, suppress
 import httpx
 
 from a2a_interop._reference import limits
-from a2a_interop._reference.limits import (
-    BODY_LIMIT,
-    EVENT_LIMIT,
-    JsonGauge,
-    LimitExceeded,
-    large_body_turn,
-)
+from a2a_interop._reference.limits import JsonGauge, LimitExceeded, large_body_turn
 from a2a_interop._reference.network_faults import fault_of
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.exchange import EVENT_STREAM, Chunk, Exchange, Fault, event_source
@@ -107,9 +101,9 @@ class _Reader:
             if not event.data:
                 continue
             self._events += 1
-            if self._events > EVENT_LIMIT:
+            if self._events > limits.EVENT_LIMIT:
                 self.is_settled = False
-                raise LimitExceeded(f"a stream of more than {EVENT_LIMIT:,} events")
+                raise LimitExceeded(f"a stream of more than {limits.EVENT_LIMIT:,} events")
             self._admit(event.data.encode())
             with suppress(ValueError):
                 self.is_settled = settles(json.loads(event.data), is_first=self._events == 1)
@@ -131,7 +125,7 @@ class _Reader:
         async for raw in response.stream:
             for data in _inflate(inflater, raw) if inflater else [raw]:
                 lines += data.count(b"\n") if is_stream else 0
-                if lines > _LINES_AN_EVENT * EVENT_LIMIT:
+                if lines > _LINES_AN_EVENT * limits.EVENT_LIMIT:
                     raise LimitExceeded(f"a stream of more than {lines // 1000 * 1000:,} lines")
                 if self._size <= limits.LARGE_BODY < self._size + len(data):
                     await self._cleanup.enter_async_context(large_body_turn.get()(self._exchange))
@@ -140,8 +134,8 @@ class _Reader:
 
     def _keep(self, data: bytes) -> None:
         self._size += len(data)
-        if self._size > BODY_LIMIT:
-            raise LimitExceeded(f"a response of more than {BODY_LIMIT:,} bytes")
+        if self._size > limits.BODY_LIMIT:
+            raise LimitExceeded(f"a response of more than {limits.BODY_LIMIT:,} bytes")
         chunks, now = self._exchange.chunks, self.elapsed
         # A body sent a byte at a time would otherwise take a hundred times its size.
         if chunks and len(chunks[-1].data) < 1024 and now - chunks[-1].seconds < 0.005:

@@ -14,8 +14,8 @@ from a2a_interop._peers.discovery import Discovery
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._reference.limits import large_body_turn
 from a2a_interop._results import Result
-from a2a_interop._subjects.calls.opening_checks import deadline, time_allowed
-from a2a_interop._subjects.calls.opening_scenarios import unusable_interfaces
+from a2a_interop._subjects.calls.opening_checks import deadline
+from a2a_interop._subjects.calls.opening_scenarios import time_allowed, unusable_interfaces
 from a2a_interop._subjects.calls.prompts import NO_INTERFACE
 from a2a_interop._subjects.card.discovery_checks import available
 from a2a_interop._text import shorten

@@ -10,7 +10,7 @@ from a2a_interop._wire.protocol import CURRENT, Binding, ErrorCode
 from a2a_interop._wire.provider_errors import mentions_provider_error
 from a2a_interop._wire.refusals import is_denied, is_error
 
-_RIGHT_FOR_AN_UNKNOWN_TASK = (ErrorCode.TASK_NOT_FOUND, ErrorCode.UNSUPPORTED_OPERATION)
+_FOR_AN_UNKNOWN_TASK = (ErrorCode.TASK_NOT_FOUND, ErrorCode.UNSUPPORTED_OPERATION)
 
 
 def failure_kind(outcome: Outcome) -> FailureKind:
@@ -78,27 +78,14 @@ def _other_cause(outcome: Outcome, unknown_task: Outcome | None) -> Blocked | No
     if is_jsonrpc and error.code is None and _has_error_member(outcome):
         return Blocked("the error has no numeric code", "rpc/error-shape")
     is_rest = outcome.dialect.binding is Binding.REST and outcome.dialect.version == CURRENT
-    is_habit = (
-        unknown_task
-        and unknown_task.error
-        and unknown_task.error.code
-        and _is_error_as_200(unknown_task)
-    )
-    if is_rest and is_habit and _is_error_as_200(outcome):
-        return Blocked("the agent gives its errors with HTTP 200", "rpc/error-status")
-    if (
-        unknown_task is None
-        or unknown_task.error is None
-        or is_error(unknown_task, *_RIGHT_FOR_AN_UNKNOWN_TASK)
-    ):
+    if unknown_task is None or unknown_task.error is None:
         return None
-    if (error.code, error.http_status) == (unknown_task.error.code, unknown_task.error.http_status):
+    both_as_200 = outcome.exchange.status == unknown_task.exchange.status == 200
+    if is_rest and unknown_task.error.code and both_as_200:
+        return Blocked("the agent gives its errors with HTTP 200", "rpc/error-status")
+    if error.is_like(unknown_task.error) and not is_error(unknown_task, *_FOR_AN_UNKNOWN_TASK):
         return Blocked("the agent gives this error whatever is wrong", "task/not-found")
     return None
-
-
-def _is_error_as_200(outcome: Outcome) -> bool:
-    return outcome.error is not None and outcome.exchange.status == 200
 
 
 def _has_error_member(outcome: Outcome) -> bool:

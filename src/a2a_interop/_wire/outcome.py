@@ -37,6 +37,10 @@ class RemoteError:
     grpc_status: str | None = None
     """Set only over gRPC."""
 
+    def is_like(self, other: "RemoteError | None") -> bool:
+        """Whatever their words."""
+        return bool(other and (self.code, self.http_status) == (other.code, other.http_status))
+
     def __str__(self) -> str:
         labels = [f"HTTP {self.http_status}"] if self.http_status not in (None, 200) else []
         if self.grpc_status:

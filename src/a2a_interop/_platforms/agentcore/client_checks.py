@@ -41,7 +41,6 @@ def session_pinned(seen: Hosted) -> Remarks:
 @check(
     "platform/error-kept",
     on=list(FAILURES.values()),
-    when=tries_the_client,
     level=INTEROP,
     spec="9.5",
     side=Side.CLIENT,
@@ -67,7 +66,6 @@ def error_kept(call: Call) -> Remarks:
 @check(
     "platform/no-blind-retry",
     on=NOT_TO_BE_RETRIED,
-    when=tries_the_client,
     level=INTEROP,
     spec="3.3.1",
     side=Side.CLIENT,

@@ -35,7 +35,12 @@ from a2a_interop._platforms.agentcore.runtime import (
 )
 from a2a_interop._subjects.calls.odd_requests import unknown_id
 from a2a_interop._subjects.calls.prompts import NO_INTERFACE, first_task
-from a2a_interop._subjects.hosting.scenarios import CREDENTIALS, pass_through
+from a2a_interop._subjects.hosting.scenarios import (
+    CREDENTIALS,
+    pass_through,
+    require_platform,
+    tries_the_client,
+)
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Operation
 
@@ -73,14 +78,9 @@ class Restart:
     after: Outcome
 
 
-def _require_a_runtime(agent: Agent) -> None:
-    if not agent.platform.stands_before(agent.target):
-        raise NotApplicable
-
-
 @scenario(EACH_INTERFACE, when=ON_AGENTCORE)
 async def version_claims(endpoint: Endpoint) -> Claims:
-    _require_a_runtime(endpoint.agent)
+    require_platform(endpoint.agent)
     await endpoint.ready.wait()
     clients = map(endpoint.client.with_version, (endpoint.dialect.version, None, "99.0"))
     params = {"id": unknown_id()}
@@ -89,7 +89,7 @@ async def version_claims(endpoint: Endpoint) -> Claims:
 
 @scenario(EACH_INTERFACE, when=ON_AGENTCORE, order=Order.LAST)
 async def platform_errors(endpoint: Endpoint) -> Errors:
-    _require_a_runtime(endpoint.agent)
+    require_platform(endpoint.agent)
     lasting = [tries[-1] for tries in endpoint.tries if runtime_failure(tries[-1])]
     if endpoint.closed and not lasting:
         raise endpoint.closed
@@ -142,7 +142,7 @@ def _through(ingress: Ingress, case: str) -> Scenario[Call]:
     async def play(pair: Pair) -> Call:
         return (await pass_through(pair, before=[ingress])).call
 
-    return Scenario(play, ANY_PAIR, case, CREDENTIALS)
+    return Scenario(play, ANY_PAIR, case, CREDENTIALS, tries_the_client)
 
 
 def _failing_with(failure: RuntimeFailure) -> Scenario[Call]:

@@ -11,7 +11,7 @@ from a2a_interop._results import FailureKind, Result, Side, Verdict
 from a2a_interop._subjects.card import address_checks as card
 from a2a_interop._subjects.card.scenarios import Routed
 from a2a_interop._subjects.diagnosis import require_reply
-from a2a_interop._subjects.hosting.scenarios import on_a_platform, tries_the_server
+from a2a_interop._subjects.hosting.scenarios import on_a_platform
 from a2a_interop._subjects.versions import checks as version
 from a2a_interop._subjects.versions.scenarios import Tampered
 from a2a_interop._wire.exchange import EVENT_STREAM
@@ -20,7 +20,6 @@ from a2a_interop._wire.exchange import EVENT_STREAM
 @check(
     "platform/stream-flows",
     on=scenarios.FLOW,
-    when=tries_the_server,
     level=INTEROP,
     spec="3.1.2",
     side=Side.GATEWAY,

@@ -15,6 +15,7 @@ from a2a_interop._subjects.hosting.scenarios import (
     as_owner,
     hosted_server_of,
     pass_through,
+    tries_the_server,
     without_platform,
 )
 from a2a_interop._subjects.versions.scenarios import Tampered
@@ -95,7 +96,7 @@ async def _compared_flows(pair: Pair) -> ProxyComparison:
     )
 
 
-FLOW = Scenario(watch_flow, ANY_PAIR, features=("streaming",))
+FLOW = Scenario(watch_flow, ANY_PAIR, features=("streaming",), when=tries_the_server)
 COMPARED = [
     Scenario(_compared_headers, ANY_PAIR, "header"),
     Scenario(_compared_routes, ANY_PAIR, "routing"),

@@ -137,9 +137,8 @@ def compared_admission(
         is_cut_off = outcome.exchange.status is None and fault and fault.kind == "transport"
         is_shut = is_page or (is_cut_off and lacks_certificate)
         return Admission.REFUSED if is_shut and is_alive else Admission.UNKNOWN
-    if _looked_for_the_task(error) and not (
-        blanket_refusal and _alike(blanket_refusal.error, error)
-    ):
+    is_blanket = blanket_refusal and error.is_like(blanket_refusal.error)
+    if _looked_for_the_task(error) and not is_blanket:
         return Admission.ADMITTED
     if _is_crash(error):
         return Admission.CRASHED if is_alive else Admission.UNKNOWN
@@ -148,7 +147,7 @@ def compared_admission(
         return Admission.REFUSED
     if own is None or own.fault:
         return Admission.UNKNOWN
-    return Admission.NOT_SERVED if _alike(own.error, error) else Admission.REFUSED
+    return Admission.NOT_SERVED if error.is_like(own.error) else Admission.REFUSED
 
 
 def _speaks_of_access(error: RemoteError) -> bool:
@@ -178,12 +177,8 @@ def _is_crash(error: RemoteError | None) -> bool:
     return error.code == ErrorCode.INTERNAL and not _speaks_of_access(error)
 
 
-def _alike(one: RemoteError | None, other: RemoteError) -> bool:
-    return one is not None and (one.http_status, one.code) == (other.http_status, other.code)
-
-
 def same_refusal(one: Outcome, other: Outcome) -> bool:
-    return other.error is not None and _alike(one.error, other.error)
+    return other.error is not None and other.error.is_like(one.error)
 
 
 def admission_of(outcome: Outcome) -> Admission:

@@ -174,9 +174,8 @@ def obstacle(seen: Opening) -> Blocked | None:
     if seen.is_denied and not seen.has_credential:
         if seen.decisive.exchange.status is None:
             return Blocked(f"the agent needs a client certificate; {GIVE_A_CERTIFICATE}")
-        return Blocked(
-            f"the agent needs a credential ({describe_denial(seen)}); {GIVE_A_CREDENTIAL}"
-        )
+        got = describe_denial(seen)
+        return Blocked(f"the agent needs a credential ({got}); {GIVE_A_CREDENTIAL}")
     if seen.is_denied:
         return Blocked("the credential was not accepted", "call/admitted")
     if all(each.exchange.status == 429 for each in (seen.unknown_task, seen.decisive)):

@@ -3,7 +3,6 @@
 import json
 
 from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Remarks, check
-from a2a_interop._core.cells import in_real_pairs
 from a2a_interop._drivers.messages import Received
 from a2a_interop._kit.script import EXTENDED_SKILL
 from a2a_interop._peers.pair import Call
@@ -92,7 +91,6 @@ def required_extensions(seen: Attempts) -> Remarks:
 @check(
     "call/binding",
     on=scenarios.BOUND,
-    when=in_real_pairs,
     level=INTEROP,
     spec="5.2",
     fix="Serve each binding that the card lists, and use the one that the caller asked for.",

@@ -11,7 +11,7 @@ from a2a_interop._core import (
     Scenario,
     scenario,
 )
-from a2a_interop._core.cells import with_reference_client
+from a2a_interop._core.cells import in_real_pairs, with_reference_client
 from a2a_interop._gateway.ingress import require_bearer
 from a2a_interop._kit.script import EXTENSION, describe_extensions
 from a2a_interop._peers.endpoint import Endpoint
@@ -121,7 +121,7 @@ def _bound(case: str) -> Scenario[Bound]:
         await require_plain_call(pair)
         return Bound(BINDINGS[case], await plain_call(pair, BINDINGS[case]))
 
-    return Scenario(play, SCRIPTED_PAIR, case, FEATURES[BINDINGS[case]])
+    return Scenario(play, SCRIPTED_PAIR, case, FEATURES[BINDINGS[case]], in_real_pairs)
 
 
 @dataclass(frozen=True)

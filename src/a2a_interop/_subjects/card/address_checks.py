@@ -260,12 +260,9 @@ def routing(seen: Routed) -> Remarks:
     card = f"the card names {_CARDS[seen.address]}, {seen.named_url}"
     yield Note(simulated=seen.simulated)
     if not call.sends:
-        is_unreachable = seen.address == "bind"
-        yield Finding(
-            f"{card}, and no call arrived: the caller got {call.received.describe()}",
-            call.exchanges,
-            FailureKind.TRANSPORT if is_unreachable else failure_kind(call.received),
-        )
+        kind = FailureKind.TRANSPORT if seen.address == "bind" else failure_kind(call.received)
+        message = f"{card}, and no call arrived: the caller got {call.received.describe()}"
+        yield Finding(message, call.exchanges, kind)
         return
     went_to = call.sends[0].exchange.url
     how = "" if call.card_fetches else " without reading the card"

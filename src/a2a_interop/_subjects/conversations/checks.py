@@ -3,19 +3,18 @@
 import json
 
 from a2a_interop._core import INTEROP, SHOULD, Blocked, Finding, Note, Remarks, check
-from a2a_interop._core.cells import against_reference, in_real_pairs, with_reference_client
+from a2a_interop._core.cells import in_real_pairs, with_reference_client
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
 from a2a_interop._subjects.conversations import scenarios
 from a2a_interop._subjects.conversations.scenarios import Failure
-from a2a_interop._subjects.diagnosis import failed_call, failure_kind, wrong_answer
+from a2a_interop._subjects.diagnosis import failed_call, failure_kind, with_values, wrong_answer
 from a2a_interop._text import quote
 
 
 @check(
     "task/memory",
     on=scenarios.remembering,
-    when=in_real_pairs,
     level=SHOULD,
     spec="3.4.3",
     fix="Clients: send the contextId back. Servers: keep the model's history by contextId.",
@@ -44,7 +43,6 @@ def memory(turns: list[Call]) -> Remarks:
 @check(
     "task/contexts-apart",
     on=scenarios.new_context,
-    when=against_reference,
     level=INTEROP,
     spec="3.4.1",
     fix="Keep history by contextId, and start a new context for a message that has none.",
@@ -76,13 +74,9 @@ def input_required(turns: list[Call]) -> Remarks:
         return
     shown = asked.answer + json.dumps(asked.attachments, ensure_ascii=False)
     if turns[0].expected not in shown:
-        yield Finding(
-            f"expected the question with the wait, got {quote(asked.answer)}",
-            exchanges,
-            FailureKind.CONTENT,
-            expected=turns[0].expected,
-            received=asked.answer,
-        )
+        message = f"expected the question with the wait, got {quote(asked.answer)}"
+        found = Finding(message, exchanges, FailureKind.CONTENT)
+        yield with_values(found, turns[0].expected, asked)
     # The gateway does not read gRPC, where the events alone tell the task.
     replies = [sent.reply for sent in last.sends] or [turn.received.reply for turn in turns]
     if not last.is_answered:
@@ -142,7 +136,6 @@ def failure_private(seen: Failure) -> Remarks:
 @check(
     "call/concurrent",
     on=scenarios.overlapping,
-    when=against_reference,
     level=INTEROP,
     spec="3.1.1",
     fix="Keep each call's state with the call, and none in the agent, executor or client.",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from a2a_interop._core import SCRIPTED_PAIR, scenario
+from a2a_interop._core.cells import against_reference, in_real_pairs
 from a2a_interop._gateway.ingress import as_ingress
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._peers.pair import Call, Pair, converse, text_message
@@ -29,13 +30,13 @@ class Failure:
     """It is in the exception's text, and nowhere else."""
 
 
-@scenario(SCRIPTED_PAIR, features=("memory",))
+@scenario(SCRIPTED_PAIR, features=("memory",), when=in_real_pairs)
 async def remembering(pair: Pair) -> list[Call]:
     await require_plain_call(pair)
     return await converse_in(pair, [f"plain {new_key()}", f"recall {new_key()}"])
 
 
-@scenario(SCRIPTED_PAIR)
+@scenario(SCRIPTED_PAIR, when=against_reference)
 async def new_context(pair: Pair) -> Call:
     await require_plain_call(pair)
     return await pair.call("recall")
@@ -65,7 +66,7 @@ def _all_together(count: int) -> Ingress:
     return as_ingress(keep_back)
 
 
-@scenario(SCRIPTED_PAIR)
+@scenario(SCRIPTED_PAIR, when=against_reference)
 async def overlapping(pair: Pair) -> list[Call]:
     await require_plain_call(pair)
     server, prompts = pair.server, [f"plain {new_key()}" for _ in range(_AT_ONCE)]

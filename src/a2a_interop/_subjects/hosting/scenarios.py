@@ -66,6 +66,12 @@ def tries_the_client(cell: Cell) -> bool:
     return on_a_platform(cell) and with_reference_server(cell)
 
 
+def require_platform(agent: Agent) -> None:
+    """A container may be checked on its own, before it is deployed."""
+    if not agent.platform.stands_before(agent.target):
+        raise NotApplicable
+
+
 def hosted_server_of(pair: Pair) -> HostedServer:
     assert isinstance(pair.server, HostedServer)
     return pair.server
@@ -227,6 +233,5 @@ class HostedCard:
 
 @scenario(CARD, when=lambda cell: platform_of(cell).ends_tls)
 async def hosted_card(agent: Agent) -> HostedCard:
-    if not agent.platform.stands_before(agent.target):
-        raise NotApplicable
+    require_platform(agent)
     return HostedCard(await served_card(agent), agent.platform)

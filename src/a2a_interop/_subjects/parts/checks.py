@@ -5,7 +5,7 @@ from itertools import takewhile
 from operator import eq
 
 from a2a_interop._core import INTEROP, Finding, Note, Remarks, check
-from a2a_interop._core.cells import against_reference, in_real_pairs
+from a2a_interop._core.cells import against_reference
 from a2a_interop._peers.pair import Call
 from a2a_interop._subjects.diagnosis import failed_call, with_values
 from a2a_interop._subjects.parts import scenarios
@@ -35,7 +35,6 @@ def _what_the_model_got(call: Call) -> str:
 @check(
     "parts/to-agent",
     on=scenarios.TO_AGENT,
-    when=in_real_pairs,
     level=INTEROP,
     spec="4.1.6",
     fix="Pass each part on, or refuse the message with ContentTypeNotSupportedError.",
@@ -59,7 +58,6 @@ def _as_file(kind: str, arrived: Json) -> str:
 @check(
     "parts/from-agent",
     on=scenarios.FROM_AGENT,
-    when=in_real_pairs,
     level=INTEROP,
     spec="4.1.6",
     fix="Put each part in the artifact, and hand each to the caller as what it is.",

@@ -48,7 +48,7 @@ def _to_agent(kind: str) -> Scenario[Carried]:
         await require_plain_call(pair)
         return Carried(await send(pair, f"inspect {new_key()}", [_SENT[kind]]), _SENT[kind])
 
-    return Scenario(play, SCRIPTED_PAIR, kind, ("parts-in",))
+    return Scenario(play, SCRIPTED_PAIR, kind, ("parts-in",), in_real_pairs)
 
 
 def _from_agent(kind: str) -> Scenario[Carried]:
@@ -57,7 +57,7 @@ def _from_agent(kind: str) -> Scenario[Carried]:
         call = await pair.once("parts", lambda: pair.call("parts"))
         return Carried(call, next(p for p in pair.script.turn([call.prompt]).parts if kind in p))
 
-    return Scenario(play, SCRIPTED_PAIR, kind, ("parts-out",))
+    return Scenario(play, SCRIPTED_PAIR, kind, ("parts-out",), in_real_pairs)
 
 
 async def _large(pair: Pair, streaming: bool) -> Call:

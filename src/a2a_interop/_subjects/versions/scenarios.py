@@ -40,7 +40,7 @@ class Variation:
         usual, varied = self.usual.error, self.varied.error
         if usual is None or varied is None:
             return self.usual.succeeded and self.varied.succeeded
-        return (usual.code, usual.http_status) == (varied.code, varied.http_status)
+        return usual.is_like(varied)
 
 
 def was_served(outcome: Outcome) -> bool:
