@@ -8,7 +8,6 @@ from a2a_interop._core import Blocked, Finding, Remarks
 from a2a_interop._drivers.messages import Received
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
-from a2a_interop._subjects.findings import denial
 from a2a_interop._text import quote
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.outcome import Outcome
@@ -82,6 +81,11 @@ def require_text(call: Call) -> str:
     if call.received.outcome != "answer" or not call.received.answer:
         raise Blocked(f"the caller got {call.received.describe()}", by="call/answer")
     return call.received.answer
+
+
+def denial(message: str, *exchanges: Exchange, side: Side | None = None) -> Finding:
+    """A finding about who was let in, or kept out."""
+    return Finding(message, exchanges, FailureKind.AUTHENTICATION, side)
 
 
 def unnamed_denial(call: Call, status: int | None) -> Remarks:

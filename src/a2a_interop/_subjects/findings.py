@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from a2a_interop._core import Blocked, Finding, Note, Remarks
-from a2a_interop._results import FailureKind, Side
-from a2a_interop._wire.exchange import Exchange
+from a2a_interop._results import FailureKind
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import CURRENT, Binding, ErrorCode
 from a2a_interop._wire.provider_errors import mentions_provider_error
@@ -94,8 +93,3 @@ def _has_error_member(outcome: Outcome) -> bool:
 
 def has_code(outcome: Outcome, code: ErrorCode) -> bool:
     return outcome.error is not None and outcome.error.code == code
-
-
-def denial(message: str, *exchanges: Exchange, side: Side | None = None) -> Finding:
-    """A finding about who was let in, or kept out."""
-    return Finding(message, exchanges, FailureKind.AUTHENTICATION, side)

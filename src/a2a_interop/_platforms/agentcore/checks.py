@@ -9,7 +9,8 @@ from a2a_interop._platforms.agentcore import scenarios
 from a2a_interop._platforms.agentcore.runtime import RuntimeFailure, describe_whole, runtime_failure
 from a2a_interop._platforms.agentcore.scenarios import Claims, Errors, Sessions
 from a2a_interop._results import Side
-from a2a_interop._subjects.findings import denial, failure_kind
+from a2a_interop._subjects.diagnosis import denial
+from a2a_interop._subjects.findings import failure_kind
 from a2a_interop._subjects.hosting.ingress_checks import got_in, require_credential
 from a2a_interop._subjects.hosting.scenarios import IngressAccess, ingress_access, presented
 from a2a_interop._text import plural

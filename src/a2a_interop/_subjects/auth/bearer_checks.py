@@ -8,8 +8,7 @@ from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
 from a2a_interop._stacks.manifest import Feature
 from a2a_interop._subjects.auth.scenarios import ENFORCED, NOT_ENFORCED, GuardedCalls
-from a2a_interop._subjects.diagnosis import DENIALS, failure_kind, unnamed_denial
-from a2a_interop._subjects.findings import denial
+from a2a_interop._subjects.diagnosis import DENIALS, denial, failure_kind, unnamed_denial
 from a2a_interop._wire.exchange import Exchange
 
 

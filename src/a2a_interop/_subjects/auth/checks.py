@@ -11,7 +11,7 @@ from a2a_interop._subjects.auth.scenarios import (
 )
 from a2a_interop._subjects.auth.strangers import Stranger
 from a2a_interop._subjects.calls.admission import Admission, StrangerCall, withheld
-from a2a_interop._subjects.findings import denial
+from a2a_interop._subjects.diagnosis import denial
 from a2a_interop._text import plural
 from a2a_interop._wire.card import interfaces_of
 from a2a_interop._wire.lenient import object_in

@@ -13,7 +13,7 @@ from a2a_interop._subjects.calls.admission import (
     plain_admission,
     same_refusal,
 )
-from a2a_interop._subjects.findings import denial
+from a2a_interop._subjects.diagnosis import denial
 from a2a_interop._wire.lenient import as_objects
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import ErrorCode, Operation

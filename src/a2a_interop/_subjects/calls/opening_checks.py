@@ -12,7 +12,8 @@ from a2a_interop._subjects.calls.opening_scenarios import (
     time_allowed,
     unusable_interfaces,
 )
-from a2a_interop._subjects.findings import denial, unexpected
+from a2a_interop._subjects.diagnosis import denial
+from a2a_interop._subjects.findings import unexpected
 from a2a_interop._text import quote
 
 

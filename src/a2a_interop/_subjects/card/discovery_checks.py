@@ -10,7 +10,7 @@ from a2a_interop._results import FailureKind
 from a2a_interop._subjects.card import scenarios
 from a2a_interop._subjects.card.content_checks import found
 from a2a_interop._subjects.card.scenarios import Revalidation, ServedCard
-from a2a_interop._subjects.findings import denial
+from a2a_interop._subjects.diagnosis import denial
 from a2a_interop._text import quote
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.protocol import CARD_PATH

@@ -5,8 +5,13 @@ from dataclasses import replace
 
 from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Remarks, check
 from a2a_interop._results import Side
-from a2a_interop._subjects.diagnosis import DENIALS, require_send, unnamed_denial, wrong_answer
-from a2a_interop._subjects.findings import denial
+from a2a_interop._subjects.diagnosis import (
+    DENIALS,
+    denial,
+    require_send,
+    unnamed_denial,
+    wrong_answer,
+)
 from a2a_interop._subjects.hosting.scenarios import (
     HOSTED,
     AccessAttempts,

@@ -7,7 +7,7 @@ from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL
 from a2a_interop._peers.platform import Platform
 from a2a_interop._results import Side
 from a2a_interop._subjects.card.address_checks import Reach, reach_of
-from a2a_interop._subjects.findings import denial
+from a2a_interop._subjects.diagnosis import denial
 from a2a_interop._subjects.hosting.scenarios import (
     HostedCard,
     IngressAccess,

@@ -2,7 +2,8 @@
 
 from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Remarks, check
 from a2a_interop._core.cells import with_reference_client
-from a2a_interop._subjects.findings import denial, unexpected
+from a2a_interop._subjects.diagnosis import denial
+from a2a_interop._subjects.findings import unexpected
 from a2a_interop._subjects.push.scenarios import PUSHED, WEBHOOK, ConfigLife, Pushed, config_life
 from a2a_interop._subjects.tasks.running_task_checks import unexpected_end
 from a2a_interop._subjects.tasks.running_task_scenarios import is_under_way
