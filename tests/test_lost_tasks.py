@@ -5,7 +5,8 @@ import json
 import pytest
 
 from a2a_interop._config import Prompt
-from a2a_interop._subjects.tasks import checks as tasks
+from a2a_interop._subjects.tasks.checks import retrievable
+from a2a_interop._subjects.tasks.retrieval_scenarios import lost_while_running
 from a2a_interop._subjects.tasks.scenarios import FollowUp
 from a2a_interop._wire.exchange import Chunk, Exchange
 from a2a_interop._wire.outcome import decode
@@ -27,6 +28,6 @@ def test_only_a_task_that_must_still_run_is_held_to_be_lost(state, work_seconds,
     gone = outcome(Operation.GET_TASK, error={"code": ErrorCode.TASK_NOT_FOUND, "message": "no"})
     seen = FollowUp(sent, sent, first_poll=gone, seconds_to_first_poll=0.1, stored=gone)
 
-    lost = tasks.lost_while_running(seen, Prompt(text="Hi"), work_seconds)
+    lost = lost_while_running(seen, Prompt(text="Hi"), work_seconds)
 
-    assert bool(lost and list(tasks.retrievable.judge(lost))) == is_fault
+    assert bool(lost and list(retrievable.judge(lost))) == is_fault

@@ -17,18 +17,17 @@ from a2a_interop._reference.server.agent import Agent
 from a2a_interop._reference.server.app import ReferenceApp
 from a2a_interop._reference.server.card import build_card
 from a2a_interop._reference.server.grpc_service import serving_grpc
-from a2a_interop._runner.inspection import Inspection
+from a2a_interop._runner.check import check_target
 from a2a_interop._subjects.calls.opening_proofs import DENIALS
 
 
 async def assert_blocked(check, advice, **target):
-    inspection = Inspection(target_of(target))
-    await inspection.run()
-    assert [each.message for each in inspection.results if each.verdict in ("fail", "error")] == []
-    results = [result for result in inspection.results if result.check == check]
+    run = await check_target(target_of(target))
+    assert [each.message for each in run.results if each.verdict in ("fail", "error")] == []
+    results = [result for result in run.results if result.check == check]
     assert {result.verdict for result in results} == {"blocked"}
     assert all(advice in result.message for result in results)
-    assert advice in inspection.incomplete[0]
+    assert advice in run.incomplete[0]
 
 
 @pytest.mark.parametrize("denial", DENIALS)
@@ -70,11 +69,10 @@ async def test_a_refused_handshake_names_the_certificate(guarded, tmp_path):
             options = {"ssl_certfile": pem, "ssl_ca_certs": str(ca_file), "ssl_cert_reqs": demand}
             await stack.enter_async_context(listening(ReferenceApp(agent), listener, **options))
         url = origin if guarded == "card" else origin_of(public, "https")
-        inspection = Inspection(
+        run = await check_target(
             target_of({"url": url, "ca_file": ca_file, "allow_origins": [origin]})
         )
-        await inspection.run()
-    results = {result.check: result for result in inspection.results}
+    results = {result.check: result for result in run.results}
     result = results["card/available" if guarded == "card" else "card/interface-serves"]
     assert (result.verdict, "client_certificate" in result.message) == ("blocked", True)
     # Only a card on another origin can be read without the certificate.

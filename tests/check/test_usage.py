@@ -17,18 +17,16 @@ from a2a_interop._config import Target, target_of
 from a2a_interop._faults.altered_server import AlteredServer
 from a2a_interop._faults.guards import Guard
 from a2a_interop._kit.listening import LOOPBACK, bind, listening, origin_of
-from a2a_interop._runner.inspection import Inspection
+from a2a_interop._runner.check import check_target
 from a2a_interop._wire.protocol import CARD_PATH
 
 
 async def inspect(url, **target):
-    inspection = Inspection(target_of({"url": url, **target}))
-    await inspection.run()
-    return inspection
+    return await check_target(target_of({"url": url, **target}))
 
 
-def result_of(inspection, check):
-    [result] = [result for result in inspection.results if result.check == check]
+def result_of(run, check):
+    [result] = [result for result in run.results if result.check == check]
     return result
 
 
@@ -196,14 +194,12 @@ def test_the_option_offers_each_platform_of_the_configuration():
     assert list(option.type.choices) == names["enum"]
 
 
-def assert_never_answered(inspection, reason):
-    result = result_of(inspection, "card/available")
+def assert_never_answered(run, reason):
+    result = result_of(run, "card/available")
     assert (result.verdict, result.failure_kind) == ("fail", "transport")
     assert reason in result.message
-    assert [each.check for each in inspection.results if each.verdict != "blocked"] == [
-        "card/available"
-    ]
-    assert "never answered" in inspection.incomplete[0]
+    assert [each.check for each in run.results if each.verdict != "blocked"] == ["card/available"]
+    assert "never answered" in run.incomplete[0]
 
 
 async def test_a_name_that_does_not_resolve(monkeypatch):
@@ -260,10 +256,10 @@ async def test_a_rate_limit_is_waited_out_and_is_no_fault(method, times, verdict
         identify, lambda _: PlainTextResponse("slow", 429, {"Retry-After": "0"}), public=()
     )
     async with AlteredServer(app=guard).serving() as url:
-        inspection = await inspect(url)
-    assert [each.message for each in inspection.results if each.verdict == "fail"] == []
-    assert result_of(inspection, "card/interface-serves").verdict == verdict
-    assert bool(inspection.incomplete) == (verdict == "blocked")
+        run = await inspect(url)
+    assert [each.message for each in run.results if each.verdict == "fail"] == []
+    assert result_of(run, "card/interface-serves").verdict == verdict
+    assert bool(run.incomplete) == (verdict == "blocked")
 
 
 async def test_a_card_that_names_another_origin_says_how_to_allow_it():

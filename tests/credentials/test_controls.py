@@ -1,4 +1,4 @@
-"""What the trials cannot say: which verdicts are withheld, and what the results leave out."""
+"""What the proofs cannot say: which verdicts are withheld, and what the results leave out."""
 
 import asyncio
 import json
@@ -9,11 +9,10 @@ import pytest
 from starlette.responses import JSONResponse, Response
 
 from a2a_interop._config import target_of
-from a2a_interop._faults.altered_server import GRPC, JSONRPC, REST, AlteredServer
+from a2a_interop._faults.altered_server import GRPC, JSONRPC, REST, AlteredServer, FiledSecret
 from a2a_interop._faults.guards import (
     ALICE,
     BEARER,
-    FiledSecret,
     Guard,
     by_token,
     guarded_proof,
@@ -25,7 +24,8 @@ from a2a_interop._reference.server.agent import Agent
 from a2a_interop._reference.server.app import ReferenceApp
 from a2a_interop._reference.server.card import build_card
 from a2a_interop._reference.server.grpc_service import serving_grpc
-from a2a_interop._runner.inspection import check_target
+from a2a_interop._runner.check import check_target
+from a2a_interop._selftest.runner import results_of
 
 GUARDS = ("auth/anonymous-refused", "auth/wrong-credential-refused")
 
@@ -35,7 +35,7 @@ def by_check(results):
 
 
 async def verdicts(**peer):
-    return by_check(await guarded_proof("", **peer).run())
+    return by_check(await results_of(guarded_proof("", **peer).peer))
 
 
 @pytest.mark.parametrize("status", [500, 502, 503])
@@ -55,7 +55,7 @@ async def test_without_a_credential_each_control_names_the_option():
     assert all("--bearer-env" in result.message for result in results)
 
 
-async def test_a_refused_credential_proves_no_door_shut():
+async def test_a_refused_credential_proves_no_guard():
     results = await verdicts(target={"credential": {"bearer": FiledSecret("a-stale-credential")}})
     assert {results[check].blocked_by for check in GUARDS} == {"call/admitted"}
 
@@ -101,7 +101,7 @@ async def test_a_secured_grpc_interface_passes(exits, monkeypatch):
     requiring(main=BEARER)(agent.card)
     await exits.enter_async_context(listening(ReferenceApp(agent), listener))
     table = {"url": origin_of(listener), "credential": {"bearer": {"env": "AGENT_TOKEN"}}}
-    results = by_check((await check_target(target_of(table)))[1])
+    results = by_check((await check_target(target_of(table))).results)
     assert [results[check].verdict for check in GUARDS] == ["pass", "pass"]
 
 
@@ -119,7 +119,7 @@ async def test_mutual_tls_must_be_demanded(demand, verdict, exits, authority, ca
         listening(ReferenceApp(Agent(card, Script("s"))), listener, **tls)
     )
     table = {"url": url, "ca_file": ca_file, "credential": {"client_certificate": {"file": pem}}}
-    results = by_check((await check_target(target_of(table)))[1])
+    results = by_check((await check_target(target_of(table))).results)
     assert results["auth/anonymous-refused"].verdict == verdict
 
 

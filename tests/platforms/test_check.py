@@ -9,12 +9,12 @@ from dataclasses import replace
 import pytest
 
 from a2a_interop._config import target_of
-from a2a_interop._credentials.access import open_access
 from a2a_interop._errors import UsageError
 from a2a_interop._faults.altered_server import JSONRPC, AlteredServer
 from a2a_interop._gate import fails_gate
-from a2a_interop._peers.budget import Budget
-from a2a_interop._peers.interfaces import endpoints_of
+from a2a_interop._peers.agent import Agent
+from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._peers.interfaces import named_interfaces
 from a2a_interop._platforms.agentcore import model as agentcore
 from a2a_interop._platforms.agentcore import target as caller
 from a2a_interop._platforms.agentcore.proofs import OAUTH_RUNTIME, Deployed, failing
@@ -24,7 +24,8 @@ from a2a_interop._platforms.container_apps import model as container_apps
 from a2a_interop._redaction import Redactor
 from a2a_interop._reference.server.card import build_card
 from a2a_interop._results import Verdict
-from a2a_interop._runner.inspection import Inspection, check_target
+from a2a_interop._runner.check import AgentCheck, check_target
+from a2a_interop._selftest.runner import results_of
 from a2a_interop._wire.protocol import Operation
 
 RUNTIME = Deployed("agentcore", OAUTH_RUNTIME)
@@ -37,8 +38,8 @@ def short_backoff(monkeypatch):
 
 async def checked(deployed):
     async with deployed.serving() as (front, _, settings), front.watch() as traffic:
-        _, results = await check_target(target_of(settings))
-    return results, traffic
+        run = await check_target(target_of(settings))
+    return run.results, traffic
 
 
 def result_of(results, check):
@@ -71,7 +72,7 @@ async def test_a_sound_deployment_passes_the_gate_and_each_platform_check(deploy
 
 @pytest.mark.parametrize("url", ["{origin}", "{origin}/no-card-here.json"])
 async def test_no_platform_check_runs_unless_asked_for(url):
-    results = await AlteredServer(target={"url": url, "card_only": True}).check()
+    results = await results_of(AlteredServer(target={"url": url, "card_only": True}))
     assert results
     assert not [result for result in results if result.family == "platform"]
 
@@ -114,7 +115,7 @@ async def test_the_users_own_session_id_is_kept():
 )
 def test_bad_session_settings_are_refused_before_any_request(keys, complaint):
     with pytest.raises(UsageError, match=complaint):
-        Inspection(target_of({"url": "http://127.0.0.1:1", **keys}))
+        AgentCheck([target_of({"url": "http://127.0.0.1:1", **keys})])
 
 
 @pytest.mark.parametrize("failure", RuntimeFailure)
@@ -154,22 +155,22 @@ async def test_a_send_whose_reply_never_comes_is_not_replayed():
     async with await asyncio.start_server(hang_up, "127.0.0.1") as server:
         url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/"
         target = target_of({"url": url, "platform": "agentcore"})
-        async with open_access(url, target, Redactor()) as access:
-            [endpoint] = endpoints_of(build_card(url, [JSONRPC]), target, access, Budget(None))
+        agent = Agent(target, caller.PLATFORM, Redactor())
+        [(case, interface)] = named_interfaces(build_card(url, [JSONRPC])).items()
+        async with agent.access:
+            endpoint = Endpoint(agent, interface, case, agent.client_for(interface))
             endpoint.first = await endpoint.call(Operation.SEND, endpoint.message())
             outcome = await endpoint.call(Operation.SEND, endpoint.message())
     assert outcome.fault.kind == "transport"
     assert len(received) == 2
 
 
-def test_check_imports_no_gateway_and_no_server():
+def test_the_checks_import_no_test_runner_engine_sdk_or_proof():
     script = (
-        "import sys, a2a_interop._conformance.run, a2a_interop._conformance.topic as topic;"
-        "topic.all_topics(); print(*sys.modules)"
+        "import sys, a2a_interop._runner.check, a2a_interop._runner.catalogue as catalogue;"
+        "catalogue.all_checks(); print(*sys.modules)"
     )
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert "a2a_interop._conformance.topics.platforms" in modules
-    unwanted = ("_platforms", "_gateway", "_matrix", "_reference.server")
-    assert [
-        name for name in modules if name.removeprefix("a2a_interop.").startswith(unwanted)
-    ] == []
+    assert "a2a_interop._platforms.agentcore.checks" in modules
+    assert {"pytest", "_pytest", "docker", "hypothesis", "a2a"} & set(modules) == set()
+    assert [name for name in modules if name.endswith(("proofs", "._faults"))] == []

@@ -5,15 +5,15 @@ import shutil
 import httpx
 import pytest
 
-from a2a_interop._core.case import probes
 from a2a_interop._errors import HarnessError, UsageError
+from a2a_interop._faults.altered_pair import AlteredPair, checks_on
 from a2a_interop._gateway.listener import open_listener
-from a2a_interop._platforms import platform_variants
-from a2a_interop._platforms.agentcore.pair_proofs import HostedPair
+from a2a_interop._platforms import variants_of
 from a2a_interop._platforms.nginx import checks as proxy
 from a2a_interop._platforms.nginx import model as nginx
 from a2a_interop._platforms.nginx import scenarios as proxied
 from a2a_interop._results import Verdict
+from a2a_interop._selftest.runner import results_of
 
 COMPARED = {scenario.case: scenario for scenario in proxied.COMPARED}
 needs_nginx = pytest.mark.skipif(not shutil.which("nginx"), reason="no nginx on PATH")
@@ -30,8 +30,10 @@ needs_nginx = pytest.mark.skipif(not shutil.which("nginx"), reason="no nginx on 
     ],
 )
 async def test_nginx_agrees_with_our_gateway(variant, case, verdicts):
-    options = HostedPair(probes(COMPARED[case], proxy.proxy_agrees), server_variant=variant)
-    [result] = await options.run()
+    checks = checks_on(COMPARED[case], proxy.proxy_agrees)
+    [result] = await results_of(
+        AlteredPair(checks, server_name="agentcore", server_variant=variant)
+    )
     assert (result.verdict, result.simulated) == (Verdict.PASS, None)
     assert verdicts in result.message
 
@@ -59,4 +61,4 @@ async def test_a_configuration_that_nginx_refuses_is_an_error_with_its_log():
 def test_a_missing_nginx_is_a_usage_error(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(UsageError, match="needs nginx on PATH"):
-        platform_variants("nginx")
+        variants_of("nginx")
