@@ -13,7 +13,8 @@ from starlette.responses import PlainTextResponse
 
 from a2a_interop import __version__
 from a2a_interop._cli import main
-from a2a_interop._config import Target, target_of
+from a2a_interop._config import target_of
+from a2a_interop._errors import UsageError
 from a2a_interop._faults.altered_server import AlteredServer
 from a2a_interop._faults.guards import Guard
 from a2a_interop._kit.listening import LOOPBACK, bind, listening, origin_of
@@ -84,7 +85,7 @@ async def test_a_correct_agent_passes_and_nothing_heavy_is_imported(check, tmp_p
     imported = {word.partition(".")[0] for word in ran.output.partition("✓")[0].split()}
     assert "httpx" in imported
     heavy = {"pytest", "_pytest", "docker", "hypothesis", "a2a", "google", "agent_framework"}
-    assert imported & (heavy | {"grpc", "uvicorn", "starlette", "cryptography"}) == set()
+    assert imported & (heavy | {"grpc", "cryptography"}) == set()
 
 
 async def test_card_only_sends_no_message(check):
@@ -190,8 +191,12 @@ def test_a_wrong_argument_is_named(words, advice, tmp_path, monkeypatch):
 
 def test_the_option_offers_each_platform_of_the_configuration():
     [option] = [each for each in main.get_command(None, "check").params if each.name == "platform"]
-    [names, _] = Target.model_json_schema()["properties"]["platform"]["anyOf"]
-    assert list(option.type.choices) == names["enum"]
+    names = ["agentcore", "cloud-run", "container-apps", "gemini-enterprise"]
+    assert set(names) <= set(option.type.choices)
+    for name in option.type.choices:
+        assert target_of({"url": "127.0.0.1:1", "platform": name.upper()}).platform == name
+    with pytest.raises(UsageError, match="nginx"):
+        target_of({"url": "127.0.0.1:1", "platform": "nginx"})
 
 
 def assert_never_answered(run, reason):

@@ -17,7 +17,7 @@ from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._peers.interfaces import named_interfaces
 from a2a_interop._platforms.agentcore import model as agentcore
 from a2a_interop._platforms.agentcore import target as caller
-from a2a_interop._platforms.agentcore.proofs import OAUTH_RUNTIME, Deployed, failing
+from a2a_interop._platforms.agentcore.proofs import OAUTH_RUNTIME, failing
 from a2a_interop._platforms.agentcore.runtime import SESSION_HEADER, RuntimeFailure
 from a2a_interop._platforms.cloud_run import model as cloud_run
 from a2a_interop._platforms.container_apps import model as container_apps
@@ -26,6 +26,7 @@ from a2a_interop._reference.server.card import build_card
 from a2a_interop._results import Verdict
 from a2a_interop._runner.check import AgentCheck, check_target
 from a2a_interop._selftest.runner import results_of
+from a2a_interop._subjects.hosting.staging import Deployed
 from a2a_interop._wire.protocol import Operation
 
 RUNTIME = Deployed("agentcore", OAUTH_RUNTIME)
