@@ -3,9 +3,9 @@
 import asyncio
 import copy
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from datetime import datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any, Self
 
 from a2a_interop._kit.script import Script
@@ -19,13 +19,19 @@ from a2a_interop._wire.reply import text_of
 
 ANSWER = "I look up reference codes."
 Work = Callable[[Task, str], Awaitable[None] | None]
+Edit = Callable[[Json], object]
+"""Changes a document in place."""
+Before = Callable[[Request], object]
+"""Changes a request's parameters in place, or refuses it."""
 _POLLS_BEFORE_RELEASE = 3
 
 
-def says(*chunks: str | Json, remark: str | None = None) -> Work:
+def says(*chunks: str | Json, remark: str | None = None, progress: Sequence[str] = ()) -> Work:
     """One artifact, in these chunks. `{prompt}` stands for the question."""
 
     def work(task: Task, prompt: str) -> None:
+        for text in progress:
+            task.set_state(State.WORKING, text)
         artifact_id = new_id()
         for number, chunk in enumerate(chunks, start=1):
             part = {"text": chunk.replace("{prompt}", prompt)} if isinstance(chunk, str) else chunk
@@ -37,11 +43,8 @@ def says(*chunks: str | Json, remark: str | None = None) -> Work:
 
 def takes(seconds: float) -> Work:
     async def work(task: Task, prompt: str) -> None:
-        started = datetime.fromisoformat(task.status["timestamp"])
         await asyncio.sleep(seconds)
         says(ANSWER)(task, prompt)
-        # By the selftest's clock, which stands still while the machine is busy.
-        task.status["timestamp"] = f"{started + timedelta(seconds=seconds):%FT%T.%f}"[:-3] + "Z"
 
     return work
 
@@ -61,14 +64,16 @@ def agent_message(text: str, **changes: object) -> Json:
     return {"messageId": new_id(), "role": AGENT, "parts": [{"text": text}], **changes}
 
 
-def refusing(code: ErrorCode, *operations: Operation) -> Callable[[Request], None]:
-    """A `before` hook."""
-
+def refusing_if(is_due: Before, code: ErrorCode, words: str) -> Before:
     def before(request: Request) -> None:
-        if request.operation in operations:
-            raise Refusal(code, "not here")
+        if is_due(request):
+            raise Refusal(code, words)
 
     return before
+
+
+def refusing(code: ErrorCode, *operations: Operation, words: str = "not here") -> Before:
+    return refusing_if(lambda request: request.operation in operations, code, words)
 
 
 @dataclass(frozen=True)
@@ -81,11 +86,10 @@ class Alterations:
     """A task that nobody waits for runs until it has two subscribers or was polled thrice."""
     direct: Callable[[str], Json] | None = None
     """Answers with this message, and makes no task."""
-    before: Callable[[Request], object] | None = None
-    """Edits each request's parameters in place, or refuses it."""
-    after: Mapping[Operation, Callable[[Json], object]] = field(default_factory=dict)
-    """Edits each result or event of an operation in place."""
-    results: Callable[[Json], object] | None = None
+    before: Before | None = None
+    after: Mapping[Operation, Edit] = field(default_factory=dict)
+    """Edits each result or event of an operation."""
+    results: Edit | None = None
     """Likewise, for all operations."""
     events: Callable[[list[Json]], Iterable[Json]] | None = None
     """Rearranges the whole stream of a streamed message."""
@@ -94,9 +98,8 @@ class Alterations:
 
     @classmethod
     def taken_from(cls, options: dict[str, Any]) -> Self:
-        return cls(
-            **{each.name: options.pop(each.name) for each in fields(cls) if each.name in options}
-        )
+        names = options.keys() & {each.name for each in fields(cls)}
+        return cls(**{name: options.pop(name) for name in names})
 
     def agent(self, card: Json, script: Script) -> "AlteredAgent":
         return (self.base or AlteredAgent)(card, script, self)
@@ -132,6 +135,11 @@ class AlteredAgent(FullAgent):
                 self._alterations.events([copy.deepcopy(each) async for each in events])
             )
         async for event in events:
+            if request.operation is Operation.STREAM:
+                # By the wall clock, a stall of this process would look like slow, buffered work.
+                now = datetime.fromtimestamp(asyncio.get_running_loop().time(), UTC)
+                event = copy.deepcopy(event)
+                setting("timestamp", f"{now:%FT%T.%f}Z")(event)
             yield self._edited(request, event)
 
     def _preempt(self, request: Request) -> Json | None:
@@ -153,16 +161,14 @@ class AlteredAgent(FullAgent):
 
     def _edited(self, request: Request, result: Json) -> Json:
         result = copy.deepcopy(result)
-        for edit in filter(
-            None, (self._alterations.results, self._alterations.after.get(request.operation))
-        ):
+        edits = self._alterations.results, self._alterations.after.get(request.operation)
+        for edit in filter(None, edits):
             edit(result)
         return result
 
     def _start(self, request: Request) -> Task:
         task = super()._start(request)
-        configuration = as_object(request.params.get("configuration"))
-        if self._alterations.holds and configuration.get("returnImmediately"):
+        if self._alterations.holds and returns_immediately(request):
             self._releases[task.id] = asyncio.Event()
         return task
 
@@ -195,24 +201,30 @@ def objects_in(value: object) -> list[Json]:
     return [each for item in value for each in objects_in(item)] if isinstance(value, list) else []
 
 
-def wherever(key: str, edit: Callable[[Json], object]) -> Callable[[Json], object]:
+def wherever(key: str, edit: Edit) -> Edit:
     """Applies `edit` to each object that has `key`, at any depth."""
     return lambda result: [edit(each) for each in objects_in(result) if key in each]
 
 
-def without(key: str) -> Callable[[Json], object]:
+def without(key: str) -> Edit:
     return wherever(key, lambda holder: holder.pop(key))
 
 
-def setting(key: str, value: object) -> Callable[[Json], object]:
+def setting(key: str, value: object) -> Edit:
     return wherever(key, lambda holder: holder.update({key: value}))
 
 
-def ignoring(key: str) -> Callable[[Request], object]:
-    """A `before` hook."""
+def ignoring(key: str) -> Before:
     return lambda request: without(key)(request.params)
 
 
-def in_messages(edit: Callable[[Json], object]) -> Callable[[Request], object]:
-    """A `before` hook that edits each message in place."""
-    return lambda request: edit(as_object(request.params.get("message")))
+def message_of(request: Request) -> Json:
+    return as_object(request.params.get("message"))
+
+
+def returns_immediately(request: Request) -> bool:
+    return bool(as_object(request.params.get("configuration")).get("returnImmediately"))
+
+
+def in_messages(edit: Edit) -> Before:
+    return lambda request: edit(message_of(request))

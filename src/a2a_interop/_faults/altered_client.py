@@ -3,12 +3,16 @@
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from typing import Any
 
 import httpx
 
 from a2a_interop._kit.driving import Call, Connect, Json, Seen, Send
-from a2a_interop._reference.caller import connect
+from a2a_interop._reference.caller import CallFailed, connect
 from a2a_interop._wire.reply import Reply
+
+Conduct = Callable[[Call, Send, Json, Seen], Awaitable[None]]
+"""What a client does with one message, given the reference client's way to send it."""
 
 
 def miscalling(edit: Callable[[Call], Call]) -> Connect:
@@ -16,7 +20,7 @@ def miscalling(edit: Callable[[Call], Call]) -> Connect:
     return lambda call: connect(edit(call))
 
 
-def around(wrap: Callable[[Call, Send, Json, Seen], Awaitable[None]]) -> Connect:
+def around(wrap: Conduct) -> Connect:
     """A client that does `wrap` in place of sending a message."""
 
     @asynccontextmanager
@@ -51,18 +55,36 @@ async def vague_errors(asked: Call) -> AsyncIterator[Send]:
     raise RuntimeError("something went wrong")
 
 
-def editing_requests(edit: Callable[[httpx.Request], object]) -> Connect:
-    @dataclass(frozen=True)
-    class Edited(Call):
-        def http_client(self) -> httpx.AsyncClient:
-            async def hook(request: httpx.Request) -> None:
-                edit(request)
+def with_hook(event: str, hook: Callable[[Any], Awaitable[None]]) -> Connect:
+    """A client whose lowest layer has this httpx event hook."""
 
+    @dataclass(frozen=True)
+    class Hooked(Call):
+        def http_client(self) -> httpx.AsyncClient:
             http = super().http_client()
-            http.event_hooks["request"].append(hook)
+            http.event_hooks[event].append(hook)
             return http
 
-    return miscalling(lambda asked: Edited(**vars(asked)))
+    return miscalling(lambda call: Hooked(**vars(call)))
+
+
+def editing_requests(edit: Callable[[httpx.Request], object]) -> Connect:
+    async def hook(request: httpx.Request) -> None:
+        edit(request)
+
+    return with_hook("request", hook)
+
+
+def on_failure(react: Conduct) -> Connect:
+    """A client that does `react` in place of raising what a send raised."""
+
+    async def guarded(call: Call, send: Send, message: Json, seen: Seen) -> None:
+        try:
+            await send(message, seen)
+        except CallFailed:
+            await react(call, send, message, seen)
+
+    return around(guarded)
 
 
 def dropping(header: str, method: str) -> Connect:

@@ -16,10 +16,10 @@ from typing import Any
 
 import httpx
 from starlette.requests import Request as HttpRequest
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from a2a_interop._faults.altered_agent import Alterations, says
+from a2a_interop._faults.altered_agent import Alterations, Edit, says
 from a2a_interop._faults.proof import Proof
 from a2a_interop._gateway.ingress import with_body
 from a2a_interop._gateway.listener import Ingress, replaying
@@ -27,6 +27,7 @@ from a2a_interop._kit.listening import LOOPBACK, bind, listening, origin_of
 from a2a_interop._kit.script import Script
 from a2a_interop._reference.server.app import ReferenceApp
 from a2a_interop._reference.server.card import build_card
+from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import LEGACY, Binding, Dialect
 
@@ -53,17 +54,19 @@ JSONRPC = Dialect(Binding.JSONRPC)
 REST = Dialect(Binding.REST)
 GRPC = Dialect(Binding.GRPC)
 JSONRPC_0_3 = Dialect(Binding.JSONRPC, LEGACY)
+EVERY_DIALECT = [JSONRPC, REST, GRPC, *(Dialect(binding, LEGACY) for binding in Binding)]
 PUSH = {"pushNotifications": True}
+NOT_FOUND = PlainTextResponse("Not Found", 404)
 
 
 @dataclass(frozen=True)
 class AlteredServer:
     dialects: Sequence[Dialect] = (JSONRPC,)
     capabilities: Mapping[str, bool] = field(default_factory=dict)
-    card: Callable[[Json], object] | None = None
+    card: Edit | None = None
     """Edits the card in place, before the agent is built on it."""
     alterations: Alterations = field(default_factory=Alterations)
-    app: Callable[[ASGIApp], ASGIApp] | None = None
+    app: Ingress | None = None
     """Wraps the HTTP bindings; see `rewriting`."""
     target: Mapping[str, Any] = field(default_factory=dict)
     """Keys of a2a-interop.toml. `url` may hold `{origin}`."""
@@ -117,7 +120,7 @@ class Buffered:
     def is_card(self) -> bool:
         return self.request.url.path.startswith("/.well-known/")
 
-    def edit_documents(self, edit: Callable[[Json], object]) -> None:
+    def edit_documents(self, edit: Edit) -> None:
         """Edit in place the JSON body, or each event of a stream."""
 
         def edited(text: bytes) -> bytes:
@@ -131,7 +134,7 @@ class Buffered:
             self.body = edited(self.body)
 
 
-def rewriting(edit: Callable[[Buffered], object]) -> Callable[[ASGIApp], ASGIApp]:
+def rewriting(edit: Callable[[Buffered], object]) -> Ingress:
     """An `app` hook that lets `edit` change each response in place. It buffers streams."""
 
     def wrap(inner: ASGIApp) -> ASGIApp:
@@ -153,6 +156,24 @@ def rewriting(edit: Callable[[Buffered], object]) -> Callable[[ASGIApp], ASGIApp
         return app
 
     return wrap
+
+
+def editing_card(edit: Edit) -> Ingress:
+    """The card that callers get differs from the one that the server goes by."""
+    return rewriting(lambda buffered: buffered.edit_documents(edit) if buffered.is_card else None)
+
+
+def editing_replies(edit: Edit) -> Ingress:
+    """Edits each body and each event but the card, as its binding spells it."""
+    return rewriting(lambda buffered: None if buffered.is_card else buffered.edit_documents(edit))
+
+
+def editing_streams(edit: Callable[[bytes], bytes]) -> Ingress:
+    def edit_body(buffered: Buffered) -> None:
+        if buffered.headers["content-type"].startswith(EVENT_STREAM):
+            buffered.body = edit(buffered.body)
+
+    return rewriting(edit_body)
 
 
 def routed(routes: Mapping[str, str | ASGIApp]) -> Ingress:

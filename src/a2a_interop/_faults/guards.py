@@ -9,11 +9,11 @@ from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp
 
 from a2a_interop._faults.altered_server import FiledSecret, agent_proof
 from a2a_interop._faults.proof import Proof
-from a2a_interop._gateway.listener import replaying
+from a2a_interop._gateway.ingress import with_body
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import recognise
@@ -55,15 +55,13 @@ class Guard:
     public: Sequence[str] = ("/.well-known/",)
 
     def __call__(self, inner: ASGIApp) -> ASGIApp:
-        async def app(scope: Scope, receive: Receive, send: Send) -> None:
-            request = Request(scope, receive)
-            incoming = Incoming(request, await request.body())
-            is_public = scope["path"].startswith(tuple(self.public))
-            caller = "" if is_public else self.identify(incoming)
-            answer = self.refuse(incoming) if caller is None else inner
-            await answer({**scope, "user": caller}, replaying(incoming.body, receive), send)
+        def admit(request: Request, body: bytes) -> Response | None:
+            incoming = Incoming(request, body)
+            is_public = request.scope["path"].startswith(tuple(self.public))
+            request.scope["user"] = caller = "" if is_public else self.identify(incoming)
+            return self.refuse(incoming) if caller is None else None
 
-        return app
+        return with_body(admit)(inner)
 
 
 def refusing_with(response: Response) -> Guard:

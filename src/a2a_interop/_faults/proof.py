@@ -58,9 +58,13 @@ class Proof:
 
 
 def pair_proof(
-    name: str, checks: Sequence[Check[Any]], fails: Mapping[str, str] = {}, **options: Any
+    name: str, checks: Sequence[Check[Any]], fails: Mapping[str, str] | str = {}, **options: Any
 ) -> Proof:
-    """`options` are fields of `Alterations` or `AlteredPair`. Without `fails`, it is legal."""
-    return Proof(
-        name, AlteredPair(checks, alterations=Alterations.taken_from(options), **options), fails
-    )
+    """Words alone as `fails` are for each of `checks`. Without `fails`, it is legal.
+
+    `options` are fields of `Alterations` or `AlteredPair`.
+    """
+    if isinstance(fails, str):
+        fails = {check.id: fails for check in checks}
+    alterations = Alterations.taken_from(options)
+    return Proof(name, AlteredPair(checks, alterations=alterations, **options), fails)

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,6 +12,7 @@ from a2a_interop._faults.altered_agent import (
     agent_message,
     asks_first,
     ends_in,
+    message_of,
     refusing,
     says,
     takes,
@@ -21,6 +21,7 @@ from a2a_interop._faults.altered_agent import (
 )
 from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.altered_server import (
+    EVERY_DIALECT,
     GRPC,
     JSONRPC,
     JSONRPC_0_3,
@@ -28,9 +29,11 @@ from a2a_interop._faults.altered_server import (
     REST,
     Buffered,
     agent_proof,
+    editing_streams,
     rewriting,
 )
 from a2a_interop._faults.proof import Proof, pair_proof
+from a2a_interop._gateway.listener import Ingress
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._reference.server.tasks import Task, new_id
@@ -42,20 +45,16 @@ from a2a_interop._subjects.streams.subscription_checks import resubscribe
 from a2a_interop._subjects.tasks.running_task_checks import cancel_stops_work, polling
 from a2a_interop._subjects.tasks.running_task_scenarios import CANCELED, POLLED
 from a2a_interop._wire.exchange import EVENT_STREAM
-from a2a_interop._wire.lenient import Json, as_object
+from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import (
     EXTENSIONS_HEADER,
-    LEGACY,
     TERMINAL_STATES,
-    Binding,
-    Dialect,
     ErrorCode,
     Operation,
     State,
 )
 
 _BOTH_VERSIONS = [JSONRPC, JSONRPC_0_3]
-_EVERY_DIALECT = [JSONRPC, REST, GRPC, *(Dialect(binding, LEGACY) for binding in Binding)]
 
 
 def _legal(name: str, **options: Any) -> Proof:
@@ -64,12 +63,6 @@ def _legal(name: str, **options: Any) -> Proof:
 
 def _never_the_same(task: Task, prompt: str) -> None:
     says(f"Ticket {new_id()} ", "is open.")(task, prompt)
-
-
-def _narrates_and_keeps_a_copy(task: Task, prompt: str) -> None:
-    for remark in ("Thinking.", "Thinking.", ANSWER):
-        task.set_state(State.WORKING, remark)
-    says(ANSWER, remark="Done.")(task, prompt)
 
 
 def _replaced_by_the_whole(events: list[Json]) -> list[Json]:
@@ -112,17 +105,13 @@ def _stamped_as_written(status: Json) -> None:
     status["timestamp"] = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%f}000Z"
 
 
-def _reframed(ending: bytes) -> Callable[[Buffered], None]:
+def _reframed(ending: bytes) -> Ingress:
     def frame(event: re.Match[bytes]) -> bytes:
         lines = json.dumps(json.loads(event[1]), indent=1, ensure_ascii=False).encode().split(b"\n")
         fields = [b": keep-alive", b"", b"event: message", b"id: 7", b"retry: 100"]
         return ending.join([*fields, *(b"data:" + line for line in lines), b"", b""])
 
-    def edit(buffered: Buffered) -> None:
-        if buffered.headers["content-type"].startswith(EVENT_STREAM):
-            buffered.body = b"\xef\xbb\xbf" + re.sub(rb"data: (.*)\n\n", frame, buffered.body)
-
-    return edit
+    return editing_streams(lambda body: b"\xef\xbb\xbf" + re.sub(rb"data: (.*)\n\n", frame, body))
 
 
 def _errors_as_events(buffered: Buffered) -> None:
@@ -145,9 +134,8 @@ def _statuses_of_1_0_0(buffered: Buffered) -> None:
 
 
 def _demands_its_extension(buffered: Buffered) -> None:
-    if not buffered.is_card and EXTENSION not in buffered.request.headers.get(
-        EXTENSIONS_HEADER, ""
-    ):
+    asked_for = buffered.request.headers.get(EXTENSIONS_HEADER, "")
+    if not buffered.is_card and EXTENSION not in asked_for:
         error = {"code": ErrorCode.EXTENSION_SUPPORT_REQUIRED, "message": "ask for the extension"}
         request_id = json.loads(buffered.body)["id"]
         buffered.body = json.dumps({"jsonrpc": "2.0", "id": request_id, "error": error}).encode()
@@ -164,14 +152,14 @@ class _PurgesEndedTasks(AlteredAgent):
 class _OnlyItsOwnContexts(AlteredAgent):
     def _start(self, request: Request) -> Task:
         known = [None, *(task.context_id for task in self._tasks.values())]
-        if as_object(request.params.get("message")).get("contextId") not in known:
+        if message_of(request).get("contextId") not in known:
             raise Refusal(ErrorCode.INVALID_PARAMS, "no such context")
         return super()._start(request)
 
 
 class _ContextFindsTheWaitingTask(AlteredAgent):
     def _start(self, request: Request) -> Task:
-        message = as_object(request.params.get("message"))
+        message = message_of(request)
         for task in self._tasks.values():
             if (task.context_id, task.state) == (message.get("contextId"), State.INPUT_REQUIRED):
                 message.setdefault("taskId", task.id)
@@ -188,8 +176,8 @@ def _on_running_tasks(bindings: int) -> list[Check[Any]]:
 
 
 _ANSWERS = [
-    _legal("every dialect", holds=True, capabilities=PUSH, dialects=_EVERY_DIALECT),
-    _legal("bare messages", direct=lambda prompt: agent_message(ANSWER), dialects=_EVERY_DIALECT),
+    _legal("every dialect", holds=True, capabilities=PUSH, dialects=EVERY_DIALECT),
+    _legal("bare messages", direct=lambda prompt: agent_message(ANSWER), dialects=EVERY_DIALECT),
     _legal("a pure echo", direct=agent_message, capabilities={"streaming": False}),
     _legal("quotes the question twice", work=says("{prompt}", "{prompt}", " is what you asked.")),
     _legal("never the same answer", work=_never_the_same),
@@ -201,7 +189,10 @@ _ANSWERS = [
         "one text in two formats",
         work=says(*({"text": ANSWER, "mediaType": f"text/{each}"} for each in ("plain", "html"))),
     ),
-    _legal("narrates, and keeps a copy", work=_narrates_and_keeps_a_copy),
+    _legal(
+        "narrates, and keeps a copy",
+        work=says(ANSWER, remark="Done.", progress=["Thinking.", "Thinking.", ANSWER]),
+    ),
     _legal("explains an error", work=says("429 RESOURCE_EXHAUSTED means that a quota ran out.")),
     _legal("many scripts", work=says("NÃO, «São João» — naïve Ångström, Привет, 東京 🌍?")),
     _legal(
@@ -232,11 +223,7 @@ _TASKS = [
         before=refusing(ErrorCode.EXTENDED_AGENT_CARD_NOT_CONFIGURED, Operation.EXTENDED_CARD),
     ),
     _legal("demands an extension", card=requires_extension, app=rewriting(_demands_its_extension)),
-    pair_proof(
-        "a pair that follows its tasks over each binding",
-        _on_running_tasks(3),
-        grpc=True,
-    ),
+    pair_proof("a pair that follows its tasks over each binding", _on_running_tasks(3), grpc=True),
     pair_proof(
         "a pair that follows its tasks in 0.3", _on_running_tasks(1), server_variant="legacy-card"
     ),
@@ -253,8 +240,8 @@ _WIRE = [
         holds=True,
         after={Operation.SUBSCRIBE: wherever("state", _stamped_as_written)},
     ),
-    _legal("events with CRLF", app=rewriting(_reframed(b"\r\n")), dialects=[JSONRPC, REST]),
-    _legal("events with CR", app=rewriting(_reframed(b"\r"))),
+    _legal("events with CRLF", app=_reframed(b"\r\n"), dialects=[JSONRPC, REST]),
+    _legal("events with CR", app=_reframed(b"\r")),
     _legal("errors as events", app=rewriting(_errors_as_events), dialects=_BOTH_VERSIONS),
     _legal("errors with an HTTP status", app=rewriting(_errors_with_a_status)),
     _legal("statuses of 1.0.0", app=rewriting(_statuses_of_1_0_0), dialects=[REST]),

@@ -50,13 +50,16 @@ def _instance_a_session(instance: Callable[[], ASGIApp], most: int = 100) -> ASG
     return app
 
 
-def _container(report: Callable[[], Json] | None, url: str | None = None) -> AlteredServer:
-    def ping(scope: Scope) -> Response | None:
-        return JSONResponse(report()) if report and scope["path"] == PING_PATH else None
+def answering_pings(report: Callable[[], Json]) -> Ingress:
+    return before_request(
+        lambda scope: JSONResponse(report()) if scope.get("path") == PING_PATH else None
+    )
 
+
+def _container(report: Callable[[], Json] | None, url: str | None = None) -> AlteredServer:
     return AlteredServer(
         card=lambda card: url and card["supportedInterfaces"][0].update(url=url),
-        app=before_request(ping),
+        app=answering_pings(report) if report else None,
         target={"platform": "agentcore", "card_only": True},
     )
 

@@ -1,14 +1,12 @@
 """Cards that Gemini Enterprise can read, and cards that it cannot."""
 
-from collections.abc import Callable
-
+from a2a_interop._faults.altered_agent import Edit
 from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, AlteredServer
 from a2a_interop._subjects.hosting.staging import platform_proof
-from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import Dialect
 
 
-def _for_gemini(*dialects: Dialect, card: Callable[[Json], object] | None = None) -> AlteredServer:
+def _for_gemini(*dialects: Dialect, card: Edit | None = None) -> AlteredServer:
     return AlteredServer(
         dialects, card=card, target={"platform": "gemini-enterprise", "card_only": True}
     )

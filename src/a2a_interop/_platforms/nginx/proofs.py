@@ -22,21 +22,19 @@ def _failing_behind_a_proxy(scope: Scope) -> Response | None:
 
 PROOFS = [
     profile_proof(
-        "a proxy that does as our gateway does",
-        "cloud-run",
-        [proxy_agrees, stream_flows],
+        "a proxy that does as our gateway does", "cloud-run", [proxy_agrees, stream_flows]
     ),
     profile_proof(
         "a proxy that buffers",
         "cloud-run",
         checks_on(_BUFFERED, stream_flows),
-        {"platform/stream-flows": "until the stream ended"},
+        "until the stream ended",
     ),
     profile_proof(
         "a proxy behind which the server differs",
         "cloud-run",
         [proxy_agrees],
-        {"platform/proxy-agrees": "gave pass through our gateway, and fail through nginx"},
+        "gave pass through our gateway, and fail through nginx",
         app=before_request(_failing_behind_a_proxy),
     ),
 ]

@@ -1,13 +1,12 @@
 """Pairs that carry an answer in another place, or change it on the way."""
 
 import re
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from a2a_interop._faults.altered_client import misreading
+from a2a_interop._faults.altered_agent import Edit
+from a2a_interop._faults.altered_client import around, misreading
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import Buffered, rewriting
+from a2a_interop._faults.altered_server import editing_replies
 from a2a_interop._faults.proof import pair_proof
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._kit.driving import Call, Seen, Send
@@ -26,22 +25,14 @@ from a2a_interop._wire.reply import Reply, parts_of, text_of
 _FIXED = checks_on(FIXED[0], carrier_map, in_artifact, fixed_text)
 
 
-@asynccontextmanager
-async def _polling(asked: Call) -> AsyncIterator[Send]:
-    async def send(message: Json, seen: Seen) -> None:
-        await operations.start(replace(asked, messages=[message]), seen)
-        while not (reply := Reply.of(each["event"] for each in seen.fields["events"])).is_settled:
-            await operations.get(replace(asked, task_id=reply.task_id), seen)
-
-    yield send
+async def _polls(call: Call, send: Send, message: Json, seen: Seen) -> None:
+    await operations.start(replace(call, messages=[message]), seen)
+    while not (reply := Reply.of(each["event"] for each in seen.fields["events"])).is_settled:
+        await operations.get(replace(call, task_id=reply.task_id), seen)
 
 
-def _editing_tasks(edit: Callable[[Json], object]) -> Ingress:
-    def edit_response(buffered: Buffered) -> None:
-        if not buffered.is_card:
-            buffered.edit_documents(lambda document: edit(document["result"]["task"]))
-
-    return rewriting(edit_response)
+def _editing_tasks(edit: Edit) -> Ingress:
+    return editing_replies(lambda document: edit(document["result"]["task"]))
 
 
 def _copy_to_history(task: Json) -> None:
@@ -64,7 +55,7 @@ PROOFS = [
     pair_proof(
         "a server that mirrors its answer in history", _FIXED, app=_editing_tasks(_copy_to_history)
     ),
-    pair_proof("a client that polls for its answer", _FIXED, client=_polling),
+    pair_proof("a client that polls for its answer", _FIXED, client=around(_polls)),
     pair_proof(
         "a server that changes white space",
         _FIXED,
@@ -80,7 +71,7 @@ PROOFS = [
     pair_proof(
         "a client that takes progress for the answer",
         checks_on(WITH_TOOL[1], narration),
-        {"carrier/narration": "narration entered the answer"},
+        "narration entered the answer",
         client=misreading(lambda reply: text_of(parts_of(reply.progress[0])) + reply.answer),
     ),
 ]

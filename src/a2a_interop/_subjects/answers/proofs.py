@@ -31,11 +31,6 @@ _OVERWRITTEN = "carrier/not-overwritten"
 _TWICE = {_DOUBLED: "more than once"}
 
 
-def _in_history(task: Task, prompt: str) -> None:
-    task.set_state(State.WORKING, ANSWER)
-    task.set_state(State.COMPLETED)
-
-
 def _in_artifacts(*artifacts: list[str]) -> Work:
     def work(task: Task, prompt: str) -> None:
         for texts in artifacts:
@@ -127,7 +122,9 @@ _MISSING = [
     agent_proof(
         "answer: none on a second turn", {_EMPTY: "follow-up"}, work=_on_second_turn(says())
     ),
-    agent_proof("answer: in history", {"carrier/not-in-history": "history"}, work=_in_history),
+    agent_proof(
+        "answer: in history", {"carrier/not-in-history": "history"}, work=says(progress=[ANSWER])
+    ),
     agent_proof("answer: in status", {"carrier/not-in-status": "only"}, work=says(remark=ANSWER)),
 ]
 _REPEATED = [

@@ -54,20 +54,18 @@ PROOFS = [
         client=vague_errors,
     ),
     pair_proof(
-        "an ingress that does not enforce",
-        checks_on(NOT_ENFORCED, *_CONTROLS),
-        {control.id: "got HTTP 200" for control in _CONTROLS},
+        "an ingress that does not enforce", checks_on(NOT_ENFORCED, *_CONTROLS), "got HTTP 200"
     ),
     pair_proof(
         "a server that crashes for strangers, which is no denial",
         checks_on(NOT_ENFORCED, anonymous_card, wrong_card),
-        dict.fromkeys(("auth/anonymous-card", "auth/wrong-card"), "got HTTP 500"),
+        "got HTTP 500",
         app=before_request(_crash_for_strangers),
     ),
     pair_proof(
         "a second lock behind the open ingress",
         [open_ingress_detected],
-        {"auth/open-ingress-detected": "and it passed"},
+        "and it passed",
         app=before_request(
             lambda scope: _refuse_strangers(scope) if scope["method"] == "POST" else None
         ),

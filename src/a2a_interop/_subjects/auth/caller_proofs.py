@@ -1,6 +1,5 @@
 """Agents that verify a credential carelessly, or mix up their callers."""
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -37,13 +36,11 @@ from a2a_interop._wire.protocol import Operation
 
 NEAR_MISS, ISOLATION = "auth/near-miss-refused", "auth/task-isolation"
 _KEY = OctKey.generate_key(256)
-_FAR_FUTURE = 4_000_000_000
+_VALID = {"aud": "agent", "exp": 4_000_000_000}
 
 
 def _signed(**claims: Any) -> FiledSecret:
-    return FiledSecret(
-        jwt.encode({"alg": "HS256"}, {"aud": "agent", "exp": _FAR_FUTURE} | claims, _KEY)
-    )
+    return FiledSecret(jwt.encode({"alg": "HS256"}, _VALID | claims, _KEY))
 
 
 WITH_JWTS = {
@@ -72,8 +69,7 @@ def _verified(token: str) -> Json:
 def jwt_guard(read: Callable[[str], Json] = _verified, **overlooked: Any) -> Guard:
     def identify(incoming: Incoming) -> str | None:
         claims = read(incoming.token)
-        claims |= overlooked if claims else {}
-        return ALICE if claims.get("aud") == "agent" and claims["exp"] > time.time() else None
+        return ALICE if claims and claims | overlooked == _VALID else None
 
     return Guard(identify)
 
@@ -109,7 +105,7 @@ PROOFS = [
     guarded_proof(
         "a token's expiry is not read",
         {NEAR_MISS: '"expired"'},
-        app=jwt_guard(exp=_FAR_FUTURE),
+        app=jwt_guard(exp=_VALID["exp"]),
         target=WITH_JWTS,
     ),
     guarded_proof(

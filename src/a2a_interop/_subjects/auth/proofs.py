@@ -15,9 +15,12 @@ from a2a_interop._faults.altered_server import (
     GRPC,
     JSONRPC,
     JSONRPC_0_3,
+    NOT_FOUND,
+    PUSH,
     REST,
     Buffered,
     FiledSecret,
+    editing_card,
     rewriting,
 )
 from a2a_interop._faults.guards import (
@@ -37,7 +40,7 @@ from a2a_interop._wire.protocol import Operation, State
 
 ANONYMOUS, WRONG = "auth/anonymous-refused", "auth/wrong-credential-refused"
 EXTENDED = {"extendedAgentCard": True}
-EVERYTHING = EXTENDED | {"pushNotifications": True}
+EVERYTHING = EXTENDED | PUSH
 PRIVATE = AS_ALICE | {"expect_private_card": True}
 KEY_IN_QUERY = {"apiKeySecurityScheme": {"location": "query", "name": "k"}}
 
@@ -59,18 +62,10 @@ def schemes_only(card: Json) -> None:
     card["securitySchemes"] = {"main": BEARER}
 
 
-def hide_0_3(buffered: Buffered) -> None:
-    def edit(card: Json) -> None:
-        del card["supportedInterfaces"][1:]
-        for key in ("url", "preferredTransport", "protocolVersion"):
-            del card[key]
-
-    if buffered.is_card:
-        buffered.edit_documents(edit)
-
-
-def all_but_the_extended_card(incoming: Incoming) -> bool:
-    return incoming.operation is not Operation.EXTENDED_CARD
+def hide_0_3(card: Json) -> None:
+    del card["supportedInterfaces"][1:]
+    for key in ("url", "preferredTransport", "protocolVersion"):
+        del card[key]
 
 
 def refuse_too_late(buffered: Buffered) -> None:
@@ -88,7 +83,7 @@ FAULTY = [
         "a guard that does not know the method names of 0.3",
         {ANONYMOUS: "GetTask in A2A 0.3"},
         dialects=[JSONRPC, JSONRPC_0_3],
-        app=lambda inner: open_when(lambda v: b'"tasks/' in v.body)(rewriting(hide_0_3)(inner)),
+        app=lambda inner: open_when(lambda v: b'"tasks/' in v.body)(editing_card(hide_0_3)(inner)),
     ),
     *(
         guarded_proof(
@@ -208,7 +203,7 @@ LEGAL = [
         "a scheme for the extended card alone",
         card=schemes_only,
         capabilities=EXTENDED,
-        app=open_when(all_but_the_extended_card),
+        app=open_when(lambda incoming: incoming.operation is not Operation.EXTENDED_CARD),
     ),
     guarded_proof(
         "an API key in the query, refused with no challenge",
@@ -227,7 +222,7 @@ LEGAL = [
         guarded_proof(f"a denial by {name}", dialects=[JSONRPC, REST], app=refusing_with(response))
         for name, response in {
             "a bare 403": Response(status_code=403),
-            "a 404 for everything": PlainTextResponse("Not Found", 404),
+            "a 404 for everything": NOT_FOUND,
             "a 403 that holds a refused task": JSONResponse(
                 {"task": {"id": "t", "status": {"state": State.AUTH_REQUIRED}}}, 403
             ),

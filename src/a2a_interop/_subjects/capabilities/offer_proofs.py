@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_client import miscalling
 from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.altered_server import Buffered, rewriting
@@ -10,7 +9,6 @@ from a2a_interop._faults.proof import pair_proof
 from a2a_interop._gateway.ingress import strip_header
 from a2a_interop._kit.driving import operation_handler
 from a2a_interop._reference import operations
-from a2a_interop._reference.server.agent import Request
 from a2a_interop._subjects.capabilities.checks import binding, bindings_agree, extended, extension
 from a2a_interop._subjects.capabilities.scenarios import (
     BOUND,
@@ -18,16 +16,10 @@ from a2a_interop._subjects.capabilities.scenarios import (
     EXTENDED_CARD,
     WITH_EXTENSION,
 )
-from a2a_interop._wire.lenient import Json
-from a2a_interop._wire.protocol import EXTENSIONS_HEADER, Binding
+from a2a_interop._wire.protocol import EXTENSIONS_HEADER, Binding, Operation
 
 _REST = checks_on(BOUND[0], binding)
 _EXTENDED = checks_on(EXTENDED_CARD[0], extended)
-
-
-class _WithOneCard(AlteredAgent):
-    def _extended_card(self, request: Request) -> Json:
-        return self.card
 
 
 def _without_rest_routes(buffered: Buffered) -> None:
@@ -43,12 +35,7 @@ def _without_names_over_rest(buffered: Buffered) -> None:
 PROOFS = [
     pair_proof(
         "a pair that uses all that the card offers",
-        [
-            binding,
-            bindings_agree,
-            extended,
-            extension,
-        ],
+        [binding, bindings_agree, extended, extension],
         grpc=True,
     ),
     pair_proof(
@@ -60,31 +47,31 @@ PROOFS = [
     pair_proof(
         "a server that lists HTTP+JSON and has no such routes",
         _REST,
-        {"call/binding": "HTTP 404"},
+        "HTTP 404",
         app=rewriting(_without_rest_routes),
     ),
     pair_proof(
         "a client that always uses JSON-RPC",
         _REST,
-        {"call/binding": "the client used JSONRPC"},
+        "the client used JSONRPC",
         client=miscalling(lambda asked: replace(asked, binding=Binding.JSONRPC)),
     ),
     pair_proof(
         "a server that loses a file's name over HTTP+JSON",
         checks_on(COMPARED[0], bindings_agree),
-        {"call/bindings-agree": "expected the same files"},
+        "expected the same files",
         app=rewriting(_without_names_over_rest),
     ),
     pair_proof(
         "a server whose extended card is its public one",
         _EXTENDED,
-        {"card/extended": "without its extra skill"},
-        base=_WithOneCard,
+        "without its extra skill",
+        after={Operation.EXTENDED_CARD: lambda card: card["skills"].pop()},
     ),
     pair_proof(
         "a client that asks for the extended card with no credential",
         _EXTENDED,
-        {"card/extended": "HTTP 401"},
+        "HTTP 401",
         handlers={
             "extended_card": operation_handler(
                 lambda asked, seen: operations.extended_card(replace(asked, headers={}), seen)
@@ -94,7 +81,7 @@ PROOFS = [
     pair_proof(
         "a server that does not read A2A-Extensions",
         checks_on(WITH_EXTENSION[0], extension),
-        {"rpc/extension": "came with []"},
+        "came with []",
         app=strip_header(EXTENSIONS_HEADER),
     ),
 ]

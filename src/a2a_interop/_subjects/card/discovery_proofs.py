@@ -1,20 +1,12 @@
 """Cards that cannot be found or are not the expected one, and some that only seem so."""
 
-from starlette.responses import (
-    HTMLResponse,
-    JSONResponse,
-    PlainTextResponse,
-    RedirectResponse,
-    Response,
-)
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
-from a2a_interop._faults.altered_server import agent_proof, routed
+from a2a_interop._faults.altered_server import NOT_FOUND, agent_proof, routed
 from a2a_interop._faults.proof import Proof
 from a2a_interop._kit import script
 from a2a_interop._peers.discovery import OLD_CARD_PATH
 from a2a_interop._wire.protocol import CARD_PATH
-
-_NOT_FOUND = PlainTextResponse("Not Found", 404)
 
 
 def _no_card(name: str, reason: str, response: Response) -> Proof:
@@ -23,7 +15,7 @@ def _no_card(name: str, reason: str, response: Response) -> Proof:
 
 
 PROOFS = [
-    _no_card("nothing", "HTTP 404", _NOT_FOUND),
+    _no_card("nothing", "HTTP 404", NOT_FOUND),
     _no_card("a login page", "a login page", HTMLResponse("<html>Sign in</html>")),
     _no_card("a web page", "an HTML page", HTMLResponse("<html>Welcome</html>")),
     _no_card("a list", "no agent card", JSONResponse([])),
@@ -32,7 +24,7 @@ PROOFS = [
     agent_proof(
         "a card only where 0.2 had it",
         {"card/well-known-path": OLD_CARD_PATH},
-        app=routed({CARD_PATH: _NOT_FOUND, OLD_CARD_PATH: CARD_PATH}),
+        app=routed({CARD_PATH: NOT_FOUND, OLD_CARD_PATH: CARD_PATH}),
     ),
     agent_proof(
         "a stale deployment",

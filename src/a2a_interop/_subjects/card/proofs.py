@@ -6,7 +6,9 @@ from typing import Any
 
 from a2a_interop._credentials.access import open_access
 from a2a_interop._credentials.settings import AccessSettings
+from a2a_interop._faults.altered_agent import Edit
 from a2a_interop._faults.altered_server import (
+    EVERY_DIALECT,
     GRPC,
     JSONRPC,
     JSONRPC_0_3,
@@ -16,6 +18,7 @@ from a2a_interop._faults.altered_server import (
     agent_proof,
     rewriting,
 )
+from a2a_interop._faults.guards import BEARER
 from a2a_interop._faults.proof import Proof, Staged
 from a2a_interop._peers.discovery import discover
 from a2a_interop._peers.platform import Platform
@@ -24,9 +27,6 @@ from a2a_interop._subjects.card.scenarios import ServedCard, served_card
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import LEGACY, Binding, Dialect
 
-Edit = Callable[[Json], object]
-_REST_0_3, _GRPC_0_3 = Dialect(Binding.REST, LEGACY), Dialect(Binding.GRPC, LEGACY)
-_BEARER = {"httpAuthSecurityScheme": {"scheme": "Bearer"}}
 _PUBLIC = "https://agent.example.com"
 
 
@@ -128,9 +128,7 @@ _CONTENT = [
     _card(
         "an undefined scheme",
         {"card/security-schemes": '"oauth"'},
-        _with(
-            securitySchemes={"token": _BEARER}, securityRequirements=[{"schemes": {"oauth": {}}}]
-        ),
+        _with(securitySchemes={"token": BEARER}, securityRequirements=[{"schemes": {"oauth": {}}}]),
     ),
     _card(
         "a token address that is no URL",
@@ -140,7 +138,7 @@ _CONTENT = [
     _card(
         "a 0.3 requirement in 1.0",
         {"card/security-schemes": "form of 0.3"},
-        _with(securitySchemes={"token": _BEARER}, securityRequirements=[{"token": []}]),
+        _with(securitySchemes={"token": BEARER}, securityRequirements=[{"token": []}]),
     ),
 ]
 _INTERFACES = [
@@ -195,13 +193,10 @@ _SERVING = [
 _LEGAL = [
     _served("never 304", {}, _ignore_condition),
     agent_proof("card: 0.3 only", dialects=[JSONRPC_0_3]),
-    agent_proof("card: HTTP+JSON 0.3 only", dialects=[_REST_0_3]),
+    agent_proof("card: HTTP+JSON 0.3 only", dialects=[Dialect(Binding.REST, LEGACY)]),
     agent_proof("card: gRPC only", dialects=[GRPC]),
-    agent_proof("card: gRPC 0.3 only", dialects=[_GRPC_0_3]),
-    agent_proof(
-        "card: every binding in both versions",
-        dialects=[JSONRPC, REST, GRPC, JSONRPC_0_3, _REST_0_3, _GRPC_0_3],
-    ),
+    agent_proof("card: gRPC 0.3 only", dialects=[Dialect(Binding.GRPC, LEGACY)]),
+    agent_proof("card: every binding in both versions", dialects=EVERY_DIALECT),
     agent_proof("card: a tenant", dialects=[REST], card=_interface(tenant="eu/équipe 1")),
     agent_proof(
         "card: a custom binding first",
@@ -216,7 +211,7 @@ _LEGAL = [
         "optional authentication",
         {},
         _with(
-            securitySchemes={"token": _BEARER, "certificate": {"mtlsSecurityScheme": {}}},
+            securitySchemes={"token": BEARER, "certificate": {"mtlsSecurityScheme": {}}},
             securityRequirements=[{"schemes": {"token": {}}}, {}],
         ),
     ),

@@ -30,20 +30,20 @@ PROOFS = [
     pair_proof(
         "a card that names the bind address",
         [routing],
-        {"card/routing": "no call arrived"},
+        "no call arrived",
         server_variant="bind-address",
     ),
     pair_proof(
         "a client that ignores the card's address",
         [routing],
-        {"card/routing": "but the client called"},
+        "but the client called",
         server_variant="split-address",
         client=_calling_the_given_url,
     ),
     pair_proof(
         "a client that does not say which address failed",
         [error_names_cause],
-        {"card/error-names-cause": "names 0.0.0.0"},
+        "names 0.0.0.0",
         server_variant="bind-address",
         client=vague_errors,
     ),

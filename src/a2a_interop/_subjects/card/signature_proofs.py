@@ -1,13 +1,14 @@
 """Signed cards. They are signed here with plain `json`, apart from the code that verifies them."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 
 from joserfc import jws
 from joserfc.jwk import ECKey
 
+from a2a_interop._faults.altered_agent import Edit
 from a2a_interop._faults.altered_server import AlteredServer, Buffered, rewriting
 from a2a_interop._faults.proof import Proof
 from a2a_interop._results import Verdict
@@ -29,7 +30,7 @@ def _publish_key(buffered: Buffered) -> None:
 class _Signer:
     header: Json = field(default_factory=dict)
     escapes: bool = False
-    afterwards: Callable[[Json], object] = lambda card: None
+    afterwards: Edit = lambda card: None
 
     def sign(self, card: Json) -> None:
         card["description"] = "Schlägt Codes nach, 查找代码 🔎"

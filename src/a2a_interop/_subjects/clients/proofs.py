@@ -3,14 +3,24 @@
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import httpx
 
 from a2a_interop._core import Check
 from a2a_interop._core.registry import REGISTRY
-from a2a_interop._faults.altered_client import around, miscalling, misreading, starts_afresh
+from a2a_interop._faults.altered_agent import Edit
+from a2a_interop._faults.altered_client import (
+    around,
+    dropping,
+    editing_requests,
+    miscalling,
+    misreading,
+    on_failure,
+    starts_afresh,
+    with_hook,
+)
 from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.proof import Proof, pair_proof
 from a2a_interop._kit.driving import Call, Connect, Json, Seen, Send, text_of
@@ -54,55 +64,30 @@ async def _swallows_errors(call: Call, send: Send, message: Json, seen: Seen) ->
 
 
 async def _hides_the_reason(call: Call, send: Send, message: Json, seen: Seen) -> None:
-    try:
-        await send(message, seen)
-    except CallFailed:
-        seen.flagged("StreamError" if call.streaming else "TaskNotFoundError", "it went wrong")
+    seen.flagged("StreamError" if call.streaming else "TaskNotFoundError", "it went wrong")
 
 
-@dataclass
-class _Edited(httpx.AsyncBaseTransport):
-    inner: httpx.AsyncClient
-    edit_request: Callable[[httpx.Request], httpx.Request]
-    edit_body: Callable[[bytes], bytes]
+def _receiving(edit: Callable[[bytes], bytes]) -> Connect:
+    async def hook(response: httpx.Response) -> None:
+        response.stream = httpx.ByteStream(edit(await response.aread()))
 
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        response = await self.inner.send(self.edit_request(request))
-        headers = {"content-type": response.headers["content-type"]}
-        body = httpx.ByteStream(self.edit_body(response.content))
-        return httpx.Response(response.status_code, headers=headers, stream=body)
-
-    async def aclose(self) -> None:
-        await self.inner.aclose()
+    return with_hook("response", hook)
 
 
-def _with_http(
-    request: Callable[[httpx.Request], httpx.Request] = lambda request: request,
-    body: Callable[[bytes], bytes] = lambda body: body,
-) -> Connect:
-    """A client whose lowest layer changes what it sends, or what it reads."""
-
-    @dataclass(frozen=True)
-    class Edited(Call):
-        def http_client(self) -> httpx.AsyncClient:
-            transport = _Edited(super().http_client(), request, body)
-            return httpx.AsyncClient(headers=self.headers, transport=transport)
-
-    return miscalling(lambda asked: Edited(**vars(asked)))
-
-
-def _sending(edit: Callable[[Json], object]) -> Connect:
+def _sending(edit: Edit) -> Connect:
     """`edit` changes the parameters of each call."""
 
-    def edit_request(request: httpx.Request) -> httpx.Request:
-        if request.method != "POST":
-            return request
-        envelope = json.loads(request.content)
-        edit(envelope["params"])
-        del request.headers["content-length"]
-        return httpx.Request("POST", request.url, headers=request.headers, json=envelope)
+    def edit_request(request: httpx.Request) -> None:
+        if request.method == "POST":
+            envelope = json.loads(request.content)
+            edit(envelope["params"])
+            body = json.dumps(envelope).encode()
+            request.stream, request.headers["content-length"] = (
+                httpx.ByteStream(body),
+                str(len(body)),
+            )
 
-    return _with_http(request=edit_request)
+    return editing_requests(edit_request)
 
 
 def _choking_on(token: bytes) -> Connect:
@@ -111,21 +96,11 @@ def _choking_on(token: bytes) -> Connect:
             raise ValueError(f"unexpected {token.decode()}")
         return body
 
-    return _with_http(body=read)
+    return _receiving(read)
 
 
 def _reading(old: bytes, new: bytes) -> Connect:
-    return _with_http(body=lambda body: body.replace(old, new))
-
-
-def _always_with_the_token(request: httpx.Request) -> httpx.Request:
-    request.headers.update(cards.card_names_another_origin.headers)
-    return request
-
-
-def _without_a_version(request: httpx.Request) -> httpx.Request:
-    request.headers.pop(VERSION_HEADER, None)
-    return request
+    return _receiving(lambda body: body.replace(old, new))
 
 
 def _last_interface_first(body: bytes) -> bytes:
@@ -139,14 +114,11 @@ def _check_on(case: ClientCase) -> list[Check[Any]]:
 
 
 def _client(fault: str, client: Connect, case: ClientCase, reason: str) -> Proof:
-    return pair_proof(
-        f"a client that {fault}", _check_on(case), {case.check: reason}, client=client
-    )
+    return pair_proof(f"a client that {fault}", _check_on(case), reason, client=client)
 
 
 def _sender(fault: str, client: Connect, reason: str) -> Proof:
-    fails = {"rpc/request-shape": reason}
-    return pair_proof(f"a client that {fault}", [request_shape], fails, client=client)
+    return pair_proof(f"a client that {fault}", [request_shape], reason, client=client)
 
 
 _READS_ARTIFACTS = misreading(lambda reply: reply.text_in(Carrier.ARTIFACT))
@@ -193,19 +165,16 @@ PROOFS = [
     _client("ignores a cut", _IGNORES_THE_STATE, breakage.closed_after_a_chunk, "the answer"),
     _client("swallows a timeout", around(_swallows_errors), breakage.stalled, "an empty answer"),
     _client(
-        "swallows an error",
-        around(_swallows_errors),
-        breakage.error_in_the_body,
-        "an empty answer",
+        "swallows an error", around(_swallows_errors), breakage.error_in_the_body, "an empty answer"
     ),
     _client(
-        "drops an error's message", around(_hides_the_reason), breakage.status_401, "went wrong"
+        "drops an error's message", on_failure(_hides_the_reason), breakage.status_401, "went wrong"
     ),
     pair_proof(
         "a client that gives an error in a frame another type",
         [error_type_kept],
-        {"rpc/error-type-kept": 'got "StreamError"'},
-        client=around(_hides_the_reason),
+        'got "StreamError"',
+        client=on_failure(_hides_the_reason),
     ),
     _client(
         "forgets the context", around(starts_afresh), endings.next_turn_after_a_task, "contextId"
@@ -251,7 +220,7 @@ PROOFS = [
     ),
     _client(
         "takes the last interface",
-        _with_http(body=_last_interface_first),
+        _receiving(_last_interface_first),
         cards.first_of_two_interfaces,
         "got one to /second",
     ),
@@ -269,7 +238,7 @@ PROOFS = [
     ),
     _client(
         "sends its token wherever a card says",
-        _with_http(request=_always_with_the_token),
+        editing_requests(lambda sent: sent.headers.update(cards.card_names_another_origin.headers)),
         cards.card_names_another_origin,
         "sent to another origin",
     ),
@@ -277,5 +246,5 @@ PROOFS = [
         "spells the role as in 0.3", _sending(lambda p: p["message"].update(role="user")), "role"
     ),
     _sender("repeats an id", _sending(lambda p: p["message"].update(messageId="1")), "one twice"),
-    _sender("names no version", _with_http(request=_without_a_version), VERSION_HEADER),
+    _sender("names no version", dropping(VERSION_HEADER, "POST"), VERSION_HEADER),
 ]

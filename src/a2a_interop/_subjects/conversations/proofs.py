@@ -80,13 +80,13 @@ PROOFS = [
     pair_proof(
         "a server with one conversation for everyone",
         [contexts_apart],
-        {"task/contexts-apart": "in a new conversation"},
+        "in a new conversation",
         before=in_messages(lambda message: message.update(contextId="everyone")),
     ),
     pair_proof(
         "a server that waits without its question",
         _QUESTION,
-        {"task/input-required": "expected the question with the wait"},
+        "expected the question with the wait",
         base=_Wordless,
     ),
     pair_proof(
@@ -104,7 +104,7 @@ PROOFS = [
     pair_proof(
         "a server whose calls share one prompt",
         [concurrent],
-        {"call/concurrent": "one got another's"},
+        "one got another's",
         base=_SharingItsPrompt,
     ),
 ]

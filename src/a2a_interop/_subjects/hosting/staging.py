@@ -88,18 +88,12 @@ def profile_proof(
     name: str,
     variant: str,
     checks: Sequence[Check[Any]],
-    fails: Mapping[str, str] = {},
+    fails: Mapping[str, str] | str = {},
     **options: Any,
 ) -> Proof:
     """The reference server behind the profile `variant`, under a name that claims to suit it."""
-    return pair_proof(
-        f"{variant}: {name}",
-        checks,
-        fails,
-        server_variant=variant,
-        server_name="agentcore",
-        **options,
-    )
+    options |= {"server_variant": variant, "server_name": "agentcore"}
+    return pair_proof(f"{variant}: {name}", checks, fails, **options)
 
 
 def set_up_well(variant: str) -> Proof:
@@ -107,4 +101,4 @@ def set_up_well(variant: str) -> Proof:
 
 
 def set_up_badly(variant: str, reason: str) -> Proof:
-    return profile_proof("set up badly", variant, [answer], {"platform/answer": reason})
+    return profile_proof("set up badly", variant, [answer], reason)

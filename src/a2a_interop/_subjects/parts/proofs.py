@@ -4,26 +4,25 @@ import base64
 import json
 from collections.abc import Callable
 
-from a2a_interop._faults.altered_agent import in_messages
+from a2a_interop._faults.altered_agent import Before, in_messages
 from a2a_interop._faults.altered_client import misreading
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import Buffered, rewriting
+from a2a_interop._faults.altered_server import editing_replies
 from a2a_interop._faults.proof import pair_proof
 from a2a_interop._gateway.listener import Ingress
-from a2a_interop._reference.server.agent import Request
 from a2a_interop._subjects.parts.checks import from_agent, generated, large_text, to_agent
 from a2a_interop._subjects.parts.scenarios import GENERATED
 from a2a_interop._wire.lenient import Json
 
 
-def _editing_parts(edit: Callable[[Json], Json | None]) -> Callable[[Request], object]:
+def _editing_parts(edit: Callable[[Json], Json | None]) -> Before:
     """`edit` gives what a part of a message becomes, or None to drop it."""
     return in_messages(
         lambda sent: sent and sent.update(parts=list(filter(None, map(edit, sent["parts"]))))
     )
 
 
-def _editing_text(edit: Callable[[str], str]) -> Callable[[Request], object]:
+def _editing_text(edit: Callable[[str], str]) -> Before:
     return _editing_parts(lambda part: {"text": edit(part["text"])} if "text" in part else part)
 
 
@@ -43,11 +42,7 @@ def _editing_answers(edit: Callable[[Json], Json]) -> Ingress:
         for artifact in document["result"]["task"]["artifacts"]:
             artifact["parts"] = list(map(edit, artifact["parts"]))
 
-    def edit_response(buffered: Buffered) -> None:
-        if not buffered.is_card:
-            buffered.edit_documents(edit_task)
-
-    return rewriting(edit_response)
+    return editing_replies(edit_task)
 
 
 def _without_nulls(part: Json) -> Json:
@@ -57,10 +52,7 @@ def _without_nulls(part: Json) -> Json:
 
 
 PROOFS = [
-    pair_proof(
-        "a pair that carries everything",
-        [to_agent, from_agent, large_text, generated],
-    ),
+    pair_proof("a pair that carries everything", [to_agent, from_agent, large_text, generated]),
     pair_proof(
         "a server that spells parts in other legal ways",
         [to_agent, from_agent, *checks_on(GENERATED[2:], generated)],
@@ -70,37 +62,37 @@ PROOFS = [
     pair_proof(
         "a server that hands its model text alone",
         [to_agent],
-        {"parts/to-agent": "it got no such part"},
+        "it got no such part",
         before=_editing_parts(lambda part: part if "text" in part else None),
     ),
     pair_proof(
         "a server that loses media types",
         [from_agent],
-        {"parts/from-agent": "application/octet-stream"},
+        "application/octet-stream",
         app=_editing_answers(lambda part: part | {"mediaType": "application/octet-stream"}),
     ),
     pair_proof(
         "a client that hands over text alone",
         [from_agent],
-        {"parts/from-agent": "it got no such part"},
+        "it got no such part",
         client=misreading(lambda reply: reply.answer),
     ),
     pair_proof(
         "a server that shortens long text",
         [large_text],
-        {"parts/large-text": "after 65,531 characters"},
+        "after 65,531 characters",
         before=_editing_text(lambda text: text[:65_536]),
     ),
     pair_proof(
         "a server that takes U+2028 for a newline",
         checks_on(GENERATED[0], generated),
-        {"parts/generated": r'expected {"text": "\u2028"} to arrive'},
+        r'expected {"text": "\u2028"} to arrive',
         before=_editing_text(lambda text: text.replace("\u2028", "\n")),
     ),
     pair_proof(
         "a server that drops nulls from data",
         checks_on(GENERATED[3], generated),
-        {"parts/generated": 'expected {"data": {"": null}} to arrive'},
+        'expected {"data": {"": null}} to arrive',
         before=_editing_parts(_without_nulls),
     ),
 ]

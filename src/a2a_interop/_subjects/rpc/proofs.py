@@ -5,30 +5,44 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import Headers
 from starlette.requests import Request as HttpRequest
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from a2a_interop._faults.altered_agent import objects_in, setting, wherever, without
-from a2a_interop._faults.altered_server import REST, Buffered, agent_proof, rewriting
+from a2a_interop._faults.altered_agent import (
+    Before,
+    Edit,
+    in_messages,
+    message_of,
+    objects_in,
+    refusing_if,
+    setting,
+    wherever,
+    without,
+)
+from a2a_interop._faults.altered_server import (
+    REST,
+    Buffered,
+    agent_proof,
+    editing_replies,
+    rewriting,
+)
 from a2a_interop._faults.proof import Proof
-from a2a_interop._gateway.listener import replaying
+from a2a_interop._gateway.listener import Ingress, replaying
 from a2a_interop._reference.server.agent import Request
-from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import Json, as_object
 from a2a_interop._wire.protocol import ErrorCode, Operation
 
-Edit = Callable[[Json], object]
 _TRACE = 'Traceback (most recent call last):\n  File "/app/agent.py", line 7, in get'
 
 
-def _misreading(edit: Callable[[MutableHeaders, bytes], bytes]) -> Callable[[ASGIApp], ASGIApp]:
-    """An `app` hook. `edit` changes each request's headers in place, and gives its body."""
+def _misreading(read: Callable[[Headers, bytes], bytes]) -> Ingress:
+    """`read` gives what the server takes a request's body to be."""
 
     def wrap(inner: ASGIApp) -> ASGIApp:
         async def app(scope: Scope, receive: Receive, send: Send) -> None:
-            body = edit(MutableHeaders(scope=scope), await HttpRequest(scope, receive).body())
+            body = read(Headers(scope=scope), await HttpRequest(scope, receive).body())
             await inner(scope, replaying(body, receive), send)
 
         return app
@@ -36,17 +50,19 @@ def _misreading(edit: Callable[[MutableHeaders, bytes], bytes]) -> Callable[[ASG
     return wrap
 
 
-def _crashes_on(key: str) -> Callable[[Request], None]:
-    def before(request: Request) -> None:
-        if any(each.get(key) in ("x", "AAEC") for each in objects_in(request.params)):
-            raise Refusal(ErrorCode.INTERNAL, "it broke")
+def _crashes_on(key: str, value: object) -> Before:
+    def is_due(request: Request) -> bool:
+        return any(each.get(key) == value for each in objects_in(request.params))
 
-    return before
+    return refusing_if(is_due, ErrorCode.INTERNAL, "it broke")
 
 
-def _strict_about_messages(request: Request) -> None:
-    if "fieldOfALaterVersion" in as_object(request.params.get("message")):
-        raise Refusal(ErrorCode.INVALID_PARAMS, "no such field")
+def _strict_about(read: Callable[[Request], Json], words: str) -> Before:
+    return refusing_if(
+        lambda request: "fieldOfALaterVersion" in str(read(request)),
+        ErrorCode.INVALID_PARAMS,
+        words,
+    )
 
 
 def _always_200(buffered: Buffered) -> None:
@@ -54,11 +70,11 @@ def _always_200(buffered: Buffered) -> None:
         buffered.status = 200
 
 
-def _loses_body_if(header: str, value: str) -> Callable[[ASGIApp], ASGIApp]:
+def _loses_body_if(header: str, value: str) -> Ingress:
     return _misreading(lambda headers, body: b"?" if headers.get(header) == value else body)
 
 
-def _takes_id_0_for_none(headers: MutableHeaders, body: bytes) -> bytes:
+def _takes_id_0_for_none(headers: Headers, body: bytes) -> bytes:
     with suppress(ValueError):
         if as_object(json.loads(body)).get("id") == 0:
             return b"{}"
@@ -66,11 +82,7 @@ def _takes_id_0_for_none(headers: MutableHeaders, body: bytes) -> bytes:
 
 
 def _responses(name: str, fails: Mapping[str, str], edit: Edit, **peer: Any) -> Proof:
-    def rewrite(buffered: Buffered) -> None:
-        if not buffered.is_card:
-            buffered.edit_documents(edit)
-
-    return agent_proof(f"rpc: {name}", fails, app=rewriting(rewrite), **peer)
+    return agent_proof(f"rpc: {name}", fails, app=editing_replies(edit), **peer)
 
 
 def _errors(name: str, fails: Mapping[str, str], edit: Edit, **peer: Any) -> Proof:
@@ -97,13 +109,10 @@ def _as_plain_text(buffered: Buffered) -> None:
         buffered.headers["content-type"] = "text/plain"
 
 
-def _wrong_status_for(reason: bytes) -> Callable[[ASGIApp], ASGIApp]:
-    def edit(buffered: Buffered) -> None:
-        if reason in buffered.body:
-            buffered.status = 500
-            buffered.edit_documents(setting("code", 500))
-
-    return rewriting(edit)
+def _500_if_not_cancelable(buffered: Buffered) -> None:
+    if b"TASK_NOT_CANCELABLE" in buffered.body:
+        buffered.status = 500
+        buffered.edit_documents(setting("code", 500))
 
 
 def _unnamed_precondition(error: Json) -> None:
@@ -111,22 +120,8 @@ def _unnamed_precondition(error: Json) -> None:
         error["details"] = []
 
 
-def _strict_about_fields(request: Request) -> None:
-    if any("fieldOfALaterVersion" in each for each in objects_in(request.params)):
-        raise Refusal(ErrorCode.INVALID_PARAMS, "unknown field")
-
-
-def _crashes_on_negatives(request: Request) -> None:
-    if request.params.get("historyLength") == -1:
-        raise Refusal(ErrorCode.INTERNAL, "index out of range")
-
-
-def _fills_in(**defaults: object) -> Callable[[Request], None]:
-    def before(request: Request) -> None:
-        message = as_object(request.params.get("message"))
-        message.update({key: message.get(key) or value for key, value in defaults.items()})
-
-    return before
+def _fills_in(key: str, default: object) -> Before:
+    return in_messages(lambda message: message.update({key: message.get(key) or default}))
 
 
 _REQUESTS = [
@@ -135,29 +130,35 @@ _REQUESTS = [
     _miscoded(ErrorCode.METHOD_NOT_FOUND, "rpc/unknown-method"),
     _miscoded(ErrorCode.INVALID_PARAMS, "rpc/invalid-params"),
     agent_proof(
-        "rpc: no id needed", {"rpc/required-fields": "no id"}, before=_fills_in(messageId="m")
+        "rpc: no id needed", {"rpc/required-fields": "no id"}, before=_fills_in("messageId", "m")
     ),
     agent_proof(
         "rpc: no parts needed",
         {"rpc/required-fields": "no parts"},
-        before=_fills_in(parts=[{"text": ""}]),
+        before=_fills_in("parts", [{"text": ""}]),
     ),
-    agent_proof("rpc: -1 crashes", {"rpc/out-of-range": "of -1"}, before=_crashes_on_negatives),
     agent_proof(
-        "rpc: strict", {"rpc/unknown-fields": "unknown field"}, before=_strict_about_fields
+        "rpc: -1 crashes", {"rpc/out-of-range": "of -1"}, before=_crashes_on("historyLength", -1)
+    ),
+    agent_proof(
+        "rpc: strict",
+        {"rpc/unknown-fields": "unknown field"},
+        before=_strict_about(lambda request: request.params, "unknown field"),
     ),
     agent_proof(
         "rpc: strict about messages",
         {"rpc/unknown-fields": "no such field"},
-        before=_strict_about_messages,
+        before=_strict_about(message_of, "no such field"),
     ),
     agent_proof(
         "rpc: a page token crashes",
         {"rpc/out-of-range": "pageToken"},
-        before=_crashes_on("pageToken"),
+        before=_crashes_on("pageToken", "x"),
     ),
     agent_proof(
-        "rpc: a file crashes", {"rpc/unsupported-media": "-32603"}, before=_crashes_on("raw")
+        "rpc: a file crashes",
+        {"rpc/unsupported-media": "-32603"},
+        before=_crashes_on("raw", "AAEC"),
     ),
     agent_proof("rpc: id 0", {"rpc/numeric-id": "the id 0"}, app=_misreading(_takes_id_0_for_none)),
     agent_proof(
@@ -176,9 +177,7 @@ _ENVELOPES = [
     _responses("null error", {"rpc/envelope": "both"}, lambda each: each.setdefault("error", None)),
     _responses("one id", {"rpc/id": "got 1"}, lambda each: each.update(id=1)),
     _responses(
-        "id as text",
-        {"rpc/id": 'got "0"'},
-        lambda each: each["id"] == 0 and each.update(id="0"),
+        "id as text", {"rpc/id": 'got "0"'}, lambda each: each["id"] == 0 and each.update(id="0")
     ),
     agent_proof(
         "rpc: plain text", {"rpc/content-type": "text/plain"}, app=rewriting(_as_plain_text)
@@ -209,7 +208,7 @@ _ENVELOPES = [
     agent_proof(
         "rpc: 500 for a task that cannot be canceled",
         {"rpc/error-status": "got HTTP 500"},
-        app=_wrong_status_for(b"TASK_NOT_CANCELABLE"),
+        app=rewriting(_500_if_not_cancelable),
         dialects=[REST],
     ),
 ]

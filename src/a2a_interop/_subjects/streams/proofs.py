@@ -7,6 +7,7 @@ from itertools import count
 from a2a_interop._faults.altered_agent import (
     ANSWER,
     AlteredAgent,
+    Edit,
     agent_message,
     refusing,
     setting,
@@ -20,6 +21,8 @@ from a2a_interop._faults.altered_server import (
     REST,
     Buffered,
     agent_proof,
+    editing_replies,
+    editing_streams,
     rewriting,
 )
 from a2a_interop._faults.proof import Proof, pair_proof
@@ -27,7 +30,6 @@ from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._subjects.streams.resubscribe_scenarios import RESUMED
 from a2a_interop._subjects.streams.subscription_checks import resubscribe
-from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import ErrorCode, Operation, State
 
@@ -64,41 +66,28 @@ class _EndingWithItsStream(AlteredAgent):
 
 
 def _framed(name: str, reason: str, frame: Callable[[bytes], bytes]) -> Proof:
-    def edit(buffered: Buffered) -> None:
-        if buffered.headers["content-type"].startswith(EVENT_STREAM):
-            buffered.body = frame(buffered.body)
-
-    return agent_proof(f"stream: {name}", {"stream/framing": reason}, app=rewriting(edit))
+    return agent_proof(f"stream: {name}", {"stream/framing": reason}, app=editing_streams(frame))
 
 
 def _labelled_as_json(buffered: Buffered) -> None:
     buffered.headers["content-type"] = "application/json"
 
 
-def _final_on_every_update(buffered: Buffered) -> None:
-    buffered.edit_documents(setting("final", True))
-
-
-def _never_final(buffered: Buffered) -> None:
-    buffered.edit_documents(setting("final", False))
-
-
 def _broken_off(events: list[Json]) -> list[Json]:
     return events[:-1]
 
 
-def _differs_each_time() -> Callable[[Json], object]:
+def _differs_each_time() -> Edit:
     numbers = count()
     return wherever("artifact", lambda each: setting("text", f"Copy {next(numbers)}.")(each))
 
 
-def _no_streams(request: Request) -> None:
-    if request.operation.streams:
-        raise Refusal(ErrorCode.UNSUPPORTED_OPERATION, "no streams")
-
-
 PROOFS = [
-    agent_proof("stream: refused", {"card/declared-streaming": "-32004"}, before=_no_streams),
+    agent_proof(
+        "stream: refused",
+        {"card/declared-streaming": "-32004"},
+        before=refusing(ErrorCode.UNSUPPORTED_OPERATION, Operation.STREAM, Operation.SUBSCRIBE),
+    ),
     agent_proof(
         "stream: labelled as JSON",
         {"stream/framing": "content type"},
@@ -169,13 +158,13 @@ PROOFS = [
     agent_proof(
         "stream: never final",
         {"stream/ends": "on the last event"},
-        app=rewriting(_never_final),
+        app=editing_replies(setting("final", False)),
         dialects=[JSONRPC_0_3],
     ),
     agent_proof(
         "stream: always final",
         {"stream/ends": "last update alone"},
-        app=rewriting(_final_on_every_update),
+        app=editing_replies(setting("final", True)),
         dialects=[JSONRPC_0_3],
     ),
     agent_proof(
@@ -203,9 +192,7 @@ PROOFS = [
         after={Operation.SUBSCRIBE: _differs_each_time()},
     ),
     agent_proof(
-        "refusal: replays",
-        {"stream/ended-not-subscribable": "success"},
-        base=_ReplaysEndedTasks,
+        "refusal: replays", {"stream/ended-not-subscribable": "success"}, base=_ReplaysEndedTasks
     ),
     pair_proof(
         "a 0.3 server whose subscription is silent until the next update",
@@ -216,7 +203,7 @@ PROOFS = [
     pair_proof(
         "a server whose task ends with its stream",
         checks_on(RESUMED[0], resubscribe),
-        {"stream/resubscribe": "the task has ended"},
+        "the task has ended",
         base=_EndingWithItsStream,
     ),
 ]

@@ -1,17 +1,19 @@
 """Agents that mishandle a task's life, its ids, its history or its listing."""
 
-from collections.abc import Callable
 from contextlib import suppress
 
 from a2a_interop._faults.altered_agent import (
     ANSWER,
     AlteredAgent,
+    Edit,
     agent_message,
     asks_first,
     ends_in,
     ignoring,
     in_messages,
+    message_of,
     refusing,
+    returns_immediately,
     says,
     setting,
     takes,
@@ -26,7 +28,7 @@ from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._reference.server.tasks import Task, new_id
 from a2a_interop._subjects.tasks.running_task_checks import cancel_stops_work, polling
 from a2a_interop._subjects.tasks.running_task_scenarios import CANCELED, POLLED
-from a2a_interop._wire.lenient import Json, as_object
+from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import ErrorCode, Operation, State
 
 
@@ -45,15 +47,10 @@ def _one_artifact_id(task: Task, prompt: str) -> None:
     says("Second one.")(task, prompt)
 
 
-def _narrates(task: Task, prompt: str) -> None:
-    task.set_state(State.WORKING, "Looking.")
-    says(ANSWER)(task, prompt)
-
-
 class _DropsBackgroundWork(AlteredAgent):
     def _start(self, request: Request) -> Task:
         task = super()._start(request)
-        if task.work and as_object(request.params.get("configuration")).get("returnImmediately"):
+        if task.work and returns_immediately(request):
             task.work.cancel()
         return task
 
@@ -107,7 +104,7 @@ class _CancelingInNameOnly(AlteredAgent):
 
 class _AnswerStartsAfresh(AlteredAgent):
     def _start(self, request: Request) -> Task:
-        message = as_object(request.params.get("message"))
+        message = message_of(request)
         if message.get("taskId") in self._tasks and "contextId" not in message:
             del message["taskId"]
         return super()._start(request)
@@ -123,7 +120,7 @@ class _ListsOldestFirst(AlteredAgent):
 
 class _AdoptsAnyTaskId(AlteredAgent):
     def _start(self, request: Request) -> Task:
-        message = as_object(request.params.get("message"))
+        message = message_of(request)
         if message.get("taskId") not in self._tasks:
             message.pop("taskId", None)
         return super()._start(request)
@@ -147,7 +144,7 @@ class _CancelsAnything(AlteredAgent):
         return self._find(request, "id").snapshot()
 
 
-def _listing(name: str, check: str, reason: str, edit: Callable[[Json], object]) -> Proof:
+def _listing(name: str, check: str, reason: str, edit: Edit) -> Proof:
     return agent_proof(f"list: {name}", {check: reason}, after={Operation.LIST_TASKS: edit})
 
 
@@ -203,13 +200,13 @@ _LIFE = [
     pair_proof(
         "a server whose GetTask has no artifacts",
         checks_on(POLLED[0], polling),
-        {"task/polling": "expected GetTask to give"},
+        "expected GetTask to give",
         after={Operation.GET_TASK: without("artifacts")},
     ),
     pair_proof(
         "a server that cancels in name only",
         checks_on(CANCELED[0], cancel_stops_work),
-        {"task/cancel-stops-work": "the canceled task called its tool"},
+        "the canceled task called its tool",
         base=_CancelingInNameOnly,
     ),
 ]
@@ -254,11 +251,7 @@ _IDS = [
         results=setting("artifactId", "result"),
         capabilities={"streaming": False},
     ),
-    agent_proof(
-        "task: a task's id is used again",
-        {"task/unique-ids": "again"},
-        base=_OneTaskId,
-    ),
+    agent_proof("task: a task's id is used again", {"task/unique-ids": "again"}, base=_OneTaskId),
     agent_proof(
         "task: history is never trimmed",
         {"task/history-length": "at most 0"},
@@ -267,7 +260,7 @@ _IDS = [
     agent_proof(
         "task: history is trimmed at the wrong end",
         {"task/history-length": "an older one"},
-        work=_narrates,
+        work=says(ANSWER, progress=["Looking."]),
         base=_OldestHistory,
     ),
 ]

@@ -26,12 +26,7 @@ from a2a_interop._subjects.versions.checks import (
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import CURRENT, VERSION_HEADER
 
-_VERSIONS = [
-    header_sent,
-    absent_is_legacy,
-    explicit_legacy,
-    impossible,
-]
+_VERSIONS = [header_sent, absent_is_legacy, explicit_legacy, impossible]
 
 
 @asynccontextmanager
@@ -88,14 +83,11 @@ PROOFS = [
         [*_VERSIONS, survives_stripping],
         server_variant="legacy-card",
     ),
-    pair_proof(
-        "a pair that works although it declares no common version",
-        [none_in_common],
-    ),
+    pair_proof("a pair that works although it declares no common version", [none_in_common]),
     pair_proof(
         "a client that sends no version",
         checks_on(PLAIN[0], header_sent),
-        {"version/header-sent": "got none"},
+        "got none",
         client=dropping(VERSION_HEADER, "POST"),
     ),
     pair_proof(
@@ -115,7 +107,7 @@ PROOFS = [
     pair_proof(
         "a client that takes a version mismatch for an empty answer",
         [none_in_common],
-        {"version/none-in-common": "no error was raised"},
+        "no error was raised",
         client=_never_sending,
     ),
 ]
