@@ -34,7 +34,12 @@ def failed(verdicts):
 async def test_the_script_gives_a_running_task_and_a_waiting_one_on_each_binding():
     verdicts = await verdicts_on_the_reference()
     assert not failed(verdicts)
-    for check in ("task/cancel", "stream/subscribe", "task/context-mismatch", "push/delete"):
+    for check in (
+        "task/cancel",
+        "stream/subscribe",
+        "stream/not-buffered",
+        "task/context-mismatch",
+    ):
         assert verdicts[check, "JSONRPC 1.0"] == verdicts[check, "HTTP+JSON 1.0"] == "pass"
 
 

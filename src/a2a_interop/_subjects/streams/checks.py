@@ -1,9 +1,20 @@
 """Streams: their framing, the order of their events, and how they end."""
 
+import asyncio
 from contextlib import suppress
 from datetime import datetime
 
-from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Remarks, check
+from a2a_interop._core import (
+    MUST,
+    OPEN_INTERFACE,
+    SHOULD,
+    Blocked,
+    Finding,
+    Remarks,
+    check,
+    scenario,
+)
+from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._subjects.calls.prompts import streamed
 from a2a_interop._subjects.calls.readability import (
     Event,
@@ -18,7 +29,13 @@ from a2a_interop._text import quote
 from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import as_object, as_text
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import CURRENT, INTERRUPTED_STATES, TERMINAL_STATES, Binding
+from a2a_interop._wire.protocol import (
+    CURRENT,
+    INTERRUPTED_STATES,
+    TERMINAL_STATES,
+    Binding,
+    Operation,
+)
 from a2a_interop._wire.refusals import is_denied
 
 _NOTICEABLE_SECONDS = 1
@@ -229,9 +246,25 @@ def closes(outcome: Outcome) -> Remarks:
         yield finding
 
 
+@scenario(OPEN_INTERFACE)
+async def slow_stream(endpoint: Endpoint) -> Outcome:
+    """Only a server stack can be made slow. For another agent, it is the usual stream."""
+    usual, task = await streamed(endpoint), endpoint.lasting_task()
+    if not task.is_held:
+        return usual
+
+    async def hold() -> None:
+        await task.reached()
+        await asyncio.sleep(_NOTICEABLE_SECONDS)
+        await task.let_end()
+
+    params = endpoint.message(task.prompt.text)
+    return (await asyncio.gather(endpoint.call(Operation.STREAM, params), hold()))[0]
+
+
 @check(
     "stream/not-buffered",
-    on=streamed,
+    on=slow_stream,
     level=SHOULD,
     spec="3.1.2",
     fix="Flush each event, and turn off buffering and compression for streams in every proxy.",
