@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from a2a_interop._faults.altered_server import AlteredServer, rewriting
+from a2a_interop._faults.altered_server import AlteredServer
+from a2a_interop._faults.responses import rewriting
 from a2a_interop._gateway.ingress import require_bearer
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -3,77 +3,24 @@
 import asyncio
 import copy
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from typing import Any, Self
 
+from a2a_interop._faults.edits import Edit, setting
+from a2a_interop._faults.requests import Before, returns_immediately
+from a2a_interop._faults.work import Work
 from a2a_interop._kit.script import Script
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._reference.server.full_agent import FullAgent
-from a2a_interop._reference.server.tasks import Task, new_id
-from a2a_interop._wire.lenient import Json, as_object
-from a2a_interop._wire.protocol import AGENT, ErrorCode, Operation, State
+from a2a_interop._reference.server.tasks import Task
+from a2a_interop._wire.lenient import Json
+from a2a_interop._wire.protocol import ErrorCode, Operation, State
 from a2a_interop._wire.reply import text_of
 
-ANSWER = "I look up reference codes."
-Work = Callable[[Task, str], Awaitable[None] | None]
-Edit = Callable[[Json], object]
-"""Changes a document in place."""
-Before = Callable[[Request], object]
-"""Changes a request's parameters in place, or refuses it."""
 _POLLS_BEFORE_RELEASE = 3
-
-
-def says(*chunks: str | Json, remark: str | None = None, progress: Sequence[str] = ()) -> Work:
-    """One artifact, in these chunks. `{prompt}` stands for the question."""
-
-    def work(task: Task, prompt: str) -> None:
-        for text in progress:
-            task.set_state(State.WORKING, text)
-        artifact_id = new_id()
-        for number, chunk in enumerate(chunks, start=1):
-            part = {"text": chunk.replace("{prompt}", prompt)} if isinstance(chunk, str) else chunk
-            task.add_chunk(artifact_id, [part], last=number == len(chunks))
-        task.set_state(State.COMPLETED, remark)
-
-    return work
-
-
-def takes(seconds: float) -> Work:
-    async def work(task: Task, prompt: str) -> None:
-        await asyncio.sleep(seconds)
-        says(ANSWER)(task, prompt)
-
-    return work
-
-
-def ends_in(state: State, remark: str | None = None) -> Work:
-    return lambda task, prompt: task.set_state(state, remark)
-
-
-def asks_first(task: Task, prompt: str) -> None:
-    if len(task.history) == 1:
-        task.set_state(State.INPUT_REQUIRED, "Which key?")
-    else:
-        says(ANSWER)(task, prompt)
-
-
-def agent_message(text: str, **changes: object) -> Json:
-    return {"messageId": new_id(), "role": AGENT, "parts": [{"text": text}], **changes}
-
-
-def refusing_if(is_due: Before, code: ErrorCode, words: str) -> Before:
-    def before(request: Request) -> None:
-        if is_due(request):
-            raise Refusal(code, words)
-
-    return before
-
-
-def refusing(code: ErrorCode, *operations: Operation, words: str = "not here") -> Before:
-    return refusing_if(lambda request: request.operation in operations, code, words)
 
 
 @dataclass(frozen=True)
@@ -192,39 +139,3 @@ class AlteredAgent(FullAgent):
 async def replay(events: Iterable[Json]) -> AsyncIterator[Json]:
     for event in events:
         yield event
-
-
-def objects_in(value: object) -> list[Json]:
-    """`value` and every object within it."""
-    if isinstance(value, dict):
-        return [value, *objects_in(list(value.values()))]
-    return [each for item in value for each in objects_in(item)] if isinstance(value, list) else []
-
-
-def wherever(key: str, edit: Edit) -> Edit:
-    """Applies `edit` to each object that has `key`, at any depth."""
-    return lambda result: [edit(each) for each in objects_in(result) if key in each]
-
-
-def without(key: str) -> Edit:
-    return wherever(key, lambda holder: holder.pop(key))
-
-
-def setting(key: str, value: object) -> Edit:
-    return wherever(key, lambda holder: holder.update({key: value}))
-
-
-def ignoring(key: str) -> Before:
-    return lambda request: without(key)(request.params)
-
-
-def message_of(request: Request) -> Json:
-    return as_object(request.params.get("message"))
-
-
-def returns_immediately(request: Request) -> bool:
-    return bool(as_object(request.params.get("configuration")).get("returnImmediately"))
-
-
-def in_messages(edit: Edit) -> Before:
-    return lambda request: edit(message_of(request))

@@ -6,19 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from a2a_interop._core import Check
-from a2a_interop._faults.altered_agent import (
-    ANSWER,
-    AlteredAgent,
-    agent_message,
-    asks_first,
-    ends_in,
-    message_of,
-    refusing,
-    says,
-    takes,
-    wherever,
-    without,
-)
+from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.altered_server import (
     EVERY_DIALECT,
@@ -27,12 +15,13 @@ from a2a_interop._faults.altered_server import (
     JSONRPC_0_3,
     PUSH,
     REST,
-    Buffered,
     agent_proof,
-    editing_streams,
-    rewriting,
 )
+from a2a_interop._faults.edits import wherever, without
 from a2a_interop._faults.proof import Proof, pair_proof
+from a2a_interop._faults.requests import message_of, refusing
+from a2a_interop._faults.responses import Buffered, editing_streams, rewriting
+from a2a_interop._faults.work import ANSWER, agent_message, asks_first, ends_in, says, takes
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal

@@ -1,7 +1,7 @@
 """Cards that Gemini Enterprise can read, and cards that it cannot."""
 
-from a2a_interop._faults.altered_agent import Edit
 from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, AlteredServer
+from a2a_interop._faults.edits import Edit
 from a2a_interop._subjects.hosting.staging import platform_proof
 from a2a_interop._wire.protocol import Dialect
 

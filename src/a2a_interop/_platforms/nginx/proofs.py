@@ -6,7 +6,7 @@ from starlette.types import Scope
 
 from a2a_interop._core import SCRIPTED_PAIR, Scenario
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import rewriting
+from a2a_interop._faults.responses import rewriting
 from a2a_interop._gateway.ingress import before_request
 from a2a_interop._platforms.nginx.checks import proxy_agrees, stream_flows
 from a2a_interop._platforms.nginx.scenarios import watch_flow

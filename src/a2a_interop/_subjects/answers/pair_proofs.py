@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from a2a_interop._faults.altered_agent import Edit
 from a2a_interop._faults.altered_client import around, misreading
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import editing_replies
+from a2a_interop._faults.edits import Edit
 from a2a_interop._faults.proof import pair_proof
+from a2a_interop._faults.responses import editing_replies
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._kit.driving import Call, Seen, Send
 from a2a_interop._reference import operations

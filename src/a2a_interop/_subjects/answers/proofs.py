@@ -2,25 +2,11 @@
 
 from collections.abc import Callable
 
-from a2a_interop._faults.altered_agent import (
-    ANSWER,
-    AlteredAgent,
-    Work,
-    agent_message,
-    ends_in,
-    says,
-    setting,
-    wherever,
-    without,
-)
-from a2a_interop._faults.altered_server import (
-    GRPC,
-    JSONRPC_0_3,
-    REST,
-    Buffered,
-    agent_proof,
-    rewriting,
-)
+from a2a_interop._faults.altered_agent import AlteredAgent
+from a2a_interop._faults.altered_server import GRPC, JSONRPC_0_3, REST, agent_proof
+from a2a_interop._faults.edits import setting, wherever, without
+from a2a_interop._faults.responses import Buffered, rewriting
+from a2a_interop._faults.work import ANSWER, Work, agent_message, ends_in, says
 from a2a_interop._reference.server.tasks import Task, new_id
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import AGENT, USER, Operation, State

@@ -10,15 +10,7 @@ from joserfc.jwk import OctKey
 
 from a2a_interop._credentials.tokens import claims_of
 from a2a_interop._faults.altered_agent import AlteredAgent
-from a2a_interop._faults.altered_server import (
-    JSONRPC,
-    JSONRPC_0_3,
-    PUSH,
-    REST,
-    Buffered,
-    FiledSecret,
-    rewriting,
-)
+from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, PUSH, REST, FiledSecret
 from a2a_interop._faults.guards import (
     ALICE,
     AS_BOTH,
@@ -30,6 +22,7 @@ from a2a_interop._faults.guards import (
     guarded_proof,
     requiring,
 )
+from a2a_interop._faults.responses import Buffered, rewriting
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import Operation

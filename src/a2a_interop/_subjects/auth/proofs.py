@@ -10,19 +10,7 @@ from starlette.responses import (
     Response,
 )
 
-from a2a_interop._faults.altered_agent import ends_in
-from a2a_interop._faults.altered_server import (
-    GRPC,
-    JSONRPC,
-    JSONRPC_0_3,
-    NOT_FOUND,
-    PUSH,
-    REST,
-    Buffered,
-    FiledSecret,
-    editing_card,
-    rewriting,
-)
+from a2a_interop._faults.altered_server import GRPC, JSONRPC, JSONRPC_0_3, PUSH, REST, FiledSecret
 from a2a_interop._faults.guards import (
     ALICE,
     AS_ALICE,
@@ -35,6 +23,8 @@ from a2a_interop._faults.guards import (
     requiring,
     rpc_error,
 )
+from a2a_interop._faults.responses import NOT_FOUND, Buffered, editing_card, rewriting
+from a2a_interop._faults.work import ends_in
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import Operation, State
 

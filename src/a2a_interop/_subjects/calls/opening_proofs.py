@@ -5,19 +5,11 @@ import asyncio
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from a2a_interop._faults.altered_agent import refusing
-from a2a_interop._faults.altered_server import (
-    JSONRPC,
-    JSONRPC_0_3,
-    NOT_FOUND,
-    REST,
-    FiledSecret,
-    agent_proof,
-    editing_card,
-    routed,
-)
+from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, REST, FiledSecret, agent_proof
 from a2a_interop._faults.guards import guarded_proof, refusing_with, rpc_error
 from a2a_interop._faults.proof import Proof
+from a2a_interop._faults.requests import refusing
+from a2a_interop._faults.responses import NOT_FOUND, editing_card, routed
 from a2a_interop._gateway.ingress import before_request
 from a2a_interop._gateway.listener import Ingress, behind
 from a2a_interop._wire.lenient import Json

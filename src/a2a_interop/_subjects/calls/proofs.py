@@ -8,8 +8,8 @@ from starlette.types import ASGIApp
 
 from a2a_interop._faults.altered_client import miscalling, misreading
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import editing_replies
 from a2a_interop._faults.proof import pair_proof
+from a2a_interop._faults.responses import editing_replies
 from a2a_interop._gateway.ingress import before_request
 from a2a_interop._kit.hosting import Build, Site
 from a2a_interop._kit.script import Script

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from a2a_interop._faults.altered_client import miscalling
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import Buffered, rewriting
 from a2a_interop._faults.proof import pair_proof
+from a2a_interop._faults.responses import Buffered, rewriting
 from a2a_interop._gateway.ingress import strip_header
 from a2a_interop._kit.driving import operation_handler
 from a2a_interop._reference import operations

@@ -1,7 +1,8 @@
 """Agents that lack what their card declares, or offer what it does not."""
 
-from a2a_interop._faults.altered_agent import AlteredAgent, refusing
+from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_server import agent_proof
+from a2a_interop._faults.requests import refusing
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import ErrorCode, Operation
 

@@ -2,8 +2,9 @@
 
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
-from a2a_interop._faults.altered_server import NOT_FOUND, agent_proof, routed
+from a2a_interop._faults.altered_server import agent_proof
 from a2a_interop._faults.proof import Proof
+from a2a_interop._faults.responses import NOT_FOUND, routed
 from a2a_interop._kit import script
 from a2a_interop._peers.discovery import OLD_CARD_PATH
 from a2a_interop._wire.protocol import CARD_PATH

@@ -6,7 +6,6 @@ from typing import Any
 
 from a2a_interop._credentials.access import open_access
 from a2a_interop._credentials.settings import AccessSettings
-from a2a_interop._faults.altered_agent import Edit
 from a2a_interop._faults.altered_server import (
     EVERY_DIALECT,
     GRPC,
@@ -14,12 +13,12 @@ from a2a_interop._faults.altered_server import (
     JSONRPC_0_3,
     REST,
     AlteredServer,
-    Buffered,
     agent_proof,
-    rewriting,
 )
+from a2a_interop._faults.edits import Edit
 from a2a_interop._faults.guards import BEARER
 from a2a_interop._faults.proof import Proof, Staged
+from a2a_interop._faults.responses import Buffered, rewriting
 from a2a_interop._peers.discovery import discover
 from a2a_interop._peers.platform import Platform
 from a2a_interop._redaction import Redactor

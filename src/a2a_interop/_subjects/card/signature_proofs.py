@@ -8,9 +8,10 @@ from functools import cache
 from joserfc import jws
 from joserfc.jwk import ECKey
 
-from a2a_interop._faults.altered_agent import Edit
-from a2a_interop._faults.altered_server import AlteredServer, Buffered, rewriting
+from a2a_interop._faults.altered_server import AlteredServer
+from a2a_interop._faults.edits import Edit
 from a2a_interop._faults.proof import Proof
+from a2a_interop._faults.responses import Buffered, rewriting
 from a2a_interop._results import Verdict
 from a2a_interop._wire.lenient import Json, without_none
 

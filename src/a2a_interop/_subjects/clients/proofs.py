@@ -10,7 +10,6 @@ import httpx
 
 from a2a_interop._core import Check
 from a2a_interop._core.registry import REGISTRY
-from a2a_interop._faults.altered_agent import Edit
 from a2a_interop._faults.altered_client import (
     around,
     dropping,
@@ -22,6 +21,7 @@ from a2a_interop._faults.altered_client import (
     with_hook,
 )
 from a2a_interop._faults.altered_pair import checks_on
+from a2a_interop._faults.edits import Edit
 from a2a_interop._faults.proof import Proof, pair_proof
 from a2a_interop._kit.driving import Call, Connect, Json, Seen, Send, text_of
 from a2a_interop._reference.caller import CallFailed

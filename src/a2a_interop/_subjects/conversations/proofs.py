@@ -2,10 +2,11 @@
 
 import asyncio
 
-from a2a_interop._faults.altered_agent import AlteredAgent, in_messages
+from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_client import around, misreading, starts_afresh
 from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.proof import pair_proof
+from a2a_interop._faults.requests import in_messages
 from a2a_interop._reference.server.tasks import Task, new_id
 from a2a_interop._subjects.conversations.checks import (
     concurrent,

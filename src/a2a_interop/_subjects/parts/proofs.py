@@ -4,11 +4,11 @@ import base64
 import json
 from collections.abc import Callable
 
-from a2a_interop._faults.altered_agent import Before, in_messages
 from a2a_interop._faults.altered_client import misreading
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import editing_replies
 from a2a_interop._faults.proof import pair_proof
+from a2a_interop._faults.requests import Before, in_messages
+from a2a_interop._faults.responses import editing_replies
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._subjects.parts.checks import from_agent, generated, large_text, to_agent
 from a2a_interop._subjects.parts.scenarios import GENERATED

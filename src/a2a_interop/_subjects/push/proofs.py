@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
-from a2a_interop._faults.altered_agent import AlteredAgent, refusing, setting
+from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.altered_server import PUSH, agent_proof
+from a2a_interop._faults.edits import setting
 from a2a_interop._faults.proof import pair_proof
+from a2a_interop._faults.requests import refusing
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._subjects.push.checks import authorization, delivered, token
 from a2a_interop._subjects.push.scenarios import PUSHED

@@ -9,25 +9,11 @@ from starlette.datastructures import Headers
 from starlette.requests import Request as HttpRequest
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from a2a_interop._faults.altered_agent import (
-    Before,
-    Edit,
-    in_messages,
-    message_of,
-    objects_in,
-    refusing_if,
-    setting,
-    wherever,
-    without,
-)
-from a2a_interop._faults.altered_server import (
-    REST,
-    Buffered,
-    agent_proof,
-    editing_replies,
-    rewriting,
-)
+from a2a_interop._faults.altered_server import REST, agent_proof
+from a2a_interop._faults.edits import Edit, objects_in, setting, wherever, without
 from a2a_interop._faults.proof import Proof
+from a2a_interop._faults.requests import Before, in_messages, message_of, refusing_if
+from a2a_interop._faults.responses import Buffered, editing_replies, rewriting
 from a2a_interop._gateway.listener import Ingress, replaying
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._wire.exchange import EVENT_STREAM

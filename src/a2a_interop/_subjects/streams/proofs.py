@@ -4,28 +4,14 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from itertools import count
 
-from a2a_interop._faults.altered_agent import (
-    ANSWER,
-    AlteredAgent,
-    Edit,
-    agent_message,
-    refusing,
-    setting,
-    takes,
-    wherever,
-)
+from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import (
-    GRPC,
-    JSONRPC_0_3,
-    REST,
-    Buffered,
-    agent_proof,
-    editing_replies,
-    editing_streams,
-    rewriting,
-)
+from a2a_interop._faults.altered_server import GRPC, JSONRPC_0_3, REST, agent_proof
+from a2a_interop._faults.edits import Edit, setting, wherever
 from a2a_interop._faults.proof import Proof, pair_proof
+from a2a_interop._faults.requests import refusing
+from a2a_interop._faults.responses import Buffered, editing_replies, editing_streams, rewriting
+from a2a_interop._faults.work import ANSWER, agent_message, takes
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._subjects.streams.resubscribe_scenarios import RESUMED

@@ -2,27 +2,19 @@
 
 from contextlib import suppress
 
-from a2a_interop._faults.altered_agent import (
-    ANSWER,
-    AlteredAgent,
-    Edit,
-    agent_message,
-    asks_first,
-    ends_in,
+from a2a_interop._faults.altered_agent import AlteredAgent
+from a2a_interop._faults.altered_pair import checks_on
+from a2a_interop._faults.altered_server import GRPC, agent_proof
+from a2a_interop._faults.edits import Edit, setting, wherever, without
+from a2a_interop._faults.proof import Proof, pair_proof
+from a2a_interop._faults.requests import (
     ignoring,
     in_messages,
     message_of,
     refusing,
     returns_immediately,
-    says,
-    setting,
-    takes,
-    wherever,
-    without,
 )
-from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import GRPC, agent_proof
-from a2a_interop._faults.proof import Proof, pair_proof
+from a2a_interop._faults.work import ANSWER, agent_message, asks_first, ends_in, says, takes
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._reference.server.tasks import Task, new_id
