@@ -5,7 +5,6 @@ import json
 import pytest
 
 from a2a_interop._config import Prompt
-from a2a_interop._peers.running_task import LastingTask
 from a2a_interop._subjects.tasks.checks import retrievable
 from a2a_interop._subjects.tasks.scenarios import FollowUp, lost_while_running
 from a2a_interop._wire.exchange import Chunk, Exchange
@@ -26,14 +25,7 @@ def outcome(operation, **members):
 def test_only_a_task_that_must_still_run_is_held_to_be_lost(state, work_seconds, is_fault):
     sent = outcome(Operation.SEND, result={"task": {"id": "t", "status": {"state": state}}})
     gone = outcome(Operation.GET_TASK, error={"code": ErrorCode.TASK_NOT_FOUND, "message": "no"})
-    seen = FollowUp(
-        sent,
-        LastingTask(Prompt(text="Hi")),
-        sent,
-        first_poll=gone,
-        seconds_to_first_poll=0.1,
-        stored=gone,
-    )
+    seen = FollowUp(sent, None, sent, first_poll=gone, seconds_to_first_poll=0.1, stored=gone)
 
     lost = lost_while_running(seen, Prompt(text="Hi"), work_seconds)
 
