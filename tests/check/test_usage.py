@@ -16,7 +16,7 @@ from a2a_interop._cli import main
 from a2a_interop._config import target_of
 from a2a_interop._errors import UsageError
 from a2a_interop._faults.altered_server import AlteredServer
-from a2a_interop._faults.guards import Guard
+from a2a_interop._faults.guards import ALICE, BEARER, Guard, requiring
 from a2a_interop._kit.listening import LOOPBACK, bind, listening, origin_of
 from a2a_interop._runner.check import check_target
 from a2a_interop._wire.protocol import CARD_PATH
@@ -290,3 +290,25 @@ async def test_an_accepted_failure_stays_red_and_passes_until_it_is_mended(check
         mended = await check(url, "--card-only", "--expect-version", __version__)
     assert (accepted.code, list(accepted.messages("fail"))) == (0, ["card/identity"])
     assert (mended.code, "no longer fails" in mended.output) == (1, True)
+
+
+SPENDING_ORDER = ["task/blocking", "call/expected-answer", "card/required-extensions"]
+SPENDING_ORDER += ["stream/ends", "task/cancel"]
+
+
+@pytest.mark.parametrize("cap", range(len(SPENDING_ORDER) + 1))
+async def test_under_a_cap_the_most_telling_messages_are_sent_first(cap, monkeypatch):
+    def edit(card):
+        requiring(main=BEARER)(card)
+        card["capabilities"]["extensions"] = [{"uri": "urn:example:one", "required": True}]
+
+    monkeypatch.setenv("AGENT_TOKEN", ALICE)
+    async with AlteredServer(card=edit, app=Guard()).serving() as url:
+        run = await inspect(
+            url,
+            max_messages=cap,
+            prompts=["plain one", {"text": "plain two", "contains": "two"}],
+            credential={"bearer": {"env": "AGENT_TOKEN"}},
+        )
+    capped = [each for each in SPENDING_ORDER if "--max-messages" in result_of(run, each).message]
+    assert (run.stacks[1].messages_sent, capped) == (cap, SPENDING_ORDER[cap:])

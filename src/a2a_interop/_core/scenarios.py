@@ -46,6 +46,8 @@ class Order(IntEnum):
     """Before the others, with none beside it."""
     FIRST = auto()
     """Begun before the usual ones, so that it has first call on --max-messages."""
+    EARLY = auto()
+    """Begun after those, and has the next call."""
     USUAL = auto()
     LAST = auto()
     """Once the others on this agent have ended."""

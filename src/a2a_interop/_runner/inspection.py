@@ -20,7 +20,7 @@ from a2a_interop._subjects.calls.prompts import NO_INTERFACE
 from a2a_interop._subjects.card.discovery_checks import available
 from a2a_interop._text import shorten
 
-_PHASES = ([Order.ALONE], [Order.FIRST, Order.USUAL], [Order.LAST])
+_PHASES = ([Order.ALONE], [Order.FIRST, Order.EARLY, Order.USUAL], [Order.LAST])
 
 
 class Inspection:

@@ -148,7 +148,8 @@ async def controls(endpoint: Endpoint) -> Controls:
     closed, unknown_task = endpoint.closed, endpoint.unknown_task
     if closed and (unknown_task is None or unknown_task.exchange.status is None):
         raise closed
-    seen = await _run_controls(endpoint)
+    # As a job of its own, so that under a cap the earlier scenarios send before it.
+    seen = await endpoint.once(_run_controls, partial(_run_controls, endpoint))
     if closed and not seen.reason:
         raise closed
     return seen

@@ -104,7 +104,7 @@ async def first_task(endpoint: Endpoint) -> AnsweredPrompt:
     return turn
 
 
-@scenario(OPEN_INTERFACE, order=Order.FIRST)
+@scenario(OPEN_INTERFACE, order=Order.EARLY)
 async def streamed(endpoint: Endpoint) -> Outcome:
     """The first prompt again, in a context of its own."""
     require_streaming(endpoint)

@@ -181,7 +181,7 @@ async def contexts(endpoint: Endpoint) -> Sequence[InContext]:
     return seen
 
 
-@scenario(OPEN_INTERFACE)
+@scenario(OPEN_INTERFACE, order=Order.EARLY)
 async def canceled_task(endpoint: Endpoint) -> Cancellation:
     seen, turn = await cancellation(endpoint), await first_turn(endpoint)
     if turn.reply.state in TERMINAL_STATES:
