@@ -14,7 +14,7 @@ const urgency = (result) => VERDICTS.indexOf(result.verdict) * 2 + (result.known
 const results = data.results.sort((a, b) => urgency(a) - urgency(b));
 
 const FIELDS = {
-  topic: (result) => result.check.split("/")[0],
+  family: (result) => result.check.split("/")[0],
   verdict: (result) => result.verdict,
   binding: (result) => result.binding,
   client: (result) => result.client,
@@ -25,7 +25,7 @@ const FIELDS = {
   subject: (result) => checks.get(result.check)?.subject,
   table: (result) => checks.get(result.check)?.any_agent && result.level === "must" && "conformance",
 };
-const MENUS = ["topic", "verdict", "binding", "client", "server"];
+const MENUS = ["family", "verdict", "binding", "client", "server"];
 
 const controls = new Map();
 let filters = new URLSearchParams();

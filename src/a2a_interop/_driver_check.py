@@ -23,6 +23,7 @@ from a2a_interop._stacks.manifest import Feature
 from a2a_interop._stacks.stack import Stack
 from a2a_interop._text import quote
 from a2a_interop._user_files import suggestion
+from a2a_interop._waiting import now
 from a2a_interop._wire.lenient import Json, as_objects
 
 _PATIENCE = 20
@@ -113,10 +114,9 @@ async def _gives_up_side_by_side(pair: Pair) -> str | None:
     await asyncio.wait(
         [stalled, asyncio.create_task(arrived.wait())], return_when="FIRST_COMPLETED"
     )
-    loop = asyncio.get_running_loop()
-    asked = loop.time()
+    asked = now()
     await _refuses_unknown(pair)
-    waited = loop.time() - asked
+    waited = now() - asked
     if not (received := (await stalled).received).hung:
         return f"the agent never answered, and the turn has {received.describe()} and not hung"
     return "a request waited for an earlier one to end" if waited > 2.5 else None

@@ -11,6 +11,11 @@ _T = TypeVar("_T")
 _STEPS = 50
 
 
+def now() -> float:
+    """Whatever a verdict rests on is timed by this."""
+    return asyncio.get_running_loop().time()
+
+
 async def retrying(
     attempt: Callable[[], Awaitable[_T]], pause_after: Callable[[_T, int], float | None]
 ) -> _T:
@@ -38,12 +43,11 @@ async def wait_until(
     longest_pause: float = 0.1,
 ) -> _T:
     """The first sight that is ready, or the last one when the time is up."""
-    clock = asyncio.get_running_loop().time
-    end = clock() + seconds
+    end = now() + seconds
 
     def pause_after(sight: _T, looks: int) -> float | None:
         pause = min(0.02 * 1.5 ** min(looks, 20), longest_pause)
-        return None if is_ready(sight) or clock() + pause > end else pause
+        return None if is_ready(sight) or now() + pause > end else pause
 
     return await retrying(look, pause_after)
 

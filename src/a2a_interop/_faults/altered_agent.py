@@ -16,6 +16,7 @@ from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._reference.server.full_agent import FullAgent
 from a2a_interop._reference.server.tasks import Task
+from a2a_interop._waiting import now
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import ErrorCode, Operation, State
 from a2a_interop._wire.reply import text_of
@@ -84,7 +85,7 @@ class AlteredAgent(FullAgent):
         async for event in events:
             if request.operation is Operation.STREAM:
                 # By the wall clock, a stall of this process would look like slow, buffered work.
-                now = datetime.fromtimestamp(asyncio.get_running_loop().time(), UTC)
+                now = datetime.fromtimestamp(now(), UTC)
                 event = copy.deepcopy(event)
                 setting("timestamp", f"{now:%FT%T.%f}Z")(event)
             yield self._edited(request, event)

@@ -1,7 +1,6 @@
 """One address of the gateway, which records each exchange as the client saw it."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import reduce
@@ -13,6 +12,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from a2a_interop._kit.listening import bind, listening, origin_of
+from a2a_interop._waiting import now
 from a2a_interop._wire.exchange import Chunk, Exchange, Fault
 
 Ingress = Callable[[ASGIApp], ASGIApp]
@@ -44,7 +44,7 @@ class Listener:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
-        started = time.perf_counter()
+        started = now()
         target = httpx.URL(self.origin).copy_with(raw_path=raw_target(scope))
         exchange = Exchange(
             request.method, str(target), httpx.Headers(scope["headers"]), await request.body()
@@ -56,7 +56,7 @@ class Listener:
                 exchange.status = message["status"]
                 exchange.response_headers = httpx.Headers(message.get("headers"))
             elif body := message.get("body"):
-                exchange.chunks.append(Chunk(time.perf_counter() - started, body))
+                exchange.chunks.append(Chunk(now() - started, body))
             await send(message)
 
         app = behind(self._ingress, self.upstream)
@@ -67,7 +67,7 @@ class Listener:
             exchange.fault = Fault("transport", f"the response was cut short: {error!r}")
             raise
         finally:
-            exchange.seconds = time.perf_counter() - started
+            exchange.seconds = now() - started
             self._open.discard(closed)
             closed.set_result(None)
 

@@ -84,7 +84,7 @@ class OwnDeployment(AgentDeployment):
         # All traffic passes the gateway, so a command can serve clients that are in containers.
         here = ProcessRuntime(progress=print)
         cleanup.push_async_callback(here.close)
-        server.port = here.reserve_port(held=False)
+        server.port = here.reserve_port(stay_bound=False)
         command, environment = self._filled_in(server, LOOPBACK)
         return await here.start(command, self.stack.folder, os.environ | environment)
 

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import re
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -23,6 +22,7 @@ from a2a_interop._reference.limits import (
     LimitExceeded,
 )
 from a2a_interop._text import quote
+from a2a_interop._waiting import now
 from a2a_interop._wire import protobuf
 from a2a_interop._wire.exchange import Chunk, Exchange, Fault
 from a2a_interop._wire.grpc import HTTP_STATUSES, GrpcAddress, GrpcExchange
@@ -101,14 +101,14 @@ class GrpcCall:
 class _Reader:
     def __init__(self, exchange: Exchange, operation: Operation, version: str) -> None:
         self._exchange, self._operation, self._version = exchange, operation, version
-        self._started = time.perf_counter()
+        self._started = now()
         self._size = 0
         self._gauge = JsonGauge()
         self.is_settled = False
 
     @property
     def elapsed(self) -> float:
-        return time.perf_counter() - self._started
+        return now() - self._started
 
     async def read(self, call: Any, clock: asyncio.Timeout) -> None:
         exchange, end = self._exchange, clock.when() or 0
@@ -126,7 +126,7 @@ class _Reader:
             self._keep(json.dumps(message, ensure_ascii=False).encode())
             if self._operation.streams:
                 self.is_settled = settles(message, is_first=len(exchange.chunks) == 1)
-                lingering = asyncio.get_running_loop().time() + LINGER_SECONDS
+                lingering = now() + LINGER_SECONDS
                 clock.reschedule(min(end, lingering) if self.is_settled else end)
         exchange.status = 200
         exchange.response_headers.update(_as_headers(await call.trailing_metadata()))

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import time
 import zlib
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, suppress
@@ -13,6 +12,7 @@ from a2a_interop._reference import limits
 from a2a_interop._reference.limits import JsonGauge, LimitExceeded, large_body_turn
 from a2a_interop._reference.network_faults import fault_of
 from a2a_interop._text import plural, quote
+from a2a_interop._waiting import now
 from a2a_interop._wire.exchange import EVENT_STREAM, Chunk, Exchange, Fault, event_source
 from a2a_interop._wire.reply import settles
 
@@ -63,7 +63,7 @@ async def _perform(
 class _Reader:
     def __init__(self, exchange: Exchange, cleanup: AsyncExitStack) -> None:
         self._exchange, self._cleanup = exchange, cleanup
-        self._started = time.perf_counter()
+        self._started = now()
         self._size = 0
         self._events = 0
         self._gauge = JsonGauge()
@@ -72,7 +72,7 @@ class _Reader:
 
     @property
     def elapsed(self) -> float:
-        return time.perf_counter() - self._started
+        return now() - self._started
 
     def describe_wait(self, timeout: float) -> str:
         if self._exchange.status is None:

@@ -87,11 +87,11 @@ class ProcessRuntime(Runtime):
     ) -> Program:
         raise HarnessError(f"the server {image.name} is a container, so it needs --runtime docker")
 
-    def reserve_port(self, *, held: bool = True) -> int:
+    def reserve_port(self, *, stay_bound: bool = True) -> int:
         holder = self._hold_port(shared=True)
         port: int = holder.getsockname()[1]
         # Only Linux lets the server bind a port that is still held against other takers.
-        if not held or sys.platform != "linux":
+        if not stay_bound or sys.platform != "linux":
             holder.close()
         return port
 

@@ -23,6 +23,7 @@ from a2a_interop._reference.cases.turn import (
 from a2a_interop._reference.server.card import build_card
 from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._text import quote
+from a2a_interop._waiting import now
 from a2a_interop._wire.card import interfaces_of
 from a2a_interop._wire.exchange import EVENT_STREAM, Exchange
 from a2a_interop._wire.lenient import Json, as_object, object_in, without_none
@@ -66,7 +67,7 @@ class Visit:
     """Below the case's own URL."""
     sent: Outcome | None = None
     is_follow_up: bool = False
-    arrived: float = field(default_factory=lambda: asyncio.get_running_loop().time())
+    arrived: float = field(default_factory=lambda: now())
     message: Json = field(default_factory=dict)
     malformed: list[str] = field(default_factory=list)
     """Faults in any case."""

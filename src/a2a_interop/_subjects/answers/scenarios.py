@@ -1,6 +1,5 @@
 """The user's further prompts, and the first one again and again."""
 
-import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -28,6 +27,7 @@ from a2a_interop._subjects.calls.prompts import (
     turn_of,
 )
 from a2a_interop._subjects.calls.readability import why_unreadable
+from a2a_interop._waiting import now
 from a2a_interop._wire.protocol import Operation
 
 
@@ -81,7 +81,7 @@ class Repeats:
 @scenario(ANY_AGENT, when=lambda cell: target_of_server(cell.server.stack).repeat, order=Order.LAST)
 async def repeats(agent: Agent) -> AsyncIterator[Observation[Repeats]]:
     """Last, so that no other request of ours slows the calls that are timed."""
-    endpoint, clock = await preferred_endpoint(agent), asyncio.get_running_loop().time
+    endpoint = await preferred_endpoint(agent)
     if endpoint.first is None:
         yield endpoint.observed(Blocked("--repeat needs messages; raise --max-messages"))
         return
@@ -93,8 +93,8 @@ async def repeats(agent: Agent) -> AsyncIterator[Observation[Repeats]]:
     yield endpoint.observed(seen)
     with suppress(Blocked):
         while len(seen.calls) < seen.wanted:
-            started, turn = clock(), await _call_once_more(endpoint)
-            seen.calls.append((clock() - started, turn))
+            started, turn = now(), await _call_once_more(endpoint)
+            seen.calls.append((now() - started, turn))
 
 
 async def _call_once_more(endpoint: Endpoint) -> AnsweredPrompt:

@@ -1,6 +1,5 @@
 """Plays the reference server's cases to a client, side by side."""
 
-import asyncio
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import cast
@@ -15,6 +14,7 @@ from a2a_interop._reference.cases.breakage import error_in_the_body, error_in_th
 from a2a_interop._reference.cases.case import ClientCase, Glimpse, Mode
 from a2a_interop._results import REFERENCE, with_variant
 from a2a_interop._stacks.manifest import Feature
+from a2a_interop._waiting import now
 from a2a_interop._wire.protocol import CURRENT
 from a2a_interop._wire.reply import Carrier
 
@@ -68,10 +68,7 @@ async def _glimpse(pair: Pair, case: ClientCase, mode: Mode) -> Played:
     for wait in _WAITS:
         played = await _play_once(pair, case, mode, deadline=wait, timeout=wait + _GRACE_SECONDS)
         is_blocking = any(not sent.operation.streams for sent in played.sends)
-        had_time = any(
-            asyncio.get_running_loop().time() - call.arrived > _AMPLE_SECONDS
-            for call in played.calls
-        )
+        had_time = any(now() - call.arrived > _AMPLE_SECONDS for call in played.calls)
         if played.shown_so_far or is_blocking or had_time:
             break
     return played

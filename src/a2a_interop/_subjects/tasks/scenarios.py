@@ -21,6 +21,7 @@ from a2a_interop._subjects.calls.prompts import (
 )
 from a2a_interop._subjects.calls.readability import why_unreadable
 from a2a_interop._subjects.findings import has_code
+from a2a_interop._waiting import now
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import TERMINAL_STATES, ErrorCode, Operation
@@ -81,8 +82,7 @@ async def follow_up(endpoint: Endpoint) -> FollowUp:
     task = endpoint.lasting_task()
     params = _without_waiting(endpoint, task, first.reply.context_id)
     params["configuration"]["historyLength"] = 1
-    clock = asyncio.get_running_loop().time
-    started = clock()
+    started = now()
     seen = FollowUp(first, task, await endpoint.call(Operation.SEND, params))
     if not has_task(seen.sent) or why_unreadable(seen.sent):
         return seen
@@ -90,7 +90,7 @@ async def follow_up(endpoint: Endpoint) -> FollowUp:
 
     async def first_poll() -> Outcome:
         outcome = await endpoint.call(Operation.GET_TASK, {"id": task_id})
-        seen.seconds_to_first_poll = clock() - started
+        seen.seconds_to_first_poll = now() - started
         await task.let_end()
         return outcome
 
