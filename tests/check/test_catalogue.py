@@ -1,8 +1,10 @@
 """`list`, `explain`, the generated pages and the map of requirements all follow the registry."""
 
+import runpy
 import subprocess
 import sys
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -36,16 +38,19 @@ def test_the_map_names_only_checks_that_exist():
     assert not gone, f"in docs/requirements.toml, rename or remove {gone}"
 
 
-def test_the_map_holds_every_must_check():
-    missing = [
-        f'"{check.id}" under ["{check.spec}"]'
-        for check in all_checks().values()
-        if check.level == "must" and check.id not in MAPPED
-    ]
-    assert not missing, (
-        "add each to the list of its rule in docs/requirements.toml, then run scripts/write-docs: "
-        + "; ".join(missing)
-    )
+def test_the_map_holds_every_must_check_even_one_that_was_just_added(monkeypatch):
+    def judge(seen):
+        """A rule that is new."""
+
+    added = replace(all_checks()["card/shape"], id="card/added", spec="3.1.10", judge=judge)
+    monkeypatch.setitem(all_checks(), added.id, added)
+
+    page = "\n".join(runpy.run_path(str(ROOT / "scripts/write-docs"))["requirements"]())
+
+    musts = [check.id for check in all_checks().values() if check.level == "must"]
+    assert [check for check in musts if f"[`{check}`]" not in page] == []
+    row = page.index("| 3.1.10 | A rule that is new. | [`card/added`]")
+    assert page.rindex("| 3.1.9 |") < row < page.index("| 3.1.11 |")
 
 
 def test_each_rule_has_checks_or_one_reason():
