@@ -45,6 +45,8 @@ class AgentCheck:
         results = self._runner.conclude([self._client, *self._servers], interrupted=interrupted)
         for client in results.stacks[:1]:
             client.versions = {"a2a-interop": __version__}
+        judged = {result.check for result in results.results}
+        results.checks = [check for check in results.checks if check.id in judged]
         return results
 
 
