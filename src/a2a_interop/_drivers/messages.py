@@ -12,7 +12,7 @@ from a2a_interop._wire.reply import Carrier, Reply
 
 
 class _Message(BaseModel):
-    model_config = ConfigDict(use_attribute_docstrings=True)
+    model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
 
 
 class Hello(_Message):

@@ -8,7 +8,6 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import AsyncFileLock
 from platformdirs import user_cache_path
 from uv import find_uv_bin
 
@@ -64,6 +63,8 @@ async def _python_environment(stack: Stack, lock: bytes, progress: Progress) -> 
 @asynccontextmanager
 async def _unless_complete(folder: Path) -> AsyncIterator[bool]:
     """Yields whether the folder must be built. Other runs wait, and never see half a build."""
+    from filelock import AsyncFileLock  # Slow to import, and `check` builds nothing.
+
     async with AsyncFileLock(f"{folder}.lock", run_in_executor=False):
         is_needed = not (folder / _COMPLETE).exists()
         if is_needed:
