@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -21,6 +22,7 @@ class _Handover:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self.has_run = False
+        self._own_tests = Counter[str]()
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.stash[PLAN] = self._plan
@@ -31,7 +33,11 @@ class _Handover:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         """The report has each case. A test that makes calls of its own is named nowhere else."""
-        if report.failed and "cases" not in report.keywords:
+        if "cases" in report.keywords:
+            return
+        if report.when == "call" or not report.passed:
+            self._own_tests[report.outcome] += 1
+        if report.failed:
             print(f"FAILED {report.nodeid}\n{visible(report.longreprtext)}", file=sys.stderr)
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
@@ -41,6 +47,8 @@ class _Handover:
 
     def pytest_unconfigure(self, config: pytest.Config) -> None:
         self.has_run = RUN in config.stash
+        if counts := [f"{count} {outcome}" for outcome, count in self._own_tests.items()]:
+            print(f"Tests outside the report: {', '.join(counts)}")
 
 
 def launch(plan: Plan) -> int:
