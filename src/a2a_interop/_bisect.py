@@ -15,7 +15,8 @@ from a2a_interop._errors import UsageError
 from a2a_interop._gate import ExitCode
 from a2a_interop._report.files import read_results
 from a2a_interop._results import Result, Verdict
-from a2a_interop._text import one_line
+from a2a_interop._runner.catalogue import all_checks
+from a2a_interop._text import one_line, quote
 
 
 class Standing(StrEnum):
@@ -83,7 +84,11 @@ class Experiment:
 
     def at(self, version: Version) -> ReleaseResult:
         out = self.out / str(version)
-        case = f"{self.check}:{self.case}:" if self.case else f"{self.check}:"
+        # One item of such a check gives a result for each interface, so -k cannot choose one.
+        is_of_an_agent = all_checks()[self.check].is_for_any_agent
+        case = (
+            f"{self.check}:{self.case}:" if self.case and not is_of_an_agent else f"{self.check}:"
+        )
         command = [
             *(sys.executable, "-m", "a2a_interop", "run", f"--pin={self.package}=={version}"),
             *(f"--client={self.client}", f"--server={self.server}", "-k"),
@@ -98,7 +103,22 @@ class Experiment:
                 f"{self.check} does not run from {self.client} to {self.server}; "
                 "a report's rerun command names a case that does"
             )
-        return self._judge(results)
+        return self._judge_agent(results) if is_of_an_agent else self._judge(results)
+
+    def _judge_agent(self, results: Sequence[Result]) -> ReleaseResult:
+        """An interface that cannot have the feature does not make the release untestable."""
+        if not (watched := [each for each in results if self._watches(each)]):
+            cases = ", ".join(quote(each.case) for each in results)
+            return ReleaseResult(Standing.UNTESTABLE, f"it has only the cases {cases}")
+        supported = [each for each in watched if each.verdict is not Verdict.UNSUPPORTED]
+        return self._judge(supported or watched)
+
+    def _watches(self, result: Result) -> bool:
+        """A server that did not start, or has no card, gives one result for all interfaces."""
+        if not result.case and result.verdict in (Verdict.ERROR, Verdict.BLOCKED):
+            return True
+        case = result.case.lower()
+        return not self.case or self.case in (case, case.partition(", ")[0])
 
     def _judge(self, results: Sequence[Result]) -> ReleaseResult:
         for result in results:

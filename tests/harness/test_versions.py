@@ -1,10 +1,11 @@
 """--pin, NAME@VERSION and bisect."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from packaging.version import Version
 
-from a2a_interop._bisect import Standing, search
+from a2a_interop._bisect import Experiment, Standing, search
 from a2a_interop._runtimes.pinning import repinned
 from a2a_interop._stacks.pins import Pins
 
@@ -36,6 +37,22 @@ def test_versions_that_do_not_resolve_are_a_result_with_the_cause(shell):
     message = ran.results(client="google-adk@2.4.0")[0]["message"]
     assert "does not resolve with google-adk==2.4.0" in message
     assert "depends on a2a-sdk" in message
+
+
+@pytest.mark.parametrize(
+    ("case", "standing"),
+    [("", Standing.BAD), ("jsonrpc 1.0", Standing.GOOD), ("soap 1.0", Standing.UNTESTABLE)],
+)
+def test_bisect_watches_a_check_of_an_agent_on_one_interface(case, standing, tmp_path):
+    """This release ignores the version over gRPC alone."""
+    check = "version/unsupported-refused"
+    experiment = Experiment(
+        "a2a-sdk", check, case, "reference", "a2a-sdk", "", ["--runtime=process"], tmp_path
+    )
+
+    tried = experiment.at(Version("1.1.2"))
+
+    assert tried.standing is standing, tried.message
 
 
 @settings(derandomize=True, database=None)

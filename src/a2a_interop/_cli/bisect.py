@@ -13,7 +13,12 @@ from a2a_interop._errors import UsageError
 @click.argument("package")
 @click.option("--good", required=True, metavar="VERSION", help="A release that passes.")
 @click.option("--bad", required=True, metavar="VERSION", help="One that fails, older or newer.")
-@click.option("--check", required=True, metavar="ID[:CASE]", help="The check to watch.")
+@click.option(
+    "--check",
+    required=True,
+    metavar="ID[:CASE]",
+    help='The check to watch, such as "task/not-found:JSONRPC 1.0".',
+)
 @click.option("--client", default="reference", show_default=True, metavar="NAME")
 @click.option("--server", default="reference", show_default=True, metavar="NAME")
 @click.option("--saying", default="", metavar="TEXT", help="Only failures that hold TEXT are bad.")
