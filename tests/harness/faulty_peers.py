@@ -1,0 +1,61 @@
+"""A user's test file whose agents are the selftest's faulty peers. test_plugin.py runs it.
+
+Each peer meets only the checks that it must fail, since every pairing would be 40,000 tests.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from anyio.from_thread import start_blocking_portal
+
+from a2a_interop._config import target_of
+from a2a_interop._core import CARD
+from a2a_interop._kit.garbage import collect_garbage_rarely
+from a2a_interop._runner.catalogue import all_checks
+from a2a_interop._selftest import all_proofs
+from a2a_interop._selftest.clock import IdleTimeLoop
+
+FAULTY = [each for each in all_proofs() if each.fails and hasattr(each.peer, "as_target")]
+
+
+def needs_only_the_card(check):
+    return all(each.needs in CARD for each in all_checks()[check].on)
+
+
+@pytest.fixture(scope="session")
+def _a2a_portal():
+    """The selftest's clock, so that a busy machine changes no verdict."""
+    with start_blocking_portal(backend_options={"loop_factory": IdleTimeLoop}) as portal:
+        yield portal
+
+
+@pytest.fixture(scope="session")
+def checked_targets(_a2a_session):
+    """The plugin checks an agent once a session. Here it does so early, to overlap their waits."""
+
+    def check(number):
+        serving = FAULTY[number].peer.as_target()
+        with _a2a_session.portal.wrap_async_context_manager(serving) as settings:
+            named = settings | {"name": f"peer-{number}"}
+            if all(map(needs_only_the_card, FAULTY[number].fails)):
+                named["card_only"] = True
+            _a2a_session.results_of(target_of(named))
+            return named
+
+    collect_garbage_rarely()
+    with ThreadPoolExecutor(8) as pool:
+        return list(pool.map(check, range(len(FAULTY))))
+
+
+@pytest.fixture
+def a2a_agent(request, checked_targets):
+    return checked_targets[request.param]
+
+
+@pytest.mark.parametrize(
+    ("a2a_agent", "a2a_check"),
+    [(number, check) for number, proof in enumerate(FAULTY) for check in proof.fails],
+    indirect=True,
+)
+def test_conforms(a2a_check):
+    a2a_check.verify()
