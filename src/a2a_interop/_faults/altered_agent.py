@@ -85,9 +85,9 @@ class AlteredAgent(FullAgent):
         async for event in events:
             if request.operation is Operation.STREAM:
                 # By the wall clock, a stall of this process would look like slow, buffered work.
-                now = datetime.fromtimestamp(now(), UTC)
+                moment = datetime.fromtimestamp(now(), UTC)
                 event = copy.deepcopy(event)
-                setting("timestamp", f"{now:%FT%T.%f}Z")(event)
+                setting("timestamp", f"{moment:%FT%T.%f}Z")(event)
             yield self._edited(request, event)
 
     def _preempt(self, request: Request) -> Json | None:
