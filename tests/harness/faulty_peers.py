@@ -1,6 +1,6 @@
 """A user's test file whose agents are the selftest's faulty peers. test_plugin.py runs it.
 
-Each peer meets only the checks that it must fail, since every pairing would be 40,000 tests.
+Each peer meets only the checks that it must fail, since every pairing would be over 30,000 tests.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -15,11 +15,18 @@ from a2a_interop._runner.catalogue import all_checks
 from a2a_interop._selftest import all_proofs
 from a2a_interop._selftest.clock import IdleTimeLoop
 
-FAULTY = [each for each in all_proofs() if each.fails and hasattr(each.peer, "as_target")]
-
 
 def needs_only_the_card(check):
     return all(each.needs in CARD for each in all_checks()[check].on)
+
+
+def is_wanted(proof):
+    """Each that fails `check`, and of those that only a `should` fails, the quick ones."""
+    fails_check = any(all_checks()[check].level != "should" for check in proof.fails)
+    return fails_check or (proof.fails and all(map(needs_only_the_card, proof.fails)))
+
+
+FAULTY = [each for each in all_proofs() if hasattr(each.peer, "as_target") and is_wanted(each)]
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -11,11 +12,11 @@ import pytest
 
 from a2a_interop._runner.catalogue import all_checks
 from a2a_interop._runtimes.process_build import cache_root
-from a2a_interop._selftest import all_proofs
 from a2a_interop._stacks.catalogue import shipped_stacks
 
 EXAMPLE = Path(__file__).parents[2] / "examples/own-server"
 FIXTURES_EXAMPLE = EXAMPLE.with_name("stack-fixtures")
+FAULTY_PEERS = Path(__file__).with_name("faulty_peers.py")
 MUTE_AGENT = """
 from a2a_interop._kit.script import Script
 from a2a_interop._reference.server.agent import Agent
@@ -94,14 +95,14 @@ def test_only_an_answer_that_lacks_the_expected_words_fails(contains, tmp_path):
 
 def test_each_faulty_peer_that_fails_check_fails_the_plugin(tmp_path):
     shutil.copy(FIXTURES_EXAMPLE / "conftest.py", tmp_path)
-    shutil.copy(Path(__file__).with_name("faulty_peers.py"), tmp_path / "test_faulty_peers.py")
+    shutil.copy(FAULTY_PEERS, tmp_path / "test_faulty_peers.py")
     (tmp_path / "test_listed.py").write_text(
         "import pytest\n@pytest.mark.skip\ndef test_listed(a2a_check): ..."
     )
 
     seen = outcomes(run_pytest(tmp_path, "--tb=no"))
 
-    faulty = [each for each in all_proofs() if each.fails and hasattr(each.peer, "as_target")]
+    faulty = runpy.run_path(str(FAULTY_PEERS))["FAULTY"]
     assert faulty
     wrong = []
     for number, proof in enumerate(faulty):
