@@ -105,7 +105,7 @@ async def test_each_filter_narrows_the_list(show):
     page = await show(small_run())
 
     for name, value, count in [
-        ("topic", "call", 4),
+        ("family", "call", 4),
         ("verdict", "fail", 1),
         ("binding", "REST", 1),
         ("server", "b", 2),

@@ -95,7 +95,6 @@ class _Reader:
             self._admit(body)
 
     async def _read_events(self, response: httpx.Response, clock: asyncio.Timeout) -> None:
-        loop = asyncio.get_running_loop()
         end = clock.when() or 0
         async for event in event_source(self._body(response)).aiter_sse():
             if not event.data:
@@ -107,7 +106,7 @@ class _Reader:
             self._admit(event.data.encode())
             with suppress(ValueError):
                 self.is_settled = settles(json.loads(event.data), is_first=self._events == 1)
-            lingering = loop.time() + limits.LINGER_SECONDS
+            lingering = now() + limits.LINGER_SECONDS
             clock.reschedule(min(end, lingering) if self.is_settled else end)
 
     def _admit(self, document: bytes) -> None:
