@@ -18,6 +18,7 @@ FAMILIES = (
     *("task", "stream", "parts", "push", "platform"),
 )
 _ID = re.compile(rf"({'|'.join(FAMILIES)})/[a-z0-9.]+(-[a-z0-9.]+)*")
+_FIX = "\n\nFix: "
 
 Seen = TypeVar("Seen", contravariant=True)
 
@@ -31,7 +32,6 @@ class Check(Generic[Seen]):
     on: tuple[Scenario[Any], ...]
     level: Level
     spec: str
-    fix: str
     side: Side | None
     """Whose fault a failure is. None leaves that to the reference client and server."""
     judge: Judge[Seen]
@@ -54,7 +54,11 @@ class Check(Generic[Seen]):
 
     @property
     def explanation(self) -> str:
-        return inspect.getdoc(self.judge) or ""
+        return (inspect.getdoc(self.judge) or "").partition(_FIX)[0]
+
+    @property
+    def fix(self) -> str:
+        return " ".join((inspect.getdoc(self.judge) or "").partition(_FIX)[2].split())
 
     @property
     def summary(self) -> str:
@@ -82,12 +86,12 @@ def check(
     on: Scenario[Seen] | Sequence[Scenario[Seen]],
     level: Level,
     spec: str,
-    fix: str,
     side: Side | None = None,
     **settings: Any,
 ) -> Callable[[Judge[Seen]], Check[Seen]]:
-    """Register a pure function from what a scenario saw to findings. Its docstring is public.
+    """Register a pure function from what a scenario saw to findings.
 
+    Its docstring is public: what must hold, any detail, and a last paragraph that starts `Fix:`.
     `side` is needed only where it does not follow from the scenarios: an agent by itself is at
     fault, as is a client with no server, and in a pair the references tell which stack is.
     `settings` are the other fields of `Check`.
@@ -96,9 +100,11 @@ def check(
     def register(judge: Judge[Seen]) -> Check[Seen]:
         if not _ID.fullmatch(check_id) or check_id in REGISTRY:
             raise ValueError(f"the check id {check_id} is malformed or taken")
+        if _FIX not in (inspect.getdoc(judge) or ""):
+            raise ValueError(f"the docstring of {check_id} must end with a paragraph `Fix: ...`")
         scenarios = (on,) if isinstance(on, Scenario) else tuple(on)
         blamed = side or _only_party(scenarios)
-        REGISTRY[check_id] = Check(check_id, scenarios, level, spec, fix, blamed, judge, **settings)
+        REGISTRY[check_id] = Check(check_id, scenarios, level, spec, blamed, judge, **settings)
         return REGISTRY[check_id]
 
     return register

@@ -33,12 +33,13 @@ def _reached_the_agent(outcome: Outcome) -> bool:
     level=INTEROP,
     spec="3.6.2",
     side=Side.GATEWAY,
-    fix="List A2A-Version in the runtime's requestHeaderAllowlist.",
 )
 def version_forwarded(seen: Claims) -> Remarks:
     """A2A-Version reaches an agent that needs it. AgentCore drops a header unless it is listed.
 
     It shows in an agent that refuses its own version exactly as it refuses a request with none.
+
+    Fix: List A2A-Version in the runtime's requestHeaderAllowlist.
     """
     declared = seen.declared
     if not _reached_the_agent(declared):
@@ -63,13 +64,14 @@ def version_forwarded(seen: Claims) -> Remarks:
     level=INTEROP,
     spec="3.3.2",
     side=Side.GATEWAY,
-    fix="For -32055, read the runtime's log: the container crashed, or gave an HTTP error. For "
-    "the others, give the request id to the vendor.",
 )
 def runtime_errors(seen: Errors) -> Remarks:
     """No request ends in one of AgentCore's own errors: -32051 to -32055, or its -32603.
 
     Each is given whole: status, code, message, request id, and why it was retried if it was.
+
+    Fix: For -32055, read the runtime's log: the container crashed, or gave an HTTP error. For the
+    others, give the request id to the vendor.
     """
     for outcome in {runtime_failure(each): each for each in reversed(seen.lasting)}.values():
         is_the_servers = runtime_failure(outcome) is RuntimeFailure.CONTAINER_FAILED
@@ -92,15 +94,12 @@ def _median_ms(outcomes: list[Outcome]) -> str:
     return f"{median(each.exchange.seconds for each in outcomes) * 1000:,.0f} ms"
 
 
-@check(
-    "platform/fresh-sessions",
-    on=scenarios.new_sessions,
-    level=INTEROP,
-    spec="",
-    fix="Read the runtime's log for a container that fails to start, and check the session quota.",
-)
+@check("platform/fresh-sessions", on=scenarios.new_sessions, level=INTEROP, spec="")
 def fresh_sessions(seen: Sessions) -> Remarks:
-    """A new session id is served. What it costs beside a pinned one is recorded, and not judged."""
+    """A new session id is served. What it costs beside a pinned one is recorded, and not judged.
+
+    Fix: Read the runtime's log for a container that fails to start, and check the session quota.
+    """
     if not all(map(_reached_the_agent, seen.pinned)):
         raise Blocked("even the pinned session is not always served")
     for outcome in seen.fresh:
@@ -120,12 +119,13 @@ def fresh_sessions(seen: Sessions) -> Remarks:
     level=INTEROP,
     spec="7.3",
     side=Side.GATEWAY,
-    fix="Sign with SigV4 for a runtime that has no JWT authorizer, and else send a bearer token.",
 )
 def authorizer(seen: IngressAccess) -> Remarks:
     """An AgentCore runtime takes SigV4 or OAuth, never both, and the credential is of its kind.
 
     An anonymous caller gets 403 from the first, and 401 with a challenge from the second.
+
+    Fix: Sign with SigV4 for a runtime that has no JWT authorizer, and else send a bearer token.
     """
     refusal = seen.anonymous.exchange
     has_challenge = "www-authenticate" in refusal.response_headers
@@ -155,10 +155,12 @@ def authorizer(seen: IngressAccess) -> Remarks:
     level=INTEROP,
     spec="8.2",
     side=Side.GATEWAY,
-    fix="Allow the caller bedrock-agentcore:GetAgentCard beside InvokeAgentRuntime.",
 )
 def card_permission(seen: IngressAccess) -> Remarks:
-    """A caller who may invoke an AgentCore runtime may read its card, which is another right."""
+    """A caller who may invoke an AgentCore runtime may read its card, which is another right.
+
+    Fix: Allow the caller bedrock-agentcore:GetAgentCard beside InvokeAgentRuntime.
+    """
     require_credential(seen)
     if not got_in(seen.own):
         raise Blocked(f"the credential is refused for calls too: {seen.own.describe()}")

@@ -22,12 +22,13 @@ from a2a_interop._text import plural
     level=INTEROP,
     spec="",
     side=Side.CLIENT,
-    fix="Put the caller's headers on every request, the card's included.",
 )
 def session_pinned(seen: Hosted) -> Remarks:
     """The session id that the caller chose is on each request.
 
     For a request without one, AgentCore starts a new microVM, which knows no earlier task.
+
+    Fix: Put the caller's headers on every request, the card's included.
     """
     call = seen.hosted_call.call
     require_send(call, "platform/answer")
@@ -39,18 +40,15 @@ def session_pinned(seen: Hosted) -> Remarks:
 
 
 @check(
-    "platform/error-kept",
-    on=list(FAILURES.values()),
-    level=INTEROP,
-    spec="9.5",
-    side=Side.CLIENT,
-    fix="Read the JSON-RPC error in the body before raising for the HTTP status.",
+    "platform/error-kept", on=list(FAILURES.values()), level=INTEROP, spec="9.5", side=Side.CLIENT
 )
 def error_kept(call: Call) -> Remarks:
     """A JSON-RPC error under a real HTTP status reaches the caller with its code or message.
 
     AgentCore sends its own errors so. Its two conflicts differ only in their messages, and only
     one of them may be retried, so there the message must arrive.
+
+    Fix: Read the JSON-RPC error in the body before raising for the HTTP status.
     """
     sent, error = require_send(call, "platform/answer"), call.received.error
     assert sent.error
@@ -64,17 +62,14 @@ def error_kept(call: Call) -> Remarks:
 
 
 @check(
-    "platform/no-blind-retry",
-    on=NOT_TO_BE_RETRIED,
-    level=INTEROP,
-    spec="3.3.1",
-    side=Side.CLIENT,
-    fix="Send a message again only after throttling, or a session operation in progress.",
+    "platform/no-blind-retry", on=NOT_TO_BE_RETRIED, level=INTEROP, spec="3.3.1", side=Side.CLIENT
 )
 def no_blind_retry(call: Call) -> Remarks:
     """A message is not sent again after a lasting error, or when its outcome is unknown.
 
     The agent may have done the work, and need not notice that it has seen the message before.
+
+    Fix: Send a message again only after throttling, or a session operation in progress.
     """
     sent = require_send(call, "platform/answer")
     after = describe_whole(sent) if runtime_failure(sent) else "a reply that was lost"

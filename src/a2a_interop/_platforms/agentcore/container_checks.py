@@ -39,18 +39,14 @@ def _require_contract(seen: Pings) -> None:
         )
 
 
-@check(
-    "platform/ping",
-    on=[container_pings, instance_pings],
-    level=INTEROP,
-    spec="",
-    fix=f'Answer GET {PING_PATH} with 200 and {{"status": "Healthy"}}, or "HealthyBusy" while '
-    "work goes on in the background.",
-)
+@check("platform/ping", on=[container_pings, instance_pings], level=INTEROP, spec="")
 def ping(seen: Pings) -> Remarks:
     """A container for AgentCore reports Healthy or HealthyBusy at /ping.
 
     That says nothing about the agent: the vendor's SDK reports Healthy when its callback raises.
+
+    Fix: Answer GET /ping with 200 and {"status": "Healthy"}, or "HealthyBusy" while work goes on in
+    the background.
     """
     _require_contract(seen)
     first = seen.pings[0]
@@ -61,17 +57,13 @@ def ping(seen: Pings) -> Remarks:
         yield Note(f"{PING_PATH} reports {object_in(first.body)['status']}")
 
 
-@check(
-    "platform/ping-timestamp",
-    on=[container_pings, instance_pings],
-    level=INTEROP,
-    spec="",
-    fix=f"Leave {TIMESTAMP} out, or set it only when the status changes.",
-)
+@check("platform/ping-timestamp", on=[container_pings, instance_pings], level=INTEROP, spec="")
 def ping_timestamp(seen: Pings) -> Remarks:
     """The optional time_of_last_update at /ping moves only when the status does.
 
     If it moves with every ping, no session ever idles out, and sessions use up their quota.
+
+    Fix: Leave time_of_last_update out, or set it only when the status changes.
     """
     _require_contract(seen)
     if any(map(_instead_of_health, seen.pings)):
@@ -94,15 +86,12 @@ def ping_timestamp(seen: Pings) -> Remarks:
         )
 
 
-@check(
-    "platform/container-port",
-    on=[advertised_port, image_port],
-    level=INTEROP,
-    spec="",
-    fix=f"Listen on 0.0.0.0:{CONTAINER_PORT}, and publish that port under its own number.",
-)
+@check("platform/container-port", on=[advertised_port, image_port], level=INTEROP, spec="")
 def container_port(port: int) -> Remarks:
-    """A container for AgentCore listens on port 9000, whatever the variable PORT says."""
+    """A container for AgentCore listens on port 9000, whatever the variable PORT says.
+
+    Fix: Listen on 0.0.0.0:9000, and publish that port under its own number.
+    """
     if port != CONTAINER_PORT:
         yield Finding(f"expected the container to listen on port {CONTAINER_PORT}, got {port}")
     yield Note(f"the container listens on port {CONTAINER_PORT}")
@@ -113,13 +102,14 @@ def container_port(port: int) -> Remarks:
     on=[task_in_a_new_session, task_in_a_new_instance],
     level=INTEROP,
     spec="3.1.3",
-    fix="Keep tasks in a store outside the container. Until then, callers must pin one session "
-    "id, and expect its tasks to end with it.",
 )
 def task_survives(seen: Restart) -> Remarks:
     """A task can still be read from a new instance of the server.
 
     AgentCore starts one for each new session id, and again once a session has idled out.
+
+    Fix: Keep tasks in a store outside the container. Until then, callers must pin one session id,
+    and expect its tasks to end with it.
     """
     if not seen.before.succeeded:
         raise Blocked(f"even the instance that made the task gave {seen.before.describe()}")

@@ -17,11 +17,13 @@ from a2a_interop._text import quote
     level=INTEROP,
     spec="7.3",
     side=Side.CLIENT,
-    fix="Send an ID token whose audience is the service's URL, from an account that has "
-    "roles/run.invoker.",
 )
 def id_token(seen: IngressAccess) -> Remarks:
-    """Cloud Run accepts the caller's token. It takes an ID token, made out to the service."""
+    """Cloud Run accepts the caller's token. It takes an ID token, made out to the service.
+
+    Fix: Send an ID token whose audience is the service's URL, from an account that has
+    roles/run.invoker.
+    """
     require_a_guard(seen)
     if got_in(seen.own):
         yield Note("the service accepts the caller's token")

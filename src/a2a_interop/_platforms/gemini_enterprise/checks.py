@@ -16,12 +16,13 @@ from a2a_interop._wire.schema import violations
     when=on_platform("gemini-enterprise"),
     level=INTEROP,
     spec="",
-    fix="Switch on the SDK's 0.3 compatibility, and list a 0.3 JSON-RPC interface in the card.",
 )
 def gemini_card(seen: ServedCard) -> Remarks:
     """The card has the 0.3 shape that Gemini Enterprise needs to register an agent.
 
     That is a top-level url and protocolVersion. The fields of 1.0 may stand beside them.
+
+    Fix: Switch on the SDK's 0.3 compatibility, and list a 0.3 JSON-RPC interface in the card.
     """
     card, version = seen.card, as_text(seen.card.get("protocolVersion"))
     if missing := [name for name in ("url", "protocolVersion") if not as_text(card.get(name))]:

@@ -17,16 +17,12 @@ from a2a_interop._subjects.versions.scenarios import Tampered
 from a2a_interop._wire.exchange import EVENT_STREAM
 
 
-@check(
-    "platform/stream-flows",
-    on=scenarios.FLOW,
-    level=INTEROP,
-    spec="3.1.2",
-    side=Side.GATEWAY,
-    fix="Set proxy_buffering off, or send X-Accel-Buffering: no with each stream.",
-)
+@check("platform/stream-flows", on=scenarios.FLOW, level=INTEROP, spec="3.1.2", side=Side.GATEWAY)
 def stream_flows(seen: Flow) -> Remarks:
-    """A stream's first event passes the proxy while the stream is still open."""
+    """A stream's first event passes the proxy while the stream is still open.
+
+    Fix: Set proxy_buffering off, or send X-Accel-Buffering: no with each stream.
+    """
     sent = require_reply(seen.call)
     if sent.exchange.media_type != EVENT_STREAM:
         raise Blocked("the reply was no stream", "call/method")
@@ -60,10 +56,12 @@ _READERS: dict[type, tuple[Check[Any], ...]] = {
     level=INTEROP,
     spec="",
     side=Side.GATEWAY,
-    fix="Trust the real proxy's verdict, and report the difference to a2a-interop.",
 )
 def proxy_agrees(seen: ProxyComparison) -> Remarks:
-    """A control: a real nginx gives the same verdicts as our gateway when both do the same."""
+    """A control: a real nginx gives the same verdicts as our gateway when both do the same.
+
+    Fix: Trust the real proxy's verdict, and report the difference to a2a-interop.
+    """
     results = [
         [_verdict(reader, each) for each in (seen.real, seen.ours)]
         for reader in _READERS[type(seen.real)]

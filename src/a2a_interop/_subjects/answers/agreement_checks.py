@@ -71,17 +71,14 @@ def _fact_gaps(said: Reply, kept: Reply) -> Iterator[str]:
             yield f"the {name} {quote(in_store)} for {quote(in_reply)}"
 
 
-@check(
-    "carrier/agreement",
-    on=FIRST_ANSWERS,
-    level=MUST,
-    spec="3.1.3",
-    fix="Build replies, events and the stored task from the same updates, and set append on each "
-    "chunk after the first.",
-)
+@check("carrier/agreement", on=FIRST_ANSWERS, level=MUST, spec="3.1.3")
 @alike_as_one
 def agreement(turns: Turns) -> Remarks:
-    """GetTask gives the same task, state and answer as the reply or the assembled stream."""
+    """GetTask gives the same task, state and answer as the reply or the assembled stream.
+
+    Fix: Build replies, events and the stored task from the same updates, and set append on each
+    chunk after the first.
+    """
     stored = [(turn, turn.stored) for turn in turns if turn.stored and turn.stored.succeeded]
     if not stored:
         raise Blocked("the agent kept no task to compare its reply with")
@@ -154,20 +151,16 @@ def _stutter(turn: AnsweredPrompt, turns: Turns) -> str | None:
     return None
 
 
-@check(
-    "carrier/not-doubled",
-    on=FIRST_ANSWERS,
-    level=INTEROP,
-    spec="4.2.2",
-    fix="Send the answer in one place, and append only new text. To send it whole after its "
-    "chunks, reuse the artifact's id with append false.",
-)
+@check("carrier/not-doubled", on=FIRST_ANSWERS, level=INTEROP, spec="4.2.2")
 @alike_as_one
 def not_doubled(turns: Turns) -> Remarks:
     """The answer, or one of its chunks, does not come twice: in one place or in two.
 
     A copy in the history or in progress messages is legal, and so is quoting the question.
     One in the final status message is left to `carrier/not-in-status`.
+
+    Fix: Send the answer in one place, and append only new text. To send it whole after its chunks,
+    reuse the artifact's id with append false.
     """
     for turn in with_answers(turns):
         expected = f"expected the {turn.label} answer once"
@@ -212,18 +205,14 @@ def overwritten_pieces(turn: AnsweredPrompt, turns: Turns) -> list[str]:
     return []
 
 
-@check(
-    "carrier/not-overwritten",
-    on=streamed_answers,
-    level=INTEROP,
-    spec="4.2.2",
-    fix="Set append to true on each chunk of an artifact after the first.",
-)
+@check("carrier/not-overwritten", on=streamed_answers, level=INTEROP, spec="4.2.2")
 def not_overwritten(turns: Turns) -> Remarks:
     """The pieces of one streamed text do not replace each other, leaving only the last.
 
     To replace a draft or a progress line is legal. Chunks count as pieces if they add up to the
     blocking answer, or join at their spaces as running text does.
+
+    Fix: Set append to true on each chunk of an artifact after the first.
     """
     streamed = [turn for turn in with_answers(turns) if turn.outcome.operation.streams]
     if not streamed:

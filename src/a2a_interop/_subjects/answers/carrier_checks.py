@@ -95,18 +95,14 @@ def alike_as_one(
     return merged
 
 
-@check(
-    "carrier/not-in-history",
-    on=FIRST_ANSWERS,
-    level=INTEROP,
-    spec="3.7",
-    fix="Send the answer as an artifact. In Agent Framework, pass stream=True to A2AExecutor.",
-)
+@check("carrier/not-in-history", on=FIRST_ANSWERS, level=INTEROP, spec="3.7")
 @alike_as_one
 def not_in_history(turns: Turns) -> Remarks:
     """The answer is not left only in the history or in progress messages.
 
     Clients must not rely on either, and several give their caller an empty string.
+
+    Fix: Send the answer as an artifact. In Agent Framework, pass stream=True to A2AExecutor.
     """
     for turn in with_answers(turns):
         if turn.reply.carrier is Carrier.HISTORY:
@@ -121,18 +117,14 @@ def is_copied_in(carrier: Carrier, reply: Reply) -> bool:
     return is_copy and len(answer) >= _SHORTEST_COPY
 
 
-@check(
-    "carrier/not-in-status",
-    on=FIRST_ANSWERS,
-    level=SHOULD,
-    spec="3.7",
-    fix="Send the answer as an artifact, and keep the final status message for a remark at most.",
-)
+@check("carrier/not-in-status", on=FIRST_ANSWERS, level=SHOULD, spec="3.7")
 @alike_as_one
 def not_in_status(turns: Turns) -> Remarks:
     """The answer is not in the final status message.
 
     Some clients miss an answer that is only there, and some double one that is there too.
+
+    Fix: Send the answer as an artifact, and keep the final status message for a remark at most.
     """
     for turn in with_answers(turns):
         if turn.reply.carrier is Carrier.STATUS:
@@ -161,15 +153,12 @@ def answer_with_user_role(turn: AnsweredPrompt) -> Json | None:
     return None
 
 
-@check(
-    "carrier/role",
-    on=FIRST_ANSWERS,
-    level=MUST,
-    spec="4.1.5",
-    fix="Give the agent's own messages ROLE_AGENT, and leave the caller's as they came.",
-)
+@check("carrier/role", on=FIRST_ANSWERS, level=MUST, spec="4.1.5")
 def role(turns: Turns) -> Remarks:
-    """The agent's messages have the agent's role, and the caller's keep the user's."""
+    """The agent's messages have the agent's role, and the caller's keep the user's.
+
+    Fix: Give the agent's own messages ROLE_AGENT, and leave the caller's as they came.
+    """
     for turn in turns:
         if message := answer_with_user_role(turn):
             text = quote(text_of(parts_of(message)), 60)
@@ -178,16 +167,13 @@ def role(turns: Turns) -> Remarks:
             yield about(turn, "expected the user's role on our message in the history")
 
 
-@check(
-    "carrier/encoding",
-    on=FIRST_ANSWERS,
-    level=INTEROP,
-    spec="14.1.1",
-    fix="Read requests and write replies as UTF-8, and never cut a chunk inside a character.",
-)
+@check("carrier/encoding", on=FIRST_ANSWERS, level=INTEROP, spec="14.1.1")
 @alike_as_one
 def encoding(turns: Turns) -> Remarks:
-    """Text outside ASCII is intact, in the answer and in the agent's copy of our message."""
+    """Text outside ASCII is intact, in the answer and in the agent's copy of our message.
+
+    Fix: Read requests and write replies as UTF-8, and never cut a chunk inside a character.
+    """
     for turn in turns:
         reply = turn.reply
         if garbled := damaged_text.garbled_part(reply.answer, turn.prompt.text):
@@ -219,19 +205,14 @@ def _last_reply(call: Call) -> Outcome:
     return polls[-1] if polls and not sent.reply.is_settled else sent
 
 
-@check(
-    "carrier/map",
-    on=FIXED,
-    level=INTEROP,
-    spec="3.7",
-    side=Side.SERVER,
-    fix="Send the model's text unchanged, in an artifact or a direct Message.",
-)
+@check("carrier/map", on=FIXED, level=INTEROP, spec="3.7", side=Side.SERVER)
 def carrier_map(call: Call) -> Remarks:
     """Some carrier on the wire holds the fixed text, byte for byte.
 
     The result says which, what reading only artifacts would lose, and what reading every
     carrier would double. A mirror in history is legal.
+
+    Fix: Send the model's text unchanged, in an artifact or a direct Message.
     """
     sent = _last_reply(call)
     carriers = carriers_holding(sent.reply, call.expected)
@@ -251,16 +232,12 @@ def carrier_map(call: Call) -> Remarks:
     )
 
 
-@check(
-    "carrier/in-artifact",
-    on=FIXED,
-    level=SHOULD,
-    spec="3.7",
-    side=Side.SERVER,
-    fix="Return a task's result as an artifact.",
-)
+@check("carrier/in-artifact", on=FIXED, level=SHOULD, spec="3.7", side=Side.SERVER)
 def in_artifact(call: Call) -> Remarks:
-    """A task's answer is in an artifact. A direct Message, with no task, is fine too."""
+    """A task's answer is in an artifact. A direct Message, with no task, is fine too.
+
+    Fix: Return a task's result as an artifact.
+    """
     sent = _last_reply(call)
     carriers = carriers_holding(sent.reply, call.expected)
     if not carriers:
@@ -271,30 +248,24 @@ def in_artifact(call: Call) -> Remarks:
     yield Note(f"the answer is in the {carriers[0]}")
 
 
-@check(
-    "carrier/fixed-text",
-    on=FIXED,
-    level=INTEROP,
-    spec="3.7",
-    fix="Pass text on unchanged: no trimming, escaping or re-encoding.",
-)
+@check("carrier/fixed-text", on=FIXED, level=INTEROP, spec="3.7")
 def fixed_text(call: Call) -> Remarks:
-    """The caller gets one fixed text byte for byte: non-ASCII, markup and white space included."""
+    """The caller gets one fixed text byte for byte: non-ASCII, markup and white space included.
+
+    Fix: Pass text on unchanged: no trimming, escaping or re-encoding.
+    """
     require_text(call)
     if not call.is_answered:
         yield wrong_answer(call)
     yield Note("the caller received the fixed text unchanged")
 
 
-@check(
-    "carrier/narration",
-    on=WITH_TOOL,
-    level=INTEROP,
-    spec="3.7",
-    fix="Send what the model says before a tool call as a status update, not in the artifact.",
-)
+@check("carrier/narration", on=WITH_TOOL, level=INTEROP, spec="3.7")
 def narration(seen: ToolCall) -> Remarks:
-    """What the model says before it calls a tool is kept out of the answer."""
+    """What the model says before it calls a tool is kept out of the answer.
+
+    Fix: Send what the model says before a tool call as a status update, not in the artifact.
+    """
     text = require_text(seen.call)
     if not seen.call.is_answered:
         context = "narration entered the answer: " if seen.narration in text else ""

@@ -80,18 +80,14 @@ def _unsuccessful(turn: AnsweredPrompt) -> Finding | None:
     return Finding(message, [turn.final.exchange], kind)
 
 
-@check(
-    "call/succeeds",
-    on=_EVERY_ANSWER,
-    level=INTEROP,
-    spec="4.1.3",
-    fix="Look in the agent's log for this task. If it takes only certain requests, pass --prompt.",
-)
+@check("call/succeeds", on=_EVERY_ANSWER, level=INTEROP, spec="4.1.3")
 @alike_as_one
 def succeeds(turns: Turns) -> Remarks:
     """An ordinary message does not end in a failed, canceled or rejected task.
 
     To ask a question in return is no failure, and nor is to reject our default prompt.
+
+    Fix: Look in the agent's log for this task. If it takes only certain requests, pass --prompt.
     """
     failures = list(filter(None, map(_unsuccessful, turns)))
     yield from failures
@@ -122,15 +118,12 @@ def _is_broken(turn: AnsweredPrompt) -> bool:
     return is_answer(turn) and (is_empty(turn) or is_passed_on_error(turn))
 
 
-@check(
-    "call/expected-answer",
-    on=scenarios.EXPECTED_ANSWERS,
-    level=INTEROP,
-    spec="3.1.1",
-    fix="Compare the answer with the prompt's `contains` and `matches`, and mend the wrong one.",
-)
+@check("call/expected-answer", on=scenarios.EXPECTED_ANSWERS, level=INTEROP, spec="3.1.1")
 def expected_answer(turns: Turns) -> Remarks:
-    """The answer to your prompt holds the words, and matches the pattern, that you gave."""
+    """The answer to your prompt holds the words, and matches the pattern, that you gave.
+
+    Fix: Compare the answer with the prompt's `contains` and `matches`, and mend the wrong one.
+    """
     judged = [
         turn
         for turn in turns
@@ -161,19 +154,15 @@ def _failure_of_repeat(turn: AnsweredPrompt) -> Finding | None:
     return None
 
 
-@check(
-    "call/availability",
-    on=scenarios.repeats,
-    level=INTEROP,
-    spec="3.3.2",
-    fix="Start with the commonest kind: provider is the model's quota or key, transport and "
-    "timeout are the platform, content is the agent's own code.",
-)
+@check("call/availability", on=scenarios.repeats, level=INTEROP, spec="3.3.2")
 def availability(seen: Repeats) -> Remarks:
     """With `--repeat N`, each of N calls in a row gets an answer.
 
     The result counts failures by kind, and gives the latency of the calls that succeeded with
     the cold first call apart. Failed calls are not retried.
+
+    Fix: Start with the commonest kind: provider is the model's quota or key, transport and timeout
+    are the platform, content is the agent's own code.
     """
     calls = [(seconds, _failure_of_repeat(turn)) for seconds, turn in seen.calls]
     failures = [failure for _, failure in calls if failure]
@@ -191,19 +180,15 @@ def availability(seen: Repeats) -> Remarks:
         yield Finding(message, example.exchanges, example.kind)
 
 
-@check(
-    "carrier/not-empty",
-    on=_EVERY_ANSWER,
-    level=INTEROP,
-    spec="3.7",
-    fix="Add the answer to the task as an artifact before you complete it.",
-)
+@check("carrier/not-empty", on=_EVERY_ANSWER, level=INTEROP, spec="3.7")
 @alike_as_one
 def not_empty(turns: Turns) -> Remarks:
     """A completed task or a direct message holds an answer.
 
     A file or a data part is an answer. White space is not, nor is `None` or `[object Object]`,
     nor is a closing remark beside a blank artifact.
+
+    Fix: Add the answer to the task as an artifact before you complete it.
     """
     answers = completed(turns)
     for turn in answers:
@@ -226,16 +211,13 @@ def is_passed_on_error(turn: AnsweredPrompt) -> bool:
     return any(map(is_provider_error, texts)) and not is_provider_error(turn.prompt.text)
 
 
-@check(
-    "carrier/not-an-error",
-    on=_EVERY_ANSWER,
-    level=INTEROP,
-    spec="3.3.2",
-    fix="Mend the model's quota, key or deployment, and fail the task when its call fails.",
-)
+@check("carrier/not-an-error", on=_EVERY_ANSWER, level=INTEROP, spec="3.3.2")
 @alike_as_one
 def not_an_error(turns: Turns) -> Remarks:
-    """A successful reply is not a model provider's error or a program's, passed on as text."""
+    """A successful reply is not a model provider's error or a program's, passed on as text.
+
+    Fix: Mend the model's quota, key or deployment, and fail the task when its call fails.
+    """
     for turn in with_answers(turns):
         answer = turn.reply.answer
         expected = f"expected an answer in the {turn.label} reply"

@@ -53,23 +53,21 @@ def _denied(place: str, who: str, stranger: Call, authorized: Call) -> Remarks:
     level=INTEROP,
     spec="7.3",
     side=Side.CLIENT,
-    fix="Fetch the card with the same credentials as the call.",
 )
 def credential_on_card(seen: GuardedCalls) -> Remarks:
-    """The client sends its credential when it fetches a protected card."""
+    """The client sends its credential when it fetches a protected card.
+
+    Fix: Fetch the card with the same credentials as the call.
+    """
     return _credential_reaches("card", seen.authorized)
 
 
-@check(
-    "auth/credential-on-call",
-    on=ENFORCED,
-    level=MUST,
-    spec="7.3",
-    side=Side.CLIENT,
-    fix="Send the credential with every request.",
-)
+@check("auth/credential-on-call", on=ENFORCED, level=MUST, spec="7.3", side=Side.CLIENT)
 def credential_on_call(seen: GuardedCalls) -> Remarks:
-    """The client sends its credential with the call."""
+    """The client sends its credential with the call.
+
+    Fix: Send the credential with every request.
+    """
     return _credential_reaches("call", seen.authorized)
 
 
@@ -84,44 +82,51 @@ def _refuses_strangers(
         level=MUST,
         spec="7.4",
         side=Side.GATEWAY,
-        fix="Switch enforcement on at the ingress: creating a credential does not.",
     )
 
 
 @_refuses_strangers("auth/anonymous-card", "discovery")
 def anonymous_card(seen: GuardedCalls) -> Remarks:
-    """A protected card is refused to a caller with no credential."""
+    """A protected card is refused to a caller with no credential.
+
+    Fix: Switch enforcement on at the ingress: creating a credential does not.
+    """
     return _denied("card", "with no credential", seen.anonymous_at_card, seen.authorized)
 
 
 @_refuses_strangers("auth/wrong-card", "discovery")
 def wrong_card(seen: GuardedCalls) -> Remarks:
-    """A protected card is refused to a caller with a wrong credential."""
+    """A protected card is refused to a caller with a wrong credential.
+
+    Fix: Switch enforcement on at the ingress: creating a credential does not.
+    """
     return _denied("card", "with a wrong credential", seen.wrong_at_card, seen.authorized)
 
 
 @_refuses_strangers("auth/anonymous-call")
 def anonymous_call(seen: GuardedCalls) -> Remarks:
-    """A protected call is refused to a caller with no credential."""
+    """A protected call is refused to a caller with no credential.
+
+    Fix: Switch enforcement on at the ingress: creating a credential does not.
+    """
     return _denied("call", "with no credential", seen.anonymous_at_call, seen.authorized)
 
 
 @_refuses_strangers("auth/wrong-call")
 def wrong_call(seen: GuardedCalls) -> Remarks:
-    """A protected call is refused to a caller with a wrong credential."""
+    """A protected call is refused to a caller with a wrong credential.
+
+    Fix: Switch enforcement on at the ingress: creating a credential does not.
+    """
     return _denied("call", "with a wrong credential", seen.wrong_at_call, seen.authorized)
 
 
-@check(
-    "auth/denial-reported",
-    on=ENFORCED,
-    level=INTEROP,
-    spec="3.3.2",
-    side=Side.CLIENT,
-    fix="Keep the HTTP status in the error, or in its chain of causes.",
-)
+@check("auth/denial-reported", on=ENFORCED, level=INTEROP, spec="3.3.2", side=Side.CLIENT)
 def denial_reported(seen: GuardedCalls) -> Remarks:
-    """A refusal reaches the caller as an error that says so, however the SDK wraps it."""
+    """A refusal reaches the caller as an error that says so, however the SDK wraps it.
+
+    Fix: Keep the HTTP status in the error, or in its chain of causes.
+    """
     denied = [
         call
         for call in (seen.anonymous_at_card, seen.anonymous_at_call)
@@ -141,10 +146,12 @@ def denial_reported(seen: GuardedCalls) -> Remarks:
     level=INTEROP,
     spec="7.4",
     side=Side.GATEWAY,
-    fix="Something else refuses strangers here, so the other controls prove nothing: find it.",
 )
 def open_ingress_detected(seen: GuardedCalls) -> Remarks:
-    """A control: behind an ingress that is configured and not enforced, the controls go red."""
+    """A control: behind an ingress that is configured and not enforced, the controls go red.
+
+    Fix: Something else refuses strangers here, so the other controls prove nothing: find it.
+    """
     controls = [anonymous_call, wrong_call]
     if seen.authorized.card_fetches:
         controls += [anonymous_card, wrong_card]

@@ -64,19 +64,15 @@ def _require_an_earlier_guard(seen: Controls) -> None:
         raise Blocked("no credential is needed at all", extended_card.id)
 
 
-@check(
-    "auth/anonymous-refused",
-    on=controls,
-    level=MUST,
-    spec="7.4",
-    fix="Enforce authentication in front of every route and method, and not in single handlers. "
-    "On a hosting platform, making a credential and demanding it are often separate steps.",
-)
+@check("auth/anonymous-refused", on=controls, level=MUST, spec="7.4")
 def anonymous_refused(seen: Controls) -> Remarks:
     """A secured agent refuses every operation to a caller with no credential.
 
     An agent counts as secured if its card requires a credential, if you gave one, or with
     `--expect-secured`. "Task not found" is no refusal: the caller got as far as the task store.
+
+    Fix: Enforce authentication in front of every route and method, and not in single handlers. On a
+    hosting platform, making a credential and demanding it are often separate steps.
     """
     if not seen.reason:
         declared = (
@@ -93,15 +89,12 @@ def anonymous_refused(seen: Controls) -> Remarks:
         yield _refusals(seen.anonymous)
 
 
-@check(
-    "auth/wrong-credential-refused",
-    on=_GUARDED,
-    level=MUST,
-    spec="3.3.2",
-    fix="Verify the credential's value on every operation, and not just that there is one.",
-)
+@check("auth/wrong-credential-refused", on=_GUARDED, level=MUST, spec="3.3.2")
 def wrong_credential_refused(seen: Controls) -> Remarks:
-    """Every operation refuses a credential of the right kind that nobody issued."""
+    """Every operation refuses a credential of the right kind that nobody issued.
+
+    Fix: Verify the credential's value on every operation, and not just that there is one.
+    """
     _require_an_earlier_guard(seen)
     if calls := seen.wrong.at(Admission.ADMITTED):
         yield _let_in(seen.wrong.who, calls)
@@ -110,18 +103,14 @@ def wrong_credential_refused(seen: Controls) -> Remarks:
         yield _refusals(seen.wrong)
 
 
-@check(
-    "auth/near-miss-refused",
-    on=_GUARDED,
-    level=MUST,
-    spec="3.3.2",
-    fix="Compare a key in full. Verify a token's signature, algorithm, expiry and audience with a "
-    "library, and demand every scheme that a requirement lists.",
-)
+@check("auth/near-miss-refused", on=_GUARDED, level=MUST, spec="3.3.2")
 def near_miss_refused(seen: Controls) -> Remarks:
     """A near miss is refused: a credential forged, cut short, expired or for another audience.
 
     Each is made from your credential, where that can be done, or given in `invalid_credentials`.
+
+    Fix: Compare a key in full. Verify a token's signature, algorithm, expiry and audience with a
+    library, and demand every scheme that a requirement lists.
     """
     _require_an_earlier_guard(seen)
     if not seen.near_misses:
@@ -137,16 +126,13 @@ def near_miss_refused(seen: Controls) -> Remarks:
     yield Note(f"refused {'; '.join(stranger.who for stranger in seen.near_misses)}")
 
 
-@check(
-    "auth/clean-refusal",
-    on=_GUARDED,
-    level=MUST,
-    spec="3.3.2",
-    fix="Catch the failure to authenticate, and answer 401, UNAUTHENTICATED or a JSON-RPC error "
-    "that says so.",
-)
+@check("auth/clean-refusal", on=_GUARDED, level=MUST, spec="3.3.2")
 def clean_refusal(seen: Controls) -> Remarks:
-    """A missing or bad credential gets an authentication error, and not an internal one."""
+    """A missing or bad credential gets an authentication error, and not an internal one.
+
+    Fix: Catch the failure to authenticate, and answer 401, UNAUTHENTICATED or a JSON-RPC error that
+    says so.
+    """
     strangers = [seen.anonymous, seen.wrong, *seen.near_misses]
     broken = [
         (stranger.who, call)
@@ -174,17 +160,13 @@ def challenged(seen: Controls) -> list[StrangerCall]:
     ]
 
 
-@check(
-    "auth/challenge",
-    on=controls.where(challenged),
-    level=SHOULD,
-    spec="7.4",
-    fix="Send a WWW-Authenticate header with each 401, such as `WWW-Authenticate: Bearer`.",
-)
+@check("auth/challenge", on=controls.where(challenged), level=SHOULD, spec="7.4")
 def challenge(seen: Controls) -> Remarks:
     """A 401 says in WWW-Authenticate which scheme the agent wants.
 
     It does not apply to a 403, a redirect, a JSON-RPC error, gRPC, or a card with only API keys.
+
+    Fix: Send a WWW-Authenticate header with each 401, such as `WWW-Authenticate: Bearer`.
     """
     for call in challenged(seen):
         if not call.exchange.response_headers.get("www-authenticate", "").strip():
@@ -200,10 +182,12 @@ def challenge(seen: Controls) -> Remarks:
     on=controls.where(lambda seen: seen.has_extended_card),
     level=MUST,
     spec="13.3",
-    fix="Demand a credential for GetExtendedAgentCard, or stop declaring an extended card.",
 )
 def extended_card(seen: Controls) -> Remarks:
-    """The extended card needs a credential, even on an agent that is otherwise open."""
+    """The extended card needs a credential, even on an agent that is otherwise open.
+
+    Fix: Demand a credential for GetExtendedAgentCard, or stop declaring an extended card.
+    """
     calls = [k for k in seen.anonymous.calls if k.outcome.operation is Operation.EXTENDED_CARD]
     stranger = Stranger(seen.anonymous.who, calls)
     if not stranger.at(Admission.ADMITTED):
@@ -214,15 +198,12 @@ def extended_card(seen: Controls) -> Remarks:
         yield _let_in(stranger.who, calls, "the card is an extended one")
 
 
-@check(
-    "auth/private-card",
-    on=card_as_a_stranger,
-    level=MUST,
-    spec="7.4",
-    fix="Put the card's path, and the older /.well-known/agent.json, behind authentication.",
-)
+@check("auth/private-card", on=card_as_a_stranger, level=MUST, spec="7.4")
 def private_card(seen: CardControls) -> Remarks:
-    """With `--expect-private-card`, strangers cannot read the card. Otherwise it may be public."""
+    """With `--expect-private-card`, strangers cannot read the card. Otherwise it may be public.
+
+    Fix: Put the card's path, and the older /.well-known/agent.json, behind authentication.
+    """
     for who, exchange in seen.requests:
         document = object_in(exchange.body)
         if interfaces_of(document) or "skills" in document:

@@ -18,7 +18,6 @@ from a2a_interop._wire.lenient import as_objects
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import ErrorCode, Operation
 
-_SHARED_ON_PURPOSE = "If the two callers are meant to share tasks, give a second one who is not."
 _ABOUT_THE_TASKS_STATE = (ErrorCode.TASK_NOT_CANCELABLE, ErrorCode.UNSUPPORTED_OPERATION)
 
 
@@ -54,16 +53,13 @@ def _require_isolated_tasks(seen: SecondCaller) -> None:
         raise Blocked("the second caller can reach the task itself", task_isolation.id)
 
 
-@check(
-    "auth/task-isolation",
-    on=second_caller,
-    level=MUST,
-    spec="13.1",
-    fix="Keep each task's owner, and test it before anything else in every operation on a task. "
-    + _SHARED_ON_PURPOSE,
-)
+@check("auth/task-isolation", on=second_caller, level=MUST, spec="13.1")
 def task_isolation(seen: SecondCaller) -> Remarks:
-    """A second valid caller cannot read, follow, continue, cancel or hook the first one's task."""
+    """A second valid caller cannot read, follow, continue, cancel or hook the first one's task.
+
+    Fix: Keep each task's owner, and test it before anything else in every operation on a task. If
+    the two callers are meant to share tasks, give a second one who is not.
+    """
     if breaches := _breaches(seen):
         got = ", ".join(f"{call.name} got {call.got}" for call in breaches)
         message = f"expected the second caller to be kept from the first one's task, but {got}"
@@ -75,15 +71,13 @@ def task_isolation(seen: SecondCaller) -> Remarks:
     yield Note(f"kept out of {', '.join(access.theirs.operation for access in seen.accesses)}")
 
 
-@check(
-    "auth/list-isolation",
-    on=second_caller,
-    level=MUST,
-    spec="13.1",
-    fix=f"Filter ListTasks by the caller, whatever other filters it has. {_SHARED_ON_PURPOSE}",
-)
+@check("auth/list-isolation", on=second_caller, level=MUST, spec="13.1")
 def list_isolation(seen: SecondCaller) -> Remarks:
-    """A second valid caller's ListTasks does not show the first one's task."""
+    """A second valid caller's ListTasks does not show the first one's task.
+
+    Fix: Filter ListTasks by the caller, whatever other filters it has. If the two callers are meant
+    to share tasks, give a second one who is not.
+    """
     for listing in seen.listings:
         if any(task.get("id") == seen.task_id for task in as_objects(listing.result.get("tasks"))):
             if any(call.name == Operation.GET_TASK for call in _breaches(seen)):
@@ -100,15 +94,12 @@ def list_isolation(seen: SecondCaller) -> Remarks:
         raise Blocked(f"the second caller's ListTasks got {_admitted(seen.listings[0]).got}")
 
 
-@check(
-    "auth/existence-hidden",
-    on=second_caller,
-    level=SHOULD,
-    spec="3.3.2",
-    fix="Answer TaskNotFoundError for another caller's task, just as for one that does not exist.",
-)
+@check("auth/existence-hidden", on=second_caller, level=SHOULD, spec="3.3.2")
 def existence_hidden(seen: SecondCaller) -> Remarks:
-    """Another caller's task gets the same refusal as a task that does not exist."""
+    """Another caller's task gets the same refusal as a task that does not exist.
+
+    Fix: Answer TaskNotFoundError for another caller's task, just as for one that does not exist.
+    """
     _require_isolated_tasks(seen)
     theirs, nobodys = seen.accesses[0].theirs, seen.accesses[0].nobodys
     if nobodys is None or not (theirs.error and nobodys.error):

@@ -12,17 +12,13 @@ from a2a_interop._text import plural, quote
 from a2a_interop._wire.protocol import Operation
 
 
-@check(
-    "call/answer",
-    on=scenarios.PLAIN,
-    level=INTEROP,
-    spec="3.1.1",
-    fix="Servers: put the answer in an artifact or a direct Message. Clients: read each, once.",
-)
+@check("call/answer", on=scenarios.PLAIN, level=INTEROP, spec="3.1.1")
 def answer(call: Call) -> Remarks:
     """The caller's code receives exactly the expected answer, once.
 
     The answer holds a code that only the server can work out, so an echo never passes.
+
+    Fix: Servers: put the answer in an artifact or a direct Message. Clients: read each, once.
     """
     if call.is_answered:
         yield Note(f"the caller received {quote(call.expected)}")
@@ -30,16 +26,12 @@ def answer(call: Call) -> Remarks:
         yield wrong_answer(call)
 
 
-@check(
-    "call/method",
-    on=scenarios.PLAIN,
-    level=INTEROP,
-    spec="3.1.2",
-    side=Side.CLIENT,
-    fix="Send the method that the caller asked for, once, or say why that cannot be done.",
-)
+@check("call/method", on=scenarios.PLAIN, level=INTEROP, spec="3.1.2", side=Side.CLIENT)
 def method(call: Call) -> Remarks:
-    """The method on the wire is the one that the caller asked for, sent once."""
+    """The method on the wire is the one that the caller asked for, sent once.
+
+    Fix: Send the method that the caller asked for, once, or say why that cannot be done.
+    """
     require_send(call)
     asked = Operation.STREAM if call.streaming else Operation.SEND
     sent = [outcome.operation for outcome in call.sends]
@@ -48,17 +40,13 @@ def method(call: Call) -> Remarks:
     yield Note(f"the client sent {asked}")
 
 
-@check(
-    "call/latency",
-    on=scenarios.repeated_calls,
-    level=INTEROP,
-    spec="3.1.1",
-    fix="Look for state that one call leaves behind in the client or the server.",
-)
+@check("call/latency", on=scenarios.repeated_calls, level=INTEROP, spec="3.1.1")
 def latency(calls: list[Call]) -> Remarks:
     """A pair that answers once keeps answering. Its latency is recorded, and not judged.
 
     Each time runs from creating the SDK's client, card fetch included, to the whole answer.
+
+    Fix: Look for state that one call leaves behind in the client or the server.
     """
     first, *warm = calls
     if not first.is_answered:
@@ -73,16 +61,12 @@ def latency(calls: list[Call]) -> Remarks:
     )
 
 
-@check(
-    "call/tool-ran",
-    on=scenarios.WITH_TOOL,
-    level=INTEROP,
-    spec="3.1.1",
-    side=Side.SERVER,
-    fix="Run the agent once for each message.",
-)
+@check("call/tool-ran", on=scenarios.WITH_TOOL, level=INTEROP, spec="3.1.1", side=Side.SERVER)
 def tool_ran(seen: ToolCall) -> Remarks:
-    """One message that needs the tool makes the server call it exactly once."""
+    """One message that needs the tool makes the server call it exactly once.
+
+    Fix: Run the agent once for each message.
+    """
     require_reply(seen.call)
     if seen.times_called != len(seen.call.sends):
         yield Finding(
@@ -100,12 +84,13 @@ def tool_ran(seen: ToolCall) -> Remarks:
     negative_control=True,
     level=INTEROP,
     spec="3.3.2",
-    fix="Pass a provider's error on whole, so that it can be told from an answer.",
 )
 def provider_error(call: Call) -> Remarks:
     """A control: a quota error delivered as a completed answer fails `call/answer` as `provider`.
 
     The server is scripted to answer with a model provider's error text.
+
+    Fix: Pass a provider's error on whole, so that it can be told from an answer.
     """
     require_text(call)
     kinds = [each.kind for each in answer.judge(call) if isinstance(each, Finding)]

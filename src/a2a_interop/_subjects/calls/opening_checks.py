@@ -22,18 +22,14 @@ def _unless_blocked(seen: Opening, check_id: str) -> None:
         raise cause
 
 
-@check(
-    "card/interface-serves",
-    on=[first_requests, unusable_interfaces],
-    level=MUST,
-    spec="8.3.1",
-    fix="Make the interface's url, protocolBinding and protocolVersion say what is really served.",
-)
+@check("card/interface-serves", on=[first_requests, unusable_interfaces], level=MUST, spec="8.3.1")
 def interface_serves(seen: Opening) -> Remarks:
     """Each interface answers at its address, in the binding and version that it declares.
 
     An interface that we may not or cannot call, such as one on another origin, is blocked. So is
     one whose card requires a credential that you did not give, whatever form its refusal takes.
+
+    Fix: Make the interface's url, protocolBinding and protocolVersion say what is really served.
     """
     _unless_blocked(seen, "card/interface-serves")
     if seen.is_unserved:
@@ -47,15 +43,12 @@ def interface_serves(seen: Opening) -> Remarks:
         yield Finding(message, found.exchanges, found.kind)
 
 
-@check(
-    "card/tenant",
-    on=first_requests.where(lambda seen: seen.tenant),
-    level=MUST,
-    spec="8.3.2",
-    fix="Route requests that carry the tenant, or take it out of the card.",
-)
+@check("card/tenant", on=first_requests.where(lambda seen: seen.tenant), level=MUST, spec="8.3.2")
 def tenant(seen: Opening) -> Remarks:
-    """An interface that declares a tenant serves the requests that carry it."""
+    """An interface that declares a tenant serves the requests that carry it.
+
+    Fix: Route requests that carry the tenant, or take it out of the card.
+    """
     _unless_blocked(seen, "card/tenant")
     if seen.works_without_tenant:
         expectation = f"the tenant {quote(seen.tenant)} to work as a request without it does"
@@ -67,10 +60,12 @@ def tenant(seen: Opening) -> Remarks:
     on=first_requests.where(lambda seen: seen.has_credential),
     level=INTEROP,
     spec="7.4",
-    fix="Check the credential's kind, expiry, audience and scopes against what the agent demands.",
 )
 def admitted(seen: Opening) -> Remarks:
-    """The agent lets in the caller whose credential you gave."""
+    """The agent lets in the caller whose credential you gave.
+
+    Fix: Check the credential's kind, expiry, audience and scopes against what the agent demands.
+    """
     _unless_blocked(seen, "call/admitted")
     if seen.is_denied:
         message = f"expected the credential to be accepted, got {describe_denial(seen)}"
@@ -79,15 +74,12 @@ def admitted(seen: Opening) -> Remarks:
         yield denial(message, seen.decisive.exchange)
 
 
-@check(
-    "call/responds",
-    on=first_requests.where(lambda seen: seen.first),
-    level=MUST,
-    spec="3.1.1",
-    fix="Look in the agent's log for this request. If the agent is just slow, raise --timeout.",
-)
+@check("call/responds", on=first_requests.where(lambda seen: seen.first), level=MUST, spec="3.1.1")
 def responds(seen: Opening) -> Remarks:
-    """An ordinary text message gets a task or a message in return."""
+    """An ordinary text message gets a task or a message in return.
+
+    Fix: Look in the agent's log for this request. If the agent is just slow, raise --timeout.
+    """
     _unless_blocked(seen, "call/responds")
     assert seen.first is not None
     if seen.first.succeeded:
@@ -98,15 +90,12 @@ def responds(seen: Opening) -> Remarks:
         yield unexpected("a task or a message", seen.first)
 
 
-@check(
-    "call/deadline",
-    on=time_allowed,
-    level=INTEROP,
-    spec="3.3.3",
-    fix="Find out what makes the agent slow or, if that is its nature, raise --deadline.",
-)
+@check("call/deadline", on=time_allowed, level=INTEROP, spec="3.3.3")
 def deadline(seen: Deadline) -> Remarks:
-    """The agent answers quickly enough for all checks to end within the deadline."""
+    """The agent answers quickly enough for all checks to end within the deadline.
+
+    Fix: Find out what makes the agent slow or, if that is its nature, raise --deadline.
+    """
     if seen.has_passed is None:
         raise NotApplicable
     if seen.has_passed:

@@ -19,52 +19,42 @@ from a2a_interop._wire.protocol import ErrorCode
 from a2a_interop._wire.refusals import is_denied, is_error
 
 
-@check(
-    "card/undeclared-streaming",
-    on=scenarios.streams_undeclared,
-    level=MUST,
-    spec="3.3.4",
-    fix="Set capabilities.streaming to true, or refuse streams with UnsupportedOperationError.",
-)
+@check("card/undeclared-streaming", on=scenarios.streams_undeclared, level=MUST, spec="3.3.4")
 def undeclared_streaming(seen: Attempts) -> Remarks:
-    """An agent that does not declare streaming refuses it with UnsupportedOperationError."""
+    """An agent that does not declare streaming refuses it with UnsupportedOperationError.
+
+    Fix: Set capabilities.streaming to true, or refuse streams with UnsupportedOperationError.
+    """
     yield from wrong_refusals(seen, ErrorCode.UNSUPPORTED_OPERATION)
 
 
-@check(
-    "card/undeclared-push",
-    on=scenarios.push_undeclared,
-    level=MUST,
-    spec="3.3.4",
-    fix="Set capabilities.pushNotifications to true, or refuse its four operations with "
-    "PushNotificationNotSupportedError.",
-)
+@check("card/undeclared-push", on=scenarios.push_undeclared, level=MUST, spec="3.3.4")
 def undeclared_push(seen: Attempts) -> Remarks:
-    """An agent that does not declare push notifications refuses each operation on their configs."""
+    """An agent that does not declare push notifications refuses each operation on their configs.
+
+    Fix: Set capabilities.pushNotifications to true, or refuse its four operations with
+    PushNotificationNotSupportedError.
+    """
     yield from wrong_refusals(seen, ErrorCode.PUSH_NOTIFICATION_NOT_SUPPORTED)
 
 
 @check(
-    "card/undeclared-extended-card",
-    on=scenarios.extended_card_undeclared,
-    level=MUST,
-    spec="3.3.4",
-    fix="Set capabilities.extendedAgentCard to true, or refuse with UnsupportedOperationError.",
+    "card/undeclared-extended-card", on=scenarios.extended_card_undeclared, level=MUST, spec="3.3.4"
 )
 def undeclared_extended_card(seen: Attempts) -> Remarks:
-    """An agent that does not declare an extended card refuses the request for one."""
+    """An agent that does not declare an extended card refuses the request for one.
+
+    Fix: Set capabilities.extendedAgentCard to true, or refuse with UnsupportedOperationError.
+    """
     yield from wrong_refusals(seen, ErrorCode.UNSUPPORTED_OPERATION)
 
 
-@check(
-    "card/declared-extended-card",
-    on=scenarios.extended_card,
-    level=MUST,
-    spec="3.1.11",
-    fix="Serve the extended card, or set capabilities.extendedAgentCard to false.",
-)
+@check("card/declared-extended-card", on=scenarios.extended_card, level=MUST, spec="3.1.11")
 def declared_extended_card(outcome: Outcome) -> Remarks:
-    """An agent that declares an extended card gives it, or says that none is configured."""
+    """An agent that declares an extended card gives it, or says that none is configured.
+
+    Fix: Serve the extended card, or set capabilities.extendedAgentCard to false.
+    """
     if is_denied(outcome):
         raise Blocked(f"this caller may not read the extended card: {outcome.describe()}")
     if is_error(outcome, ErrorCode.EXTENDED_AGENT_CARD_NOT_CONFIGURED):
@@ -73,30 +63,23 @@ def declared_extended_card(outcome: Outcome) -> Remarks:
         yield unexpected("the extended card, which the card declares", outcome)
 
 
-@check(
-    "card/required-extensions",
-    on=scenarios.without_extensions,
-    level=MUST,
-    spec="3.3.4",
-    fix="Refuse a caller that does not ask for a required extension, or mark it as not required.",
-)
+@check("card/required-extensions", on=scenarios.without_extensions, level=MUST, spec="3.3.4")
 def required_extensions(seen: Attempts) -> Remarks:
     """A message that does not ask for a required extension gives ExtensionSupportRequiredError.
 
     All our other requests name the required extensions, although we implement none of them.
+
+    Fix: Refuse a caller that does not ask for a required extension, or mark it as not required.
     """
     yield from wrong_refusals(seen, ErrorCode.EXTENSION_SUPPORT_REQUIRED)
 
 
-@check(
-    "call/binding",
-    on=scenarios.BOUND,
-    level=INTEROP,
-    spec="5.2",
-    fix="Serve each binding that the card lists, and use the one that the caller asked for.",
-)
+@check("call/binding", on=scenarios.BOUND, level=INTEROP, spec="5.2")
 def binding(seen: Bound) -> Remarks:
-    """A call over HTTP+JSON or gRPC uses that binding, and gets the answer."""
+    """A call over HTTP+JSON or gRPC uses that binding, and gets the answer.
+
+    Fix: Serve each binding that the card lists, and use the one that the caller asked for.
+    """
     call = seen.call
     if others := {sent.dialect.binding for sent in call.sends} - {seen.binding}:
         message = f"asked for {seen.binding}, and the client used {min(others)}"
@@ -126,15 +109,12 @@ def _meaning(received: Received) -> dict[str, str]:
     }
 
 
-@check(
-    "call/bindings-agree",
-    on=scenarios.COMPARED,
-    level=MUST,
-    spec="5.1",
-    fix="Serve every binding from one request handler.",
-)
+@check("call/bindings-agree", on=scenarios.COMPARED, level=MUST, spec="5.1")
 def bindings_agree(comparisons: list[BindingComparison]) -> Remarks:
-    """Parts, a streamed tool call, a question and a failure each come out as over JSON-RPC."""
+    """Parts, a streamed tool call, a question and a failure each come out as over JSON-RPC.
+
+    Fix: Serve every binding from one request handler.
+    """
     for each in comparisons:
         usual, other = _meaning(each.usual.received), _meaning(each.other.received)
         if name := next((name for name in usual if usual[name] != other.get(name)), None):
@@ -147,17 +127,13 @@ def bindings_agree(comparisons: list[BindingComparison]) -> Remarks:
     yield Note(f"{plural(len(comparisons), 'request')} came out as over JSONRPC")
 
 
-@check(
-    "card/extended",
-    on=scenarios.EXTENDED_CARD,
-    level=INTEROP,
-    spec="3.1.11",
-    fix="Serve the extended card, and ask for it with the caller's credentials.",
-)
+@check("card/extended", on=scenarios.EXTENDED_CARD, level=INTEROP, spec="3.1.11")
 def extended(call: OperationCall) -> Remarks:
     """The caller gets the extended card, with the skill that the public card does not list.
 
     Over the HTTP bindings the gateway demands a bearer token for it.
+
+    Fix: Serve the extended card, and ask for it with the caller's credentials.
     """
     received = call.received
     skills = [skill.get("id") for skill in as_objects((received.card or {}).get("skills"))]
@@ -168,15 +144,12 @@ def extended(call: OperationCall) -> Remarks:
     yield Note("the caller got the extended card")
 
 
-@check(
-    "rpc/extension",
-    on=scenarios.WITH_EXTENSION,
-    level=INTEROP,
-    spec="4.6.1",
-    fix="Send A2A-Extensions, read it as a list, and ignore an optional extension that is unknown.",
-)
+@check("rpc/extension", on=scenarios.WITH_EXTENSION, level=INTEROP, spec="4.6.1")
 def extension(call: Call) -> Remarks:
-    """An extension that the caller asks for, beside an unknown one, reaches the agent."""
+    """An extension that the caller asks for, beside an unknown one, reaches the agent.
+
+    Fix: Send A2A-Extensions, read it as a list, and ignore an optional extension that is unknown.
+    """
     if not call.is_answered:
         yield wrong_answer(call)
     yield Note("the agent saw its extension, and ignored the unknown one")

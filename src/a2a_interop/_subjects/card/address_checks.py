@@ -174,87 +174,65 @@ def _judge(seen: ServedCard, check_id: str) -> Remarks:
         raise Blocked("the card has no usable address", cause)
 
 
-@check(
-    "card/address-form",
-    on=served_card,
-    level=MUST,
-    spec="4.4.6",
-    fix="Give an absolute URL, or host:port for gRPC, with no credential or variable left in it.",
-)
+@check("card/address-form", on=served_card, level=MUST, spec="4.4.6")
 def address_form(seen: ServedCard) -> Remarks:
-    """Each interface has a complete address."""
+    """Each interface has a complete address.
+
+    Fix: Give an absolute URL, or host:port for gRPC, with no credential or variable left in it.
+    """
     return _judge(seen, "card/address-form")
 
 
-@check(
-    "card/address-reach",
-    on=served_card,
-    level=MUST,
-    spec="8.3.1",
-    fix="Build the card from a setting that holds the public URL, not from the listening address.",
-)
+@check("card/address-reach", on=served_card, level=MUST, spec="8.3.1")
 def address_reach(seen: ServedCard) -> Remarks:
     """Whoever can fetch the card can reach the hosts that it names.
 
     A wildcard such as 0.0.0.0 always fails. Loopback fails on a card from another machine, and a
     private address or internal name on a card from a public one.
+
+    Fix: Build the card from a setting that holds the public URL, not from the listening address.
     """
     return _judge(seen, "card/address-reach")
 
 
-@check(
-    "card/https-downgrade",
-    on=served_card,
-    level=MUST,
-    spec="7.1",
-    fix="Put the external https URL in the card. Behind a proxy the server itself sees only http.",
-)
+@check("card/https-downgrade", on=served_card, level=MUST, spec="7.1")
 def https_downgrade(seen: ServedCard) -> Remarks:
-    """A card that is served over https names no interface without TLS."""
+    """A card that is served over https names no interface without TLS.
+
+    Fix: Put the external https URL in the card. Behind a proxy the server itself sees only http.
+    """
     return _judge(seen, "card/https-downgrade")
 
 
-@check(
-    "card/same-origin",
-    on=served_card,
-    level=INTEROP,
-    spec="8.3.1",
-    fix="Name in the card the scheme, host and port at which callers fetch it.",
-)
+@check("card/same-origin", on=served_card, level=INTEROP, spec="8.3.1")
 def same_origin(seen: ServedCard) -> Remarks:
     """Each HTTP interface is on the card's own origin.
 
     Another origin is legal, but Google ADK's client refuses it. This does not apply to gRPC.
+
+    Fix: Name in the card the scheme, host and port at which callers fetch it.
     """
     return _judge(seen, "card/same-origin")
 
 
-@check(
-    "card/tls",
-    on=served_card,
-    level=MUST,
-    spec="7.1",
-    fix="Serve the agent over https, and say so in the card.",
-)
+@check("card/tls", on=served_card, level=MUST, spec="7.1")
 def tls(seen: ServedCard) -> Remarks:
     """An interface on a public address uses TLS.
 
     An agent on loopback or a private network is not taken to be in production.
+
+    Fix: Serve the agent over https, and say so in the card.
     """
     return _judge(seen, "card/tls")
 
 
-@check(
-    "card/routing",
-    on=routed_call,
-    level=INTEROP,
-    spec="8.3.2",
-    fix="Servers: advertise the address that callers dial. Clients: use the card's URL.",
-)
+@check("card/routing", on=routed_call, level=INTEROP, spec="8.3.2")
 def routing(seen: Routed) -> Remarks:
     """The call arrives at the address that the card names.
 
     When the card names a bind address, any call that arrives at all has survived it.
+
+    Fix: Servers: advertise the address that callers dial. Clients: use the card's URL.
     """
     call = seen.call
     card = f"the card names {_CARDS[seen.address]}, {seen.named_url}"
@@ -281,12 +259,13 @@ def routing(seen: Routed) -> Remarks:
     level=INTEROP,
     spec="8.3.2",
     side=Side.CLIENT,
-    fix="Put the URL that could not be reached in the error.",
 )
 def error_names_cause(seen: Routed) -> Remarks:
     """When a card's address cannot be reached, the client's error names that address.
 
     The caller gave a URL that works, so without the card's own they have nothing to go on.
+
+    Fix: Put the URL that could not be reached in the error.
     """
     received = seen.call.received
     if seen.call.sends:

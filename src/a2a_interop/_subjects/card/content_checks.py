@@ -46,17 +46,13 @@ def _holders(card: Json) -> Iterator[tuple[str, Json]]:
         yield f"the skill {quote(skill.get('id'), 60)}", skill
 
 
-@check(
-    "card/shape",
-    on=served_card,
-    level=MUST,
-    spec="4.4.1",
-    fix="Build the card from your SDK's AgentCard type, and fill in each required field.",
-)
+@check("card/shape", on=served_card, level=MUST, spec="4.4.1")
 def shape(seen: ServedCard) -> Remarks:
     """The card has each required field of its protocol version, and each field has its type.
 
     Unknown fields are legal, so a card may carry the fields of 1.0 and 0.3 side by side.
+
+    Fix: Build the card from your SDK's AgentCard type, and fill in each required field.
     """
     for violation in seen.violations:
         if violation.kind is not Kind.SPELLING and not _is_tolerated(violation):
@@ -73,44 +69,34 @@ def shape(seen: ServedCard) -> Remarks:
         yield Note(f"the card is valid for A2A {seen.version}")
 
 
-@check(
-    "card/field-spelling",
-    on=served_card,
-    level=MUST,
-    spec="5.5",
-    fix="Serialise the card by its JSON names: MessageToDict, or model_dump(by_alias=True).",
-)
+@check("card/field-spelling", on=served_card, level=MUST, spec="5.5")
 def field_spelling(seen: ServedCard) -> Remarks:
-    """The card's fields are spelt in camelCase, as the specification has them."""
+    """The card's fields are spelt in camelCase, as the specification has them.
+
+    Fix: Serialise the card by its JSON names: MessageToDict, or model_dump(by_alias=True).
+    """
     yield from (found(seen, each) for each in seen.violations if each.kind is Kind.SPELLING)
 
 
-@check(
-    "card/empty-fields",
-    on=served_card,
-    level=SHOULD,
-    spec="5.7",
-    fix="List at least one skill, one tag for each skill, and one input and output mode.",
-)
+@check("card/empty-fields", on=served_card, level=SHOULD, spec="5.7")
 def empty_fields(seen: ServedCard) -> Remarks:
     """The card's required lists are not empty.
 
     §5.7 demands this and the example in §8.4.1 does not, so it is no `must` here.
+
+    Fix: List at least one skill, one tag for each skill, and one input and output mode.
     """
     for violation in seen.violations:
         if _is_tolerated(violation) and not violation.path.endswith(".description"):
             yield found(seen, violation)
 
 
-@check(
-    "card/renamed-fields",
-    on=served_card,
-    level=SHOULD,
-    spec="4.4.1",
-    fix="Add the field under its name in 1.0. The old one may stay beside it.",
-)
+@check("card/renamed-fields", on=served_card, level=SHOULD, spec="4.4.1")
 def renamed_fields(seen: ServedCard) -> Remarks:
-    """A 1.0 card says nothing under an older name alone, which a 1.0 client would not read."""
+    """A 1.0 card says nothing under an older name alone, which a 1.0 client would not read.
+
+    Fix: Add the field under its name in 1.0. The old one may stay beside it.
+    """
     for where, holder in _holders(seen.card) if seen.version == CURRENT else ():
         for old, new in _RENAMED.items():
             parent, _, name = new.rpartition(".")
@@ -118,15 +104,12 @@ def renamed_fields(seen: ServedCard) -> Remarks:
                 yield found(seen, f"expected {new} in {where}, got only the older {old}")
 
 
-@check(
-    "card/placeholder",
-    on=served_card,
-    level=SHOULD,
-    spec="4.4.1",
-    fix="Say what the agent and each skill do. A calling model chooses agents by these words.",
-)
+@check("card/placeholder", on=served_card, level=SHOULD, spec="4.4.1")
 def placeholder(seen: ServedCard) -> Remarks:
-    """The descriptions of the agent and its skills are not blank, or left over from a template."""
+    """The descriptions of the agent and its skills are not blank, or left over from a template.
+
+    Fix: Say what the agent and each skill do. A calling model chooses agents by these words.
+    """
     reported = set()
     for where, holder in _holders(seen.card):
         text = holder.get("description")
@@ -138,30 +121,24 @@ def placeholder(seen: ServedCard) -> Remarks:
                 yield found(seen, message, FailureKind.CONTENT)
 
 
-@check(
-    "card/skill-ids",
-    on=served_card,
-    level=MUST,
-    spec="4.4.5",
-    fix="Give each skill an id of its own.",
-)
+@check("card/skill-ids", on=served_card, level=MUST, spec="4.4.5")
 def skill_ids(seen: ServedCard) -> Remarks:
-    """No two skills share an id."""
+    """No two skills share an id.
+
+    Fix: Give each skill an id of its own.
+    """
     ids = Counter(as_text(skill.get("id")) for skill in as_objects(seen.card.get("skills")))
     for skill_id, count in ids.items():
         if skill_id and count > 1:
             yield found(seen, f"expected unique skill ids, got {quote(skill_id)} {count} times")
 
 
-@check(
-    "card/media-types",
-    on=served_card,
-    level=SHOULD,
-    spec="4.4.1",
-    fix="Write each mode as a media type, such as text/plain in place of text.",
-)
+@check("card/media-types", on=served_card, level=SHOULD, spec="4.4.1")
 def media_types(seen: ServedCard) -> Remarks:
-    """Each input and output mode is a media type."""
+    """Each input and output mode is a media type.
+
+    Fix: Write each mode as a media type, such as text/plain in place of text.
+    """
     names = ("defaultInputModes", "defaultOutputModes", "inputModes", "outputModes")
     for _, holder in _holders(seen.card):
         for modes in map(holder.get, names):
@@ -170,15 +147,12 @@ def media_types(seen: ServedCard) -> Remarks:
                     yield found(seen, f"expected a media type as a mode, got {quote(mode)}")
 
 
-@check(
-    "card/security-schemes",
-    on=served_card,
-    level=MUST,
-    spec="4.5",
-    fix="Define in securitySchemes each scheme that a requirement names, in the same letter case.",
-)
+@check("card/security-schemes", on=served_card, level=MUST, spec="4.5")
 def security_schemes(seen: ServedCard) -> Remarks:
-    """A caller can tell from the card how to present each credential that it requires."""
+    """A caller can tell from the card how to present each credential that it requires.
+
+    Fix: Define in securitySchemes each scheme that a requirement names, in the same letter case.
+    """
     schemes = seen.card.get("securitySchemes", seen.card.get("security_schemes")) or {}
     if not isinstance(schemes, dict):
         return

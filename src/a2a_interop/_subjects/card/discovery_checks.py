@@ -20,18 +20,14 @@ GIVE_A_CERTIFICATE = "set credential.client_certificate in a2a-interop.toml"
 _MAX_AGE = re.compile(r'(^|,)\s*max-age="?\d+"?\s*(,|$)', re.IGNORECASE)
 
 
-@check(
-    "card/available",
-    on=scenarios.found_card,
-    level=MUST,
-    spec="8.1",
-    fix=f"Serve the card as JSON at {CARD_PATH}, or give the card's own URL.",
-)
+@check("card/available", on=scenarios.found_card, level=MUST, spec="8.1")
 def available(seen: Discovery) -> Remarks:
     """The agent's card can be fetched, and is a JSON object.
 
     A login page, a network failure and a response past our limits are each named. A card that
     demands a credential is legal, so without one this check is blocked.
+
+    Fix: Serve the card as JSON at /.well-known/agent-card.json, or give the card's own URL.
     """
     if seen.card is not None:
         yield Note(f"found the card at {seen.exchanges[-1].url}")
@@ -82,10 +78,12 @@ def _instead_of_a_card(exchange: Exchange) -> str:
     on=scenarios.found_card.where(lambda seen: seen.card),
     level=INTEROP,
     spec="8.2",
-    fix=f"Serve the card at {CARD_PATH}.",
 )
 def well_known_path(seen: Discovery) -> Remarks:
-    """The card is not served only at the path that A2A 0.2 used, where no client now looks."""
+    """The card is not served only at the path that A2A 0.2 used, where no client now looks.
+
+    Fix: Serve the card at /.well-known/agent-card.json.
+    """
     if seen.at_old_path:
         message = f"expected the card at {CARD_PATH}, found it only at {OLD_CARD_PATH}"
         yield Finding(message, seen.exchanges[:1])
@@ -96,10 +94,12 @@ def well_known_path(seen: Discovery) -> Remarks:
     on=scenarios.served_card.where(lambda seen: seen.expected),
     level=INTEROP,
     spec="4.4.1",
-    fix="Deploy the intended build, or update expect_name and expect_version.",
 )
 def identity(seen: ServedCard) -> Remarks:
-    """The card has the name and version that you expect, so a stale deployment fails."""
+    """The card has the name and version that you expect, so a stale deployment fails.
+
+    Fix: Deploy the intended build, or update expect_name and expect_version.
+    """
     for key, expected in seen.expected.items():
         actual = seen.card.get(key)
         if actual != expected:
@@ -108,30 +108,24 @@ def identity(seen: ServedCard) -> Remarks:
             yield found(seen, message, FailureKind.CONTENT)
 
 
-@check(
-    "card/content-type",
-    on=scenarios.served_card,
-    level=SHOULD,
-    spec="14.3",
-    fix="Serve the card as application/json.",
-)
+@check("card/content-type", on=scenarios.served_card, level=SHOULD, spec="14.3")
 def content_type(seen: ServedCard) -> Remarks:
-    """The card is served with a JSON media type."""
+    """The card is served with a JSON media type.
+
+    Fix: Serve the card as application/json.
+    """
     media_type = seen.exchange.media_type
     if media_type != "application/json" and not media_type.endswith("+json"):
         got = quote(media_type) if media_type else "no Content-Type"
         yield found(seen, f"expected the card as application/json, got {got}")
 
 
-@check(
-    "card/caching",
-    on=scenarios.served_card,
-    level=SHOULD,
-    spec="8.6.1",
-    fix="Send Cache-Control: max-age=300, or what suits you, and an ETag made from the card.",
-)
+@check("card/caching", on=scenarios.served_card, level=SHOULD, spec="8.6.1")
 def caching(seen: ServedCard) -> Remarks:
-    """The card comes with a max-age and an ETag, so that callers need not fetch it each time."""
+    """The card comes with a max-age and an ETag, so that callers need not fetch it each time.
+
+    Fix: Send Cache-Control: max-age=300, or what suits you, and an ETag made from the card.
+    """
     headers = seen.exchange.response_headers
     control = headers.get("cache-control")
     if not _MAX_AGE.search(control or ""):
@@ -141,17 +135,13 @@ def caching(seen: ServedCard) -> Remarks:
         yield found(seen, "expected an ETag header, got none")
 
 
-@check(
-    "card/conditional-request",
-    on=scenarios.revalidation,
-    level=SHOULD,
-    spec="8.6",
-    fix="Answer 304 only when If-None-Match holds the card's current ETag.",
-)
+@check("card/conditional-request", on=scenarios.revalidation, level=SHOULD, spec="8.6")
 def conditional_request(seen: Revalidation) -> Remarks:
     """A caller that holds an old card gets the new one, and not 304.
 
     The specification asks a server for an ETag and not for 304, so always to send the card passes.
+
+    Fix: Answer 304 only when If-None-Match holds the card's current ETag.
     """
     if seen.stale.status == 304:
         yield Finding("expected the card for an ETag that it never had, got 304", [seen.stale])

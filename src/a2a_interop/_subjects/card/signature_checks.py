@@ -34,30 +34,24 @@ def _unless_misshapen(seen: SignedCard) -> None:
         raise Blocked("the card's signatures do not have the right shape", shape.id)
 
 
-@check(
-    "card/signature-format",
-    on=signed_card,
-    level=MUST,
-    spec="8.4.2",
-    fix="Sign with a JWS library, and put alg, kid and typ in the protected header.",
-)
+@check("card/signature-format", on=signed_card, level=MUST, spec="8.4.2")
 def signature_format(seen: SignedCard) -> Remarks:
-    """Each signature is a JWS whose protected header names its algorithm and key."""
+    """Each signature is a JWS whose protected header names its algorithm and key.
+
+    Fix: Sign with a JWS library, and put alg, kid and typ in the protected header.
+    """
     _unless_misshapen(seen)
     for signature in seen.signatures:
         if flaw := _flaw(signature, seen.served.version):
             yield found(seen.served, flaw)
 
 
-@check(
-    "card/signature-type",
-    on=signed_card,
-    level=SHOULD,
-    spec="8.4.2",
-    fix='Set typ to "JOSE" when you sign.',
-)
+@check("card/signature-type", on=signed_card, level=SHOULD, spec="8.4.2")
 def signature_type(seen: SignedCard) -> Remarks:
-    """The protected header of each signature on a 1.0 card has the typ JOSE."""
+    """The protected header of each signature on a 1.0 card has the typ JOSE.
+
+    Fix: Set typ to "JOSE" when you sign.
+    """
     for signature in _well_formed(seen):
         typ = as_text((signature.header or {}).get("typ"))
         if seen.served.version == CURRENT and typ.lower().removeprefix("application/") != "jose":
@@ -76,18 +70,14 @@ class _NoSuchKey(Exception):
     """The key set that the signature names does not hold its key."""
 
 
-@check(
-    "card/signature-valid",
-    on=signed_card,
-    level=MUST,
-    spec="8.4.1",
-    fix="Sign the canonical form of the card as it is served, after any change to its addresses.",
-)
+@check("card/signature-valid", on=signed_card, level=MUST, spec="8.4.1")
 def signature_valid(seen: SignedCard) -> Remarks:
     """At least one signature verifies, with the key that its `jku` and `kid` name.
 
     Keys are fetched only from origins that you named or allowed. This shows that the card is
     intact, and not that its signer deserves trust.
+
+    Fix: Sign the canonical form of the card as it is served, after any change to its addresses.
     """
     forged: list[Finding] = []
     keyless: list[Finding] = []

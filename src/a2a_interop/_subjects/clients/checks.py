@@ -96,7 +96,7 @@ def _judge(played: Played) -> Remarks:
 
 
 def _of_its_cases(
-    check_id: str, explanation: str, *, spec: str, fix: str, level: Level = INTEROP
+    check_id: str, explanation: str, *, spec: str, level: Level = INTEROP
 ) -> Check[Played]:
     """A check that only holds each of its cases to what that case expects."""
 
@@ -105,109 +105,135 @@ def _of_its_cases(
 
     judge.__doc__ = explanation
     on = scenarios.cases_of_check(check_id)
-    return check(check_id, on=on, level=level, spec=spec, fix=fix)(judge)
+    return check(check_id, on=on, level=level, spec=spec)(judge)
 
 
 carrier_read = _of_its_cases(
     "carrier/read",
-    "The caller gets the answer once, wherever the server puts it.",
+    """The caller gets the answer once, wherever the server puts it.
+
+    Fix: Read a direct Message, else the artifacts, else the final status, else the agent's last
+    message in history. Never return progress text beside them, or the caller's own message.
+    """,
     spec="3.7",
-    fix="Read a direct Message, else the artifacts, else the final status, else the agent's last "
-    "message in history. Never return progress text beside them, or the caller's own message.",
 )
 assembled = _of_its_cases(
     "stream/assembled",
-    "An artifact that comes in chunks reaches the caller whole, with nothing added.",
+    """An artifact that comes in chunks reaches the caller whole, with nothing added.
+
+    Fix: Keep chunks by artifact id. Add one with `append` as it is, and let one without replace.
+    """,
     spec="4.2.2",
-    fix="Keep chunks by artifact id. Add one with `append` as it is, and let one without replace.",
 )
 as_it_arrives = _of_its_cases(
     "stream/as-it-arrives",
-    "The caller has a chunk while the stream is still open.\n\n"
-    "The stream never ends, so this is decided by what the caller has and not by when it came.",
+    """The caller has a chunk while the stream is still open.
+
+    The stream never ends, so this is decided by what the caller has and not by when it came.
+
+    Fix: Hand each chunk to the caller when it arrives.
+    """,
     spec="3.1.2",
-    fix="Hand each chunk to the caller when it arrives.",
 )
 failure_surfaced = _of_its_cases(
     "task/failure-surfaced",
-    "A failed, rejected or canceled task never looks like success, and keeps its reason.",
+    """A failed, rejected or canceled task never looks like success, and keeps its reason.
+
+    Fix: Raise or flag FAILED, REJECTED and CANCELED, with the status message as the reason.
+    """,
     spec="4.1.3",
-    fix="Raise or flag FAILED, REJECTED and CANCELED, with the status message as the reason.",
 )
 wait_surfaced = _of_its_cases(
     "task/wait-surfaced",
-    "A task that waits for input or authorization looks like waiting, and keeps its question.",
+    """A task that waits for input or authorization looks like waiting, and keeps its question.
+
+    Fix: Give INPUT_REQUIRED and AUTH_REQUIRED an outcome of their own, with the status message.
+    """,
     spec="3.4.3",
-    fix="Give INPUT_REQUIRED and AUTH_REQUIRED an outcome of their own, with the status message.",
 )
 follow_up_ids = _of_its_cases(
     "task/follow-up-ids",
-    "The next message stays in the context, and continues a task only if it is waiting.",
+    """The next message stays in the context, and continues a task only if it is waiting.
+
+    Fix: Send the agent's contextId with each later message, and taskId only while the task waits.
+    """,
     spec="3.4.3",
-    fix="Send the agent's contextId with each later message, and taskId only while the task waits.",
 )
 error_surfaced = _of_its_cases(
     "rpc/error-surfaced",
-    "An error reaches the caller as a failure that holds the server's message or status.",
+    """An error reaches the caller as a failure that holds the server's message or status.
+
+    Fix: Look for an error in every body and frame, whatever the status, and keep its message.
+    """,
     spec="3.3.2",
-    fix="Look for an error in every body and frame, whatever the status, and keep its message.",
 )
 break_surfaced = _of_its_cases(
     "stream/break-surfaced",
-    "A reply that is cut short or stalls does not look like an answer, and does not hang.",
+    """A reply that is cut short or stalls does not look like an answer, and does not hang.
+
+    Fix: Fail a call whose reply ends before a terminal or interrupted state, and keep the caller's
+    timeout in force while reading.
+    """,
     spec="3.1.2",
-    fix="Fail a call whose reply ends before a terminal or interrupted state, and keep the "
-    "caller's timeout in force while reading.",
 )
 framing_read = _of_its_cases(
     "stream/framing-read",
-    "The client reads server-sent events however they are legally framed.",
+    """The client reads server-sent events however they are legally framed.
+
+    Fix: Parse whole server-sent events from bytes. Only CR and LF end a line.
+    """,
     spec="9.4.2",
-    fix="Parse whole server-sent events from bytes. Only CR and LF end a line.",
 )
 spelling_read = _of_its_cases(
     "rpc/spelling-read",
-    "The client reads a reply however its JSON is legally spelled.",
+    """The client reads a reply however its JSON is legally spelled.
+
+    Fix: Accept all that ProtoJSON allows: nulls, written defaults and nine decimals.
+    """,
     spec="5.5",
-    fix="Accept all that ProtoJSON allows: nulls, written defaults and nine decimals.",
 )
 unknown_ignored = _of_its_cases(
     "rpc/unknown-ignored",
-    "The client ignores fields that it does not know, so a newer server can answer it.",
+    """The client ignores fields that it does not know, so a newer server can answer it.
+
+    Fix: Parse replies and cards with unknown fields ignored.
+    """,
     level=SHOULD,
     spec="5.7",
-    fix="Parse replies and cards with unknown fields ignored.",
 )
 card_understood = _of_its_cases(
     "card/understood",
-    "The client fetches and reads a legal card, wherever it is and whatever it declares.",
+    """The client fetches and reads a legal card, wherever it is and whatever it declares.
+
+    Fix: Take a card's full URL and credentials for it, and accept all five kinds of scheme.
+    """,
     spec="8.2",
-    fix="Take a card's full URL and credentials for it, and accept all five kinds of scheme.",
 )
 interface_followed = _of_its_cases(
     "card/interface-followed",
-    "The client calls the first interface that it supports, and repeats its tenant.",
+    """The client calls the first interface that it supports, and repeats its tenant.
+
+    Fix: Take the first interface whose binding is supported, with its URL and its tenant.
+    """,
     level=MUST,
     spec="8.3.2",
-    fix="Take the first interface whose binding is supported, with its URL and its tenant.",
 )
 negotiated = _of_its_cases(
     "version/negotiated",
-    "The client speaks to an interface only in the version that the card gives for it.",
+    """The client speaks to an interface only in the version that the card gives for it.
+
+    Fix: Choose an interface by its version as well as its binding, and speak that version to it.
+    """,
     spec="3.6.3",
-    fix="Choose an interface by its version as well as its binding, and speak that version to it.",
 )
 
 
-@check(
-    "rpc/error-type-kept",
-    on=scenarios.one_error_twice,
-    level=INTEROP,
-    spec="3.3.2",
-    fix="Turn a JSON-RPC error into an exception in one place, for bodies and frames alike.",
-)
+@check("rpc/error-type-kept", on=scenarios.one_error_twice, level=INTEROP, spec="3.3.2")
 def error_type_kept(seen: tuple[Played, Played]) -> Remarks:
-    """One error has the same type for the caller, whether it came in a body or in a frame."""
+    """One error has the same type for the caller, whether it came in a body or in a frame.
+
+    Fix: Turn a JSON-RPC error into an exception in one place, for bodies and frames alike.
+    """
     _require_the_mode(seen[1])
     in_body, in_frame = (played.turns[-1].error for played in seen)
     if not (in_body and in_frame and all(played.calls for played in seen)):
@@ -226,12 +252,13 @@ def error_type_kept(seen: tuple[Played, Played]) -> Remarks:
     on=scenarios.cases_of_check("auth/credential-confined"),
     level=INTEROP,
     spec="7.3",
-    fix="Tie a credential to the origin that the caller named, or refuse to leave that origin.",
 )
 def credential_confined(played: Played) -> Remarks:
     """A card or a redirect cannot lead the caller's credential to another origin.
 
     This is good practice, and no rule of the specification.
+
+    Fix: Tie a credential to the origin that the caller named, or refuse to leave that origin.
     """
     if not played.visits:
         raise Blocked(f"the client sent nothing, and got {_describe(played)}", by="call/answer")
@@ -239,14 +266,13 @@ def credential_confined(played: Played) -> Remarks:
 
 
 @check(
-    "rpc/request-shape",
-    on=scenarios.scenarios_of(next_turn_after_a_task),
-    level=MUST,
-    spec="3.2.1",
-    fix="Send a valid SendMessageRequest in a JSON-RPC 2.0 request, with a new messageId.",
+    "rpc/request-shape", on=scenarios.scenarios_of(next_turn_after_a_task), level=MUST, spec="3.2.1"
 )
 def request_shape(played: Played) -> Remarks:
-    """Each request is valid in its version, and each message has an id of its own."""
+    """Each request is valid in its version, and each message has an id of its own.
+
+    Fix: Send a valid SendMessageRequest in a JSON-RPC 2.0 request, with a new messageId.
+    """
     _require_the_mode(played)
     if not played.calls:
         raise Blocked(f"the client sent no message, and got {_describe(played)}", by="call/answer")

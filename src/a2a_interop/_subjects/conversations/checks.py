@@ -12,17 +12,13 @@ from a2a_interop._subjects.diagnosis import failed_call, failure_kind, with_valu
 from a2a_interop._text import quote
 
 
-@check(
-    "task/memory",
-    on=scenarios.remembering,
-    level=SHOULD,
-    spec="3.4.3",
-    fix="Clients: send the contextId back. Servers: keep the model's history by contextId.",
-)
+@check("task/memory", on=scenarios.remembering, level=SHOULD, spec="3.4.3")
 def memory(turns: list[Call]) -> Remarks:
     """In a conversation's second turn, the model still has the first.
 
     The model is scripted to list the earlier prompts that it was given.
+
+    Fix: Clients: send the contextId back. Servers: keep the model's history by contextId.
     """
     first, last = turns[0], turns[-1]
     if not first.is_answered:
@@ -40,31 +36,24 @@ def memory(turns: list[Call]) -> Remarks:
     yield Note("the model had the first turn in the second")
 
 
-@check(
-    "task/contexts-apart",
-    on=scenarios.new_context,
-    level=INTEROP,
-    spec="3.4.1",
-    fix="Keep history by contextId, and start a new context for a message that has none.",
-)
+@check("task/contexts-apart", on=scenarios.new_context, level=INTEROP, spec="3.4.1")
 def contexts_apart(call: Call) -> Remarks:
-    """A new conversation's model has nothing of the conversations before it."""
+    """A new conversation's model has nothing of the conversations before it.
+
+    Fix: Keep history by contextId, and start a new context for a message that has none.
+    """
     if not call.is_answered:
         yield wrong_answer(call, context="in a new conversation, ")
     yield Note("a new conversation began with no history")
 
 
-@check(
-    "task/input-required",
-    on=scenarios.QUESTIONED,
-    level=INTEROP,
-    spec="3.4.3",
-    fix="Put the question in the status message, and send the reply with the task's id.",
-)
+@check("task/input-required", on=scenarios.QUESTIONED, level=INTEROP, spec="3.4.3")
 def input_required(turns: list[Call]) -> Remarks:
     """The caller sees the agent's question as a wait, and its reply finishes that same task.
 
     The question may be text or sit in a data part, as a function call's argument does.
+
+    Fix: Put the question in the status message, and send the reply with the task's id.
     """
     asked, last = turns[0].received, turns[-1]
     exchanges = last.exchanges
@@ -92,10 +81,12 @@ def input_required(turns: list[Call]) -> Remarks:
     when=in_real_pairs,
     level=INTEROP,
     spec="3.3.2",
-    fix="Servers: end the task as failed. Clients: tell the caller of a failed task.",
 )
 def failure_reported(seen: Failure) -> Remarks:
-    """When the model throws, the caller's code sees a failure and not an answer."""
+    """When the model throws, the caller's code sees a failure and not an answer.
+
+    Fix: Servers: end the task as failed. Clients: tell the caller of a failed task.
+    """
     received = seen.call.received
     if received.outcome != "failure":
         got = received.describe().replace(seen.secret, "…")
@@ -111,13 +102,14 @@ def failure_reported(seen: Failure) -> Remarks:
     level=INTEROP,
     spec="3.3.2",
     side=Side.SERVER,
-    fix="Catch the exception around the agent, log it, and fail the task with fixed words.",
 )
 def failure_private(seen: Failure) -> Remarks:
     """When the model throws, the exception's text is nowhere in the response.
 
     The specification allows any message. But such text holds queries, paths and keys, and a
     calling agent hands it to its own model. The scripted exception names a password.
+
+    Fix: Catch the exception around the agent, log it, and fail the task with fixed words.
     """
     if not seen.call.sends:
         raise Blocked(f"the caller got {seen.call.received.describe()}", by="call/answer")
@@ -133,15 +125,12 @@ def failure_private(seen: Failure) -> Remarks:
     yield Note("the exception's text stayed on the server")
 
 
-@check(
-    "call/concurrent",
-    on=scenarios.overlapping,
-    level=INTEROP,
-    spec="3.1.1",
-    fix="Keep each call's state with the call, and none in the agent, executor or client.",
-)
+@check("call/concurrent", on=scenarios.overlapping, level=INTEROP, spec="3.1.1")
 def concurrent(calls: list[Call]) -> Remarks:
-    """Calls that reach the server at the same moment each get their own answer."""
+    """Calls that reach the server at the same moment each get their own answer.
+
+    Fix: Keep each call's state with the call, and none in the agent, executor or client.
+    """
     answers = {call.expected for call in calls}
     for call in calls:
         if call.is_answered:

@@ -53,16 +53,12 @@ def _cause(seen: Hosted) -> tuple[str, Side | None]:
     return "", None
 
 
-@check(
-    "platform/answer",
-    on=HOSTED,
-    when=on_a_platform,
-    level=INTEROP,
-    spec="8.3.2",
-    fix="Have the platform forward A2A-Version and serve the card, and put its URL in the card.",
-)
+@check("platform/answer", on=HOSTED, when=on_a_platform, level=INTEROP, spec="8.3.2")
 def answer(seen: Hosted) -> Remarks:
-    """A call that works with nothing in between also works through the platform."""
+    """A call that works with nothing in between also works through the platform.
+
+    Fix: Have the platform forward A2A-Version and serve the card, and put its URL in the card.
+    """
     if not seen.direct.is_answered:
         got = seen.direct.received.describe()
         raise Blocked(f"the call fails without the platform too: it got {got}", "call/answer")
@@ -95,11 +91,13 @@ def _stranger_sends(seen: AccessAttempts) -> Iterator[tuple[str, HostedCall, Out
     level=MUST,
     spec="7.4",
     side=Side.GATEWAY,
-    fix="Switch authentication on at the ingress, refuse anonymous callers there, and exclude no "
-    "path that takes calls.",
 )
 def strangers_refused(seen: AccessAttempts) -> Remarks:
-    """A call with no credential, a wrong key or a token for another audience is refused."""
+    """A call with no credential, a wrong key or a token for another audience is refused.
+
+    Fix: Switch authentication on at the ingress, refuse anonymous callers there, and exclude no
+    path that takes calls.
+    """
     refusals = []
     for who, _, sent in _stranger_sends(seen):
         status = sent.exchange.status
@@ -120,10 +118,12 @@ def strangers_refused(seen: AccessAttempts) -> Remarks:
     level=INTEROP,
     spec="3.3.2",
     side=Side.CLIENT,
-    fix="Keep the HTTP status in the error, whatever the response's body is.",
 )
 def refusal_reported(seen: AccessAttempts) -> Remarks:
-    """The platform's refusal reaches the caller as one, be it a 401, a 403, a page or no body."""
+    """The platform's refusal reaches the caller as one, be it a 401, a 403, a page or no body.
+
+    Fix: Keep the HTTP status in the error, whatever the response's body is.
+    """
     refused = [(each.call, sent) for _, each, sent in _stranger_sends(seen) if is_denied(sent)]
     if not refused:
         raise Blocked("no call was refused", strangers_refused.id)

@@ -51,13 +51,14 @@ def _how_strangers_are_refused(seen: IngressAccess) -> str:
     level=MUST,
     spec="7.4",
     side=Side.GATEWAY,
-    fix="Container Apps: enable authentication with Return401, and keep the call's path out of "
-    "excludedPaths. Cloud Run: take allUsers out of roles/run.invoker.",
 )
 def ingress_enforced(seen: IngressAccess) -> Remarks:
     """A service that is meant to need a credential refuses an anonymous call.
 
     What else a stranger can reach tells an excluded path from authentication that is not on.
+
+    Fix: Container Apps: enable authentication with Return401, and keep the call's path out of
+    excludedPaths. Cloud Run: take allUsers out of roles/run.invoker.
     """
     if not got_in(seen.anonymous):
         yield Note(_how_strangers_are_refused(seen))
@@ -90,10 +91,12 @@ def require_a_guard(seen: IngressAccess) -> None:
     level=MUST,
     spec="7.4",
     side=Side.GATEWAY,
-    fix="Accept only tokens whose audience is this service.",
 )
 def wrong_audience(seen: IngressAccess) -> Remarks:
-    """A control: a genuine token that was made out to another service is refused."""
+    """A control: a genuine token that was made out to another service is refused.
+
+    Fix: Accept only tokens whose audience is this service.
+    """
     require_a_guard(seen)
     if not got_in(seen.own):
         raise Blocked("the caller's own token is refused too")
@@ -116,17 +119,13 @@ def _leads_to_the_platform(url: str, card_url: str, platform: Platform) -> bool:
     return origin is not None and origin.scheme == "https" and reach_of(origin.host) is Reach.PUBLIC
 
 
-@check(
-    "platform/card-url",
-    on=hosted_card,
-    level=INTEROP,
-    spec="8.3.2",
-    fix="Tell the server the URL that callers dial. bedrock-agentcore reads AGENTCORE_RUNTIME_URL.",
-)
+@check("platform/card-url", on=hosted_card, level=INTEROP, spec="8.3.2")
 def card_url(hosted: HostedCard) -> Remarks:
     """The card names the platform's https address, and not the container's own.
 
     The platform ends TLS, and AgentCore removes a path too, so the container cannot work it out.
+
+    Fix: Tell the server the URL that callers dial. bedrock-agentcore reads AGENTCORE_RUNTIME_URL.
     """
     seen = hosted.served
     served_at = seen.exchange.url

@@ -32,17 +32,13 @@ def _what_the_model_got(call: Call) -> str:
     return f"it got {quote(json.dumps(arrived))}" if arrived else "it got no such part"
 
 
-@check(
-    "parts/to-agent",
-    on=scenarios.TO_AGENT,
-    level=INTEROP,
-    spec="4.1.6",
-    fix="Pass each part on, or refuse the message with ContentTypeNotSupportedError.",
-)
+@check("parts/to-agent", on=scenarios.TO_AGENT, level=INTEROP, spec="4.1.6")
 def to_agent(seen: Carried) -> Remarks:
     """A file, a file's URL or data that the caller sends reaches the model unchanged.
 
     Content and media type count, and a file's name does not. Data may travel as a JSON file.
+
+    Fix: Pass each part on, or refuse the message with ContentTypeNotSupportedError.
     """
     kind, arrived = _kind_of(seen.part), inspected(seen.call.received.answer)
     if arrived is None or not holds_the_same(seen.part, arrived):
@@ -55,18 +51,14 @@ def _as_file(kind: str, arrived: Json) -> str:
     return ", as a JSON file" if kind == "data" and "raw" in arrived else ""
 
 
-@check(
-    "parts/from-agent",
-    on=scenarios.FROM_AGENT,
-    level=INTEROP,
-    spec="4.1.6",
-    fix="Put each part in the artifact, and hand each to the caller as what it is.",
-)
+@check("parts/from-agent", on=scenarios.FROM_AGENT, level=INTEROP, spec="4.1.6")
 def from_agent(seen: Carried) -> Remarks:
     """A file, a file's URL or data that the model gives reaches the caller unchanged.
 
     Content and media type count, and a file's name does not. Data may travel as a JSON file,
     or as JSON in the answer's text.
+
+    Fix: Put each part in the artifact, and hand each to the caller as what it is.
     """
     received, kind = seen.call.received, _kind_of(seen.part)
     arrived = next((p for p in received.attachments if holds_the_same(seen.part, p)), None)
@@ -98,19 +90,14 @@ def _difference(call: Call) -> str:
     return f"after {plural(same, 'character')} it reads {quote(got[same : same + 20])}"
 
 
-@check(
-    "parts/large-text",
-    on=scenarios.LARGE,
-    when=against_reference,
-    level=INTEROP,
-    spec="4.1.6",
-    fix="Raise the limits on a body and on an event's line, and decode UTF-8 across reads.",
-)
+@check("parts/large-text", on=scenarios.LARGE, when=against_reference, level=INTEROP, spec="4.1.6")
 def large_text(call: Call) -> Remarks:
     """A quarter of a megabyte of text in several scripts goes to the model and back unchanged.
 
     The specification sets no limit. A pasted document is this large, and common defaults for a
     request's body or a line of a stream are smaller.
+
+    Fix: Raise the limits on a body and on an event's line, and decode UTF-8 across reads.
     """
     size = f"{len(call.prompt.encode()) // 1000} kB"
     if not call.is_answered:
@@ -118,17 +105,13 @@ def large_text(call: Call) -> Remarks:
     yield Note(f"{size} of text came back unchanged")
 
 
-@check(
-    "parts/generated",
-    on=scenarios.GENERATED,
-    level=INTEROP,
-    spec="4.1.6",
-    fix="Treat content as opaque, and end a line of an event stream at CR or LF alone.",
-)
+@check("parts/generated", on=scenarios.GENERATED, level=INTEROP, spec="4.1.6")
 def generated(seen: Generated) -> Remarks:
     """Generated text, files and data arrive unchanged. A failure names its smallest message.
 
     The examples are seeded, and the same for every pair. A2A_INTEROP_EXAMPLES sets their number.
+
+    Fix: Treat content as opaque, and end a line of an event stream at CR or LF alone.
     """
     if failure := seen.smallest_failure:
         call, part = failure.call, failure.part

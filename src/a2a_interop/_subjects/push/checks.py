@@ -27,18 +27,14 @@ def _is_not_offered(outcome: Outcome) -> bool:
     )
 
 
-@check(
-    "card/declared-push",
-    on=config_life,
-    level=MUST,
-    spec="3.1.7",
-    fix="Give the agent a store for push configs, or set capabilities.pushNotifications to false.",
-)
+@check("card/declared-push", on=config_life, level=MUST, spec="3.1.7")
 def declared_push(seen: ConfigLife) -> Remarks:
     """An agent that declares push notifications takes a config for one.
 
     The webhook's name never resolves, and the task has settled, so nothing is delivered. An
     agent may refuse the config for either reason, which blocks the check.
+
+    Fix: Give the agent a store for push configs, or set capabilities.pushNotifications to false.
     """
     created = seen.created
     if _is_not_offered(created) or created.fault or (seen.has_task and is_crash(created)):
@@ -54,15 +50,12 @@ def _steps(seen: ConfigLife) -> dict[str, Outcome]:
     return {name: step for name, step in seen.steps.items() if not is_denied(step)}
 
 
-@check(
-    "push/round-trip",
-    on=config_life,
-    level=MUST,
-    spec="3.1.8",
-    fix="Store each config under its task and id, and return it with its id and url.",
-)
+@check("push/round-trip", on=config_life, level=MUST, spec="3.1.8")
 def round_trip(seen: ConfigLife) -> Remarks:
-    """A push config that was created can be fetched and is listed, with its id and URL."""
+    """A push config that was created can be fetched and is listed, with its id and URL.
+
+    Fix: Store each config under its task and id, and return it with its id and url.
+    """
     steps, created = _steps(seen), seen.created
     if not created.result.get("id") and created.dialect.version == CURRENT:
         yield Finding("expected the created config to have an id", [created.exchange])
@@ -78,29 +71,23 @@ def round_trip(seen: ConfigLife) -> Remarks:
             yield Finding(message, [outcome.exchange])
 
 
-@check(
-    "push/unknown-config",
-    on=config_life,
-    level=MUST,
-    spec="3.1.8",
-    fix="Look a config up by its id, and answer TaskNotFoundError if there is none.",
-)
+@check("push/unknown-config", on=config_life, level=MUST, spec="3.1.8")
 def unknown_config(seen: ConfigLife) -> Remarks:
-    """A request for a push config that does not exist fails."""
+    """A request for a push config that does not exist fails.
+
+    Fix: Look a config up by its id, and answer TaskNotFoundError if there is none.
+    """
     outcome = _steps(seen).get("get unknown")
     if outcome and (outcome.error is None or is_crash(outcome)):
         yield unexpected("TaskNotFoundError for an unknown push config", outcome)
 
 
-@check(
-    "push/delete",
-    on=config_life,
-    level=MUST,
-    spec="3.1.10",
-    fix="Remove the config, and treat the deletion of one that is already gone as a success.",
-)
+@check("push/delete", on=config_life, level=MUST, spec="3.1.10")
 def delete(seen: ConfigLife) -> Remarks:
-    """A deleted push config is gone, and to delete it again does no harm."""
+    """A deleted push config is gone, and to delete it again does no harm.
+
+    Fix: Remove the config, and treat the deletion of one that is already gone as a success.
+    """
     steps = _steps(seen)
     if not {"delete", "get deleted", "delete again"} <= steps.keys():
         raise Blocked("this caller or dialect cannot delete a push config")
@@ -122,17 +109,13 @@ def _event_in(delivery: Exchange, version: str) -> Json:
     return upgrade_result(Operation.STREAM, event) if is_legacy else event
 
 
-@check(
-    "push/delivered",
-    on=PUSHED,
-    level=MUST,
-    spec="4.3.3",
-    fix="Give the request handler a push sender as well as a config store.",
-)
+@check("push/delivered", on=PUSHED, level=MUST, spec="4.3.3")
 def delivered(seen: Pushed) -> Remarks:
     """The webhook is told of the task's end, each time with one StreamResponse.
 
     The config goes with the message, and the task works on only once that was accepted.
+
+    Fix: Give the request handler a push sender as well as a config store.
     """
     if not is_under_way(seen.started):
         yield unexpected_end("a task that is under way", seen.started)
@@ -158,16 +141,12 @@ def _deliveries(seen: Pushed) -> list[Exchange]:
     return seen.deliveries
 
 
-@check(
-    "push/authorization",
-    on=PUSHED[0],
-    when=with_reference_client,
-    level=MUST,
-    spec="4.3.3",
-    fix="Send the config's scheme and credentials in the Authorization header.",
-)
+@check("push/authorization", on=PUSHED[0], when=with_reference_client, level=MUST, spec="4.3.3")
 def authorization(seen: Pushed) -> Remarks:
-    """Each notification carries the credentials of the config's `authentication`."""
+    """Each notification carries the credentials of the config's `authentication`.
+
+    Fix: Send the config's scheme and credentials in the Authorization header.
+    """
     scheme, credentials = seen.authorization.split()
     for delivery in _deliveries(seen):
         words = delivery.request_headers.get("authorization", "").split()
@@ -178,18 +157,13 @@ def authorization(seen: Pushed) -> Remarks:
     yield Note("each notification carried the config's credentials")
 
 
-@check(
-    "push/token",
-    on=PUSHED[0],
-    when=with_reference_client,
-    level=INTEROP,
-    spec="4.3.1",
-    fix="Send the config's token in X-A2A-Notification-Token.",
-)
+@check("push/token", on=PUSHED[0], when=with_reference_client, level=INTEROP, spec="4.3.1")
 def token(seen: Pushed) -> Remarks:
     """Each notification carries the config's token, by which a webhook knows its sender.
 
     Protocol 1.0 does not say where the token goes, so any header will do.
+
+    Fix: Send the config's token in X-A2A-Notification-Token.
     """
     for delivery in _deliveries(seen):
         if not any(seen.token in value for value in delivery.request_headers.values()):

@@ -10,79 +10,60 @@ from a2a_interop._wire.protocol import ErrorCode
 from a2a_interop._wire.refusals import is_crash
 
 
-@check(
-    "rpc/parse-error",
-    on=scenarios.not_json,
-    level=MUST,
-    spec="9.5",
-    fix="Catch the JSON parser's exception, and answer -32700 or, over HTTP+JSON, 400.",
-)
+@check("rpc/parse-error", on=scenarios.not_json, level=MUST, spec="9.5")
 def parse_error(seen: Attempts) -> Remarks:
-    """A body that is not JSON gives a parse error."""
+    """A body that is not JSON gives a parse error.
+
+    Fix: Catch the JSON parser's exception, and answer -32700 or, over HTTP+JSON, 400.
+    """
     yield from wrong_refusals(seen, ErrorCode.PARSE)
 
 
-@check(
-    "rpc/invalid-request",
-    on=scenarios.no_request,
-    level=MUST,
-    spec="9.5",
-    fix='Answer -32600 unless the body has "jsonrpc": "2.0" and a method.',
-)
+@check("rpc/invalid-request", on=scenarios.no_request, level=MUST, spec="9.5")
 def invalid_request(seen: Attempts) -> Remarks:
-    """JSON that is no JSON-RPC 2.0 request gives -32600, or -32601 if it names no method."""
+    """JSON that is no JSON-RPC 2.0 request gives -32600, or -32601 if it names no method.
+
+    Fix: Answer -32600 unless the body has "jsonrpc": "2.0" and a method.
+    """
     yield from wrong_refusals(seen, ErrorCode.INVALID_REQUEST)
 
 
-@check(
-    "rpc/unknown-method",
-    on=scenarios.no_such_method,
-    level=MUST,
-    spec="9.5",
-    fix="Answer an unknown method with -32601.",
-)
+@check("rpc/unknown-method", on=scenarios.no_such_method, level=MUST, spec="9.5")
 def unknown_method(seen: Attempts) -> Remarks:
-    """A JSON-RPC method that does not exist gives -32601."""
+    """A JSON-RPC method that does not exist gives -32601.
+
+    Fix: Answer an unknown method with -32601.
+    """
     yield from wrong_refusals(seen, ErrorCode.METHOD_NOT_FOUND)
 
 
-@check(
-    "rpc/invalid-params",
-    on=scenarios.no_message,
-    level=MUST,
-    spec="3.3.2",
-    fix="Validate parameters before any work, and answer -32602, 400 or INVALID_ARGUMENT.",
-)
+@check("rpc/invalid-params", on=scenarios.no_message, level=MUST, spec="3.3.2")
 def invalid_params(seen: Attempts) -> Remarks:
-    """A request with no message, or with a value of the wrong type, is refused as invalid."""
+    """A request with no message, or with a value of the wrong type, is refused as invalid.
+
+    Fix: Validate parameters before any work, and answer -32602, 400 or INVALID_ARGUMENT.
+    """
     yield from wrong_refusals(seen, ErrorCode.INVALID_PARAMS)
 
 
-@check(
-    "rpc/required-fields",
-    on=scenarios.incomplete_messages,
-    level=SHOULD,
-    spec="5.7",
-    fix="Refuse a message that lacks a field that the proto marks as required.",
-)
+@check("rpc/required-fields", on=scenarios.incomplete_messages, level=SHOULD, spec="5.7")
 def required_fields(seen: Attempts) -> Remarks:
-    """A message without its messageId, or with no parts, is refused as invalid."""
+    """A message without its messageId, or with no parts, is refused as invalid.
+
+    Fix: Refuse a message that lacks a field that the proto marks as required.
+    """
     others = ErrorCode.INVALID_REQUEST, ErrorCode.CONTENT_TYPE_NOT_SUPPORTED
     yield from wrong_refusals(seen, ErrorCode.INVALID_PARAMS, *others)
 
 
-@check(
-    "rpc/unsupported-media",
-    on=scenarios.unknown_media_type,
-    level=SHOULD,
-    spec="3.1.1",
-    fix="Refuse a part whose media type you cannot read with ContentTypeNotSupportedError.",
-)
+@check("rpc/unsupported-media", on=scenarios.unknown_media_type, level=SHOULD, spec="3.1.1")
 def unsupported_media(outcome: Outcome) -> Remarks:
     """A file of a media type that nobody supports does not crash the agent.
 
     The agent may also ignore the file. We cannot see that the type caused an internal error, so
     this is a `should` here.
+
+    Fix: Refuse a part whose media type you cannot read with ContentTypeNotSupportedError.
     """
     if outcome.fault or is_crash(outcome):
         yield unexpected("ContentTypeNotSupportedError for a file of an unknown type", outcome)
@@ -90,67 +71,51 @@ def unsupported_media(outcome: Outcome) -> Remarks:
         yield Note(f"got {outcome.describe()}")
 
 
-@check(
-    "rpc/out-of-range",
-    on=scenarios.values_out_of_range,
-    level=MUST,
-    spec="3.3.2",
-    fix="Check each number, state and page token before you use it.",
-)
+@check("rpc/out-of-range", on=scenarios.values_out_of_range, level=MUST, spec="3.3.2")
 def out_of_range(outcomes: dict[str, Outcome]) -> Remarks:
-    """A number out of range, an unknown state or a made-up page token does not crash the agent."""
+    """A number out of range, an unknown state or a made-up page token does not crash the agent.
+
+    Fix: Check each number, state and page token before you use it.
+    """
     for what, outcome in outcomes.items():
         if outcome.fault or is_crash(outcome):
             yield unexpected(f"a validation error for {what}", outcome)
 
 
-@check(
-    "rpc/unknown-fields",
-    on=scenarios.with_later_field,
-    level=SHOULD,
-    spec="5.7",
-    fix="Ignore fields that you do not know. With protobuf, parse with ignore_unknown_fields.",
-)
+@check("rpc/unknown-fields", on=scenarios.with_later_field, level=SHOULD, spec="5.7")
 def unknown_fields(seen: Variation) -> Remarks:
-    """A field from a later version of the protocol does not make a request fail."""
+    """A field from a later version of the protocol does not make a request fail.
+
+    Fix: Ignore fields that you do not know. With protobuf, parse with ignore_unknown_fields.
+    """
     yield from served_alike(seen, "a request with an unknown field")
 
 
-@check(
-    "rpc/numeric-id",
-    on=scenarios.with_id_0,
-    level=MUST,
-    spec="9.3",
-    fix="Accept any number as a request's id, 0 included.",
-)
+@check("rpc/numeric-id", on=scenarios.with_id_0, level=MUST, spec="9.3")
 def numeric_id(seen: Variation) -> Remarks:
-    """A JSON-RPC request whose id is the number 0 is served."""
+    """A JSON-RPC request whose id is the number 0 is served.
+
+    Fix: Accept any number as a request's id, 0 included.
+    """
     yield from served_alike(seen, "a request with the id 0")
 
 
-@check(
-    "rpc/request-media-type",
-    on=scenarios.with_own_media_type,
-    level=SHOULD,
-    spec="11.1",
-    fix="Parse a body of the type application/a2a+json as JSON.",
-)
+@check("rpc/request-media-type", on=scenarios.with_own_media_type, level=SHOULD, spec="11.1")
 def request_media_type(seen: Variation) -> Remarks:
-    """Over HTTP+JSON, a request of the type application/a2a+json is served."""
+    """Over HTTP+JSON, a request of the type application/a2a+json is served.
+
+    Fix: Parse a body of the type application/a2a+json as JSON.
+    """
     yield from served_alike(seen, "a request of the type application/a2a+json")
 
 
-@check(
-    "rpc/upgrade-ignored",
-    on=scenarios.with_upgrade,
-    level=INTEROP,
-    spec="9.1",
-    fix="Read the body although you decline the upgrade. With uvicorn, pass --http h11.",
-)
+@check("rpc/upgrade-ignored", on=scenarios.with_upgrade, level=INTEROP, spec="9.1")
 def upgrade_ignored(seen: Variation) -> Remarks:
     """Over plain HTTP, a request that offers an upgrade to HTTP/2 is served.
 
     Java's HTTP client makes that offer by default, and some servers then lose the body.
+
+    Fix: Read the body although you decline the upgrade. With uvicorn, pass --http h11.
     """
     if seen.varied.exchange.status != 101:
         yield from served_alike(seen, "a request that offers an upgrade to h2c")

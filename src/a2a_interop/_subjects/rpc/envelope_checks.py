@@ -45,15 +45,12 @@ def _envelopes(outcomes: Outcomes) -> Iterator[tuple[Outcome, Json]]:
                 yield outcome, document
 
 
-@check(
-    "rpc/envelope",
-    on=_OVER_JSONRPC,
-    level=MUST,
-    spec="9.3",
-    fix='Wrap each response and event in {"jsonrpc": "2.0", "id": ..., "result" or "error": ...}.',
-)
+@check("rpc/envelope", on=_OVER_JSONRPC, level=MUST, spec="9.3")
 def envelope(outcomes: Outcomes) -> Remarks:
-    """Every JSON-RPC response and event says "2.0", and has a result or an error but not both."""
+    """Every JSON-RPC response and event says "2.0", and has a result or an error but not both.
+
+    Fix: Wrap each response and event in {"jsonrpc": "2.0", "id": ..., "result" or "error": ...}.
+    """
     for outcome, document in _envelopes(outcomes):
         if document.get("jsonrpc") != "2.0":
             got = quote(document["jsonrpc"]) if "jsonrpc" in document else "none"
@@ -63,15 +60,12 @@ def envelope(outcomes: Outcomes) -> Remarks:
     yield Note(f"judged {plural(len(outcomes), 'response')}")
 
 
-@check(
-    "rpc/id",
-    on=_OVER_JSONRPC,
-    level=MUST,
-    spec="9.3",
-    fix="Copy the request's id, with its type, into the response and into each event.",
-)
+@check("rpc/id", on=_OVER_JSONRPC, level=MUST, spec="9.3")
 def request_id(outcomes: Outcomes) -> Remarks:
-    """Every JSON-RPC response and event has the id of its request, be it text, a number or 0."""
+    """Every JSON-RPC response and event has the id of its request, be it text, a number or 0.
+
+    Fix: Copy the request's id, with its type, into the response and into each event.
+    """
     for outcome, document in _envelopes(outcomes):
         sent, got = object_in(outcome.exchange.request_body).get("id"), document.get("id")
         code = outcome.error and outcome.error.code
@@ -88,10 +82,12 @@ def request_id(outcomes: Outcomes) -> Remarks:
     on=responses_in(lambda dialect: dialect.binding is not Binding.GRPC),
     level=MUST,
     spec="9.1",
-    fix="Send JSON as application/json or, over HTTP+JSON, as application/a2a+json.",
 )
 def content_type(outcomes: Outcomes) -> Remarks:
-    """Every JSON response is labelled as JSON."""
+    """Every JSON response is labelled as JSON.
+
+    Fix: Send JSON as application/json or, over HTTP+JSON, as application/a2a+json.
+    """
     for outcome in outcomes:
         exchange = outcome.exchange
         is_streamed = outcome.operation.streams and (
@@ -143,10 +139,12 @@ def _error_faults(outcome: Outcome, error: object) -> Iterator[str]:
     ),
     level=MUST,
     spec="3.3.2",
-    fix="Give each error an integer code and a message, and each of its details an @type.",
 )
 def error_shape(outcomes: Outcomes) -> Remarks:
-    """Every error has a code and a message, and each of its details has an @type."""
+    """Every error has a code and a message, and each of its details has an @type.
+
+    Fix: Give each error an integer code and a message, and each of its details an @type.
+    """
     for outcome, error in _errors(outcomes):
         for expected in _error_faults(outcome, error):
             yield Finding(f"expected {expected}", [outcome.exchange])
@@ -159,10 +157,12 @@ def error_shape(outcomes: Outcomes) -> Remarks:
     ),
     level=SHOULD,
     spec="9.5",
-    fix="Make an error's data a list of objects with an @type, such as a google.rpc.ErrorInfo.",
 )
 def error_details(outcomes: Outcomes) -> Remarks:
-    """An error of protocol 1.0 that has details has them as a list."""
+    """An error of protocol 1.0 that has details has them as a list.
+
+    Fix: Make an error's data a list of objects with an @type, such as a google.rpc.ErrorInfo.
+    """
     for outcome, error in _errors(outcomes):
         key, details = _details_of(outcome, error)
         if details is not None and not isinstance(details, list):
@@ -179,16 +179,13 @@ def _must_be_named(outcome: Outcome) -> bool:
     return bool(is_not_found or is_precondition)
 
 
-@check(
-    "rpc/error-info",
-    on=_WITH_A_STATUS,
-    level=MUST,
-    spec="11.6",
-    fix="Answer with a google.rpc.Status whose details hold an ErrorInfo, with the error's name as "
-    f"its reason and {ERROR_DOMAIN} as its domain.",
-)
+@check("rpc/error-info", on=_WITH_A_STATUS, level=MUST, spec="11.6")
 def error_info(outcomes: Outcomes) -> Remarks:
-    """Over HTTP+JSON and gRPC, each of A2A's own errors names itself in an ErrorInfo."""
+    """Over HTTP+JSON and gRPC, each of A2A's own errors names itself in an ErrorInfo.
+
+    Fix: Answer with a google.rpc.Status whose details hold an ErrorInfo, with the error's name as
+    its reason and a2a-protocol.org as its domain.
+    """
     for outcome in outcomes:
         if outcome.error is None or outcome.exchange.media_type == _PROBLEM:
             continue
@@ -207,15 +204,12 @@ def error_info(outcomes: Outcomes) -> Remarks:
             yield Finding(f"expected the domain {ERROR_DOMAIN}, got {got}", [outcome.exchange])
 
 
-@check(
-    "rpc/error-status",
-    on=_WITH_A_STATUS,
-    level=MUST,
-    spec="5.4",
-    fix="Give each error the HTTP or gRPC status that the table in §5.4 gives it.",
-)
+@check("rpc/error-status", on=_WITH_A_STATUS, level=MUST, spec="5.4")
 def error_status(outcomes: Outcomes) -> Remarks:
-    """Over HTTP+JSON and gRPC, each of A2A's own errors has its status from 1.0.0 or 1.0.1."""
+    """Over HTTP+JSON and gRPC, each of A2A's own errors has its status from 1.0.0 or 1.0.1.
+
+    Fix: Give each error the HTTP or gRPC status that the table in §5.4 gives it.
+    """
     for outcome in outcomes:
         error = outcome.error
         if error and error.code in list(ErrorCode) and outcome.exchange.media_type != EVENT_STREAM:
@@ -226,15 +220,12 @@ def error_status(outcomes: Outcomes) -> Remarks:
                 yield Finding(f"expected {expected} for {code.name}, got {got}", [outcome.exchange])
 
 
-@check(
-    "rpc/no-stack-trace",
-    on=every_response,
-    level=INTEROP,
-    spec="3.3.2",
-    fix="Log the exception, and send the caller only what it can act on.",
-)
+@check("rpc/no-stack-trace", on=every_response, level=INTEROP, spec="3.3.2")
 def no_stack_trace(outcomes: Outcomes) -> Remarks:
-    """No error hands the caller a stack trace, with the paths and code that it shows."""
+    """No error hands the caller a stack trace, with the paths and code that it shows.
+
+    Fix: Log the exception, and send the caller only what it can act on.
+    """
     for outcome in outcomes:
         if outcome.error:
             text = outcome.exchange.body[:20_000].decode(errors="replace")
@@ -259,52 +250,39 @@ def _findings(seen: Departures, check_id: str) -> Remarks:
     yield Note(f"judged {plural(sum(len(each.raw_results) for each, _ in seen), 'result')}")
 
 
-@check(
-    SHAPE,
-    on=every_result,
-    level=MUST,
-    spec="5.7",
-    fix="Build replies from an SDK's types, or compare the field with its definition in the proto.",
-)
+@check(SHAPE, on=every_result, level=MUST, spec="5.7")
 def result_shape(seen: Departures) -> Remarks:
     """Every result and event has its required fields, with the right types and enum values.
 
     Unknown fields are legal, and so is a default value that ProtoJSON leaves out.
+
+    Fix: Build replies from an SDK's types, or compare the field with its definition in the proto.
     """
     yield from _findings(seen, SHAPE)
 
 
-@check(
-    "rpc/field-spelling",
-    on=every_result,
-    level=MUST,
-    spec="5.5",
-    fix="Serialise with the JSON names of fields, not with those of the proto or your language.",
-)
+@check("rpc/field-spelling", on=every_result, level=MUST, spec="5.5")
 def field_spelling(seen: Departures) -> Remarks:
-    """Every field in a result is spelt in camelCase."""
+    """Every field in a result is spelt in camelCase.
+
+    Fix: Serialise with the JSON names of fields, not with those of the proto or your language.
+    """
     yield from _findings(seen, "rpc/field-spelling")
 
 
-@check(
-    "version/dialect",
-    on=every_result,
-    level=MUST,
-    spec="3.6.2",
-    fix="Change the shape of replies together with the method names: wrappers, enums and `kind`.",
-)
+@check("version/dialect", on=every_result, level=MUST, spec="3.6.2")
 def dialect(seen: Departures) -> Remarks:
-    """A request in one version of the protocol is answered in that version."""
+    """A request in one version of the protocol is answered in that version.
+
+    Fix: Change the shape of replies together with the method names: wrappers, enums and `kind`.
+    """
     yield from _findings(seen, "version/dialect")
 
 
-@check(
-    "task/timestamps",
-    on=every_result,
-    level=MUST,
-    spec="5.6.1",
-    fix="Write times in UTC, like 2026-03-12T09:30:00.000Z.",
-)
+@check("task/timestamps", on=every_result, level=MUST, spec="5.6.1")
 def timestamps(seen: Departures) -> Remarks:
-    """Every timestamp is ISO 8601 and, in 1.0, ends in Z."""
+    """Every timestamp is ISO 8601 and, in 1.0, ends in Z.
+
+    Fix: Write times in UTC, like 2026-03-12T09:30:00.000Z.
+    """
     yield from _findings(seen, "task/timestamps")

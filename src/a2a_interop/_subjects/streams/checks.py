@@ -78,15 +78,12 @@ def _events(outcome: Outcome) -> list[Event]:
     return events_in(outcome)
 
 
-@check(
-    "card/declared-streaming",
-    on=streamed,
-    level=MUST,
-    spec="3.1.2",
-    fix="Make SendStreamingMessage work, or set capabilities.streaming to false.",
-)
+@check("card/declared-streaming", on=streamed, level=MUST, spec="3.1.2")
 def declared(outcome: Outcome) -> Remarks:
-    """An agent that declares streaming takes a streaming message."""
+    """An agent that declares streaming takes a streaming message.
+
+    Fix: Make SendStreamingMessage work, or set capabilities.streaming to false.
+    """
     if is_denied(outcome):
         raise Blocked(f"this caller may not stream: {outcome.describe()}")
     if outcome.error and not outcome.results:
@@ -98,12 +95,13 @@ def declared(outcome: Outcome) -> Remarks:
     on=streamed.where(lambda seen: seen.dialect.binding is not Binding.GRPC),
     level=MUST,
     spec="9.4.2",
-    fix="Answer with text/event-stream, and write each event as `data: JSON` and a blank line.",
 )
 def framing(outcome: Outcome) -> Remarks:
     """A stream is server-sent events, each of which holds one JSON document.
 
     Comments, event names, ids, any line ending and data over several lines are all legal.
+
+    Fix: Answer with text/event-stream, and write each event as `data: JSON` and a blank line.
     """
     if outcome.error and not outcome.results:
         raise Blocked("the stream did not open", declared.id)
@@ -118,39 +116,35 @@ def framing(outcome: Outcome) -> Remarks:
     on=streamed.where(lambda seen: seen.dialect.version == CURRENT),
     level=MUST,
     spec="3.1.2",
-    fix="Publish the task itself before any update to it.",
 )
 def first_event(outcome: Outcome) -> Remarks:
-    """A stream of protocol 1.0 opens with a task or a message."""
+    """A stream of protocol 1.0 opens with a task or a message.
+
+    Fix: Publish the task itself before any update to it.
+    """
     for kind, _ in _events(outcome)[:1]:
         if kind not in ("task", "message"):
             message = f"expected a task or a message as the first event, got {kind}"
             yield Finding(message, [outcome.exchange])
 
 
-@check(
-    "stream/order",
-    on=streamed,
-    level=MUST,
-    spec="3.1.2",
-    fix="Send one message alone, or else the task, its updates, and last the status that ends it.",
-)
+@check("stream/order", on=streamed, level=MUST, spec="3.1.2")
 def order(outcome: Outcome) -> Remarks:
-    """A stream is one message, or a task and its updates with nothing after the task has ended."""
+    """A stream is one message, or a task and its updates with nothing after the task has ended.
+
+    Fix: Send one message alone, or else the task, its updates, and last the status that ends it.
+    """
     if events := _events(outcome):
         for expected in disorder(events, outcome.dialect.version):
             yield Finding(f"expected {expected}", [outcome.exchange])
 
 
-@check(
-    "stream/ids",
-    on=streamed,
-    level=MUST,
-    spec="4.2.1",
-    fix="Copy the task's id and contextId into each of its events.",
-)
+@check("stream/ids", on=streamed, level=MUST, spec="4.2.1")
 def ids(outcome: Outcome) -> Remarks:
-    """Every event of a stream names the same task and context."""
+    """Every event of a stream names the same task and context.
+
+    Fix: Copy the task's id and contextId into each of its events.
+    """
     reply = outcome.reply
     for kind, event in _events(outcome):
         task_id = event.get("id" if kind == "task" else "taskId")
@@ -164,16 +158,13 @@ def ids(outcome: Outcome) -> Remarks:
                 return
 
 
-@check(
-    "stream/chunks",
-    on=streamed,
-    level=MUST,
-    spec="4.2.2",
-    fix="Keep one artifactId for all chunks, set append on each but the first, and lastChunk on "
-    "the last alone.",
-)
+@check("stream/chunks", on=streamed, level=MUST, spec="4.2.2")
 def chunks(outcome: Outcome) -> Remarks:
-    """A chunk is appended only to an artifact that was sent before, and has not had its last."""
+    """A chunk is appended only to an artifact that was sent before, and has not had its last.
+
+    Fix: Keep one artifactId for all chunks, set append on each but the first, and lastChunk on the
+    last alone.
+    """
     for got in stray_chunks(_events(outcome)):
         message = f"expected a chunk to extend an open artifact, got one for an artifact {got}"
         yield Finding(message, [outcome.exchange])
@@ -189,17 +180,13 @@ def early_end(outcome: Outcome) -> Finding | None:
     return None
 
 
-@check(
-    "stream/ends",
-    on=streamed,
-    level=MUST,
-    spec="3.1.2",
-    fix="Publish a final status on every path, and see that no proxy cuts or times out the stream.",
-)
+@check("stream/ends", on=streamed, level=MUST, spec="3.1.2")
 def ends(outcome: Outcome) -> Remarks:
     """A stream runs until its task has ended or needs input, within the timeout and our limits.
 
     In 0.3 over JSON-RPC, the status update that ends the task is marked `final`, and no other.
+
+    Fix: Publish a final status on every path, and see that no proxy cuts or times out the stream.
     """
     if outcome.exchange.fault is None and (
         outcome.results or outcome.error or _framing_fault(outcome) or not _has_envelopes(outcome)
@@ -230,15 +217,12 @@ def lingering(outcome: Outcome) -> Finding | None:
     return None
 
 
-@check(
-    "stream/closes",
-    on=streamed,
-    level=MUST,
-    spec="3.1.2",
-    fix="End the response after the terminal status or the message.",
-)
+@check("stream/closes", on=streamed, level=MUST, spec="3.1.2")
 def closes(outcome: Outcome) -> Remarks:
-    """A stream closes once its task has ended. It may stay open while the task waits for input."""
+    """A stream closes once its task has ended. It may stay open while the task waits for input.
+
+    Fix: End the response after the terminal status or the message.
+    """
     _events(outcome)
     if early_end(outcome):
         raise Blocked("the stream did not reach its end", ends.id)
@@ -262,15 +246,12 @@ async def slow_stream(endpoint: Endpoint) -> Outcome:
     return (await asyncio.gather(endpoint.call(Operation.STREAM, params), hold()))[0]
 
 
-@check(
-    "stream/not-buffered",
-    on=slow_stream,
-    level=SHOULD,
-    spec="3.1.2",
-    fix="Flush each event, and turn off buffering and compression for streams in every proxy.",
-)
+@check("stream/not-buffered", on=slow_stream, level=SHOULD, spec="3.1.2")
 def not_buffered(outcome: Outcome) -> Remarks:
-    """Events that the agent made seconds apart, by their timestamps, do not all arrive at once."""
+    """Events that the agent made seconds apart, by their timestamps, do not all arrive at once.
+
+    Fix: Flush each event, and turn off buffering and compression for streams in every proxy.
+    """
     made = []
     for _, event in _events(outcome):
         with suppress(ValueError):

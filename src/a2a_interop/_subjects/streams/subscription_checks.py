@@ -50,15 +50,12 @@ def _ran_on(seen: FollowUp) -> bool:
     return then.succeeded and not then.reply.is_settled and later.reply.is_settled
 
 
-@check(
-    "stream/subscribe",
-    on=subscriptions,
-    level=MUST,
-    spec="3.1.6",
-    fix="Send each subscriber the task as it stands, then every update, from its own queue.",
-)
+@check("stream/subscribe", on=subscriptions, level=MUST, spec="3.1.6")
 def subscribe(seen: FollowUp) -> Remarks:
-    """Two subscribers to a running task each get the task, then the same updates, to the end."""
+    """Two subscribers to a running task each get the task, then the same updates, to the end.
+
+    Fix: Send each subscriber the task as it stands, then every update, from its own queue.
+    """
     is_running = _ran_on(seen)
     opened = [each for each in seen.subscriptions if not _is_refused(each)]
     refused = [each for each in seen.subscriptions if _is_refused(each) and not is_denied(each)]
@@ -100,28 +97,22 @@ def _subscription_faults(outcome: Outcome) -> Remarks:
         yield finding
 
 
-@check(
-    "stream/ended-not-subscribable",
-    on=ended_task,
-    level=MUST,
-    spec="3.1.6",
-    fix="Refuse to subscribe to a task in a terminal state with UnsupportedOperationError.",
-)
+@check("stream/ended-not-subscribable", on=ended_task, level=MUST, spec="3.1.6")
 def ended_not_subscribable(task: EndedTask) -> Remarks:
-    """SubscribeToTask on a task that has ended gives UnsupportedOperationError."""
+    """SubscribeToTask on a task that has ended gives UnsupportedOperationError.
+
+    Fix: Refuse to subscribe to a task in a terminal state with UnsupportedOperationError.
+    """
     seen = task.attempt("a subscription to", task.subscription)
     yield from wrong_refusals(seen, ErrorCode.UNSUPPORTED_OPERATION)
 
 
-@check(
-    "stream/resubscribe",
-    on=RESUMED,
-    level=INTEROP,
-    spec="3.5.2",
-    fix="Keep a task at work when its stream closes, and send later events to each subscriber.",
-)
+@check("stream/resubscribe", on=RESUMED, level=INTEROP, spec="3.5.2")
 def resubscribe(seen: Resumed) -> Remarks:
-    """After the gateway cuts a task's stream, SubscribeToTask gives the rest and the answer."""
+    """After the gateway cuts a task's stream, SubscribeToTask gives the rest and the answer.
+
+    Fix: Keep a task at work when its stream closes, and send later events to each subscriber.
+    """
     if seen.subscribed is None:
         yield Note("the client resumed the stream by itself")
     elif ends_with(seen.subscribed, seen.cut.expected):

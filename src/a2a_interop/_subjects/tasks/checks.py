@@ -17,35 +17,27 @@ from a2a_interop._wire.protocol import CURRENT, TERMINAL_STATES, Operation, Stat
 from a2a_interop._wire.refusals import is_crash, is_denied
 
 
-@check(
-    "task/blocking",
-    on=first_turn,
-    level=SHOULD,
-    spec="3.2.2",
-    fix="Unless the request says returnImmediately, reply once the task has ended or needs input.",
-)
+@check("task/blocking", on=first_turn, level=SHOULD, spec="3.2.2")
 def blocking(turn: AnsweredPrompt) -> Remarks:
     """By default SendMessage waits until the task has ended or needs input.
 
     §3.2.2 makes this a MUST, but §3.1.1 says that the call returns at once, so it is only a
     `should` here. We poll such a task, and judge its answer like any other.
+
+    Fix: Unless the request says returnImmediately, reply once the task has ended or needs input.
     """
     if not turn.outcome.reply.is_settled:
         got = f"got a task in {turn.outcome.reply.state}"
         yield Finding(f"expected a blocking call to wait, {got}", [turn.outcome.exchange])
 
 
-@check(
-    "task/retrievable",
-    on=scenarios.retrievals,
-    level=MUST,
-    spec="3.1.3",
-    fix="Keep tasks in a store that every replica shares, at least until they have ended.",
-)
+@check("task/retrievable", on=scenarios.retrievals, level=MUST, spec="3.1.3")
 def retrievable(seen: Sequence[Retrieval]) -> Remarks:
     """GetTask gives a task that the agent has just made, in a blocking call or a stream.
 
     A task that has ended may be purged, but then no other operation knows it either.
+
+    Fix: Keep tasks in a store that every replica shares, at least until they have ended.
     """
     obstacles = []
     for each in seen:
@@ -73,15 +65,12 @@ def _retrieval_faults(turn: AnsweredPrompt, trace: Outcome | None) -> Remarks:
         yield unexpected(expected, turn.stored)
 
 
-@check(
-    "task/finishes",
-    on=scenarios.background_work,
-    level=INTEROP,
-    spec="3.3.3",
-    fix="End every task, also when its handler raises. If the work is just slow, raise --timeout.",
-)
+@check("task/finishes", on=scenarios.background_work, level=INTEROP, spec="3.3.3")
 def finishes(polled: Outcome) -> Remarks:
-    """A task that goes on in the background ends, or asks for input, within the timeout."""
+    """A task that goes on in the background ends, or asks for input, within the timeout.
+
+    Fix: End every task, also when its handler raises. If the work is just slow, raise --timeout.
+    """
     if not polled.succeeded:
         raise Blocked(f"the task could not be polled: {polled.describe()}")
     if not polled.reply.is_settled:
@@ -95,26 +84,24 @@ def finishes(polled: Outcome) -> Remarks:
     on=first_turn.where(lambda turn: turn.reply.state == State.INPUT_REQUIRED),
     level=INTEROP,
     spec="3.4.3",
-    fix="Put the question in the message of the input-required status.",
 )
 def question_given(turn: AnsweredPrompt) -> Remarks:
-    """A task that waits for input says what it wants."""
+    """A task that waits for input says what it wants.
+
+    Fix: Put the question in the message of the input-required status.
+    """
     if turn.reply.carrier is None:
         message = "expected a question with TASK_STATE_INPUT_REQUIRED, got none"
         yield Finding(message, [turn.final.exchange], FailureKind.CONTENT)
 
 
-@check(
-    "task/return-immediately",
-    on=scenarios.not_waiting,
-    level=SHOULD,
-    spec="3.2.2",
-    fix="Publish the task before the work starts, and reply with it if returnImmediately is set.",
-)
+@check("task/return-immediately", on=scenarios.not_waiting, level=SHOULD, spec="3.2.2")
 def return_immediately(seen: FollowUp) -> Remarks:
     """A call with returnImmediately does not wait for slow work to end.
 
     It is a MUST once the task exists, but we cannot see when that is, so it is a `should` here.
+
+    Fix: Publish the task before the work starts, and reply with it if returnImmediately is set.
     """
     if not has_task(seen.sent) or seen.first_poll is None:
         raise Blocked(NO_TASK if seen.sent.succeeded else f"got {seen.sent.describe()}")
@@ -127,15 +114,12 @@ def return_immediately(seen: FollowUp) -> Remarks:
         yield Finding(message, [seen.sent.exchange])
 
 
-@check(
-    "task/context-kept",
-    on=scenarios.contexts,
-    level=MUST,
-    spec="3.4.1",
-    fix="Use the contextId that the message carries, or refuse the message. Never make a new one.",
-)
+@check("task/context-kept", on=scenarios.contexts, level=MUST, spec="3.4.1")
 def context_kept(seen: Sequence[InContext]) -> Remarks:
-    """A message that names a context is answered in that context, or else refused."""
+    """A message that names a context is answered in that context, or else refused.
+
+    Fix: Use the contextId that the message carries, or refuse the message. Never make a new one.
+    """
     for each in seen:
         outcome, got = each.outcome, each.outcome.reply.context_id
         if outcome.fault or is_crash(outcome):
@@ -146,15 +130,12 @@ def context_kept(seen: Sequence[InContext]) -> Remarks:
             yield Finding(f"{expected}, got one in {quote(got)}", [outcome.exchange])
 
 
-@check(
-    "task/context-given",
-    on=first_turn,
-    level=MUST,
-    spec="3.4.1",
-    fix="Set contextId on the task or message that you return.",
-)
+@check("task/context-given", on=first_turn, level=MUST, spec="3.4.1")
 def context_given(turn: AnsweredPrompt) -> Remarks:
-    """An agent that made a context for a message says so in its reply."""
+    """An agent that made a context for a message says so in its reply.
+
+    Fix: Set contextId on the task or message that you return.
+    """
     reply = turn.outcome.reply
     elsewhere = [each.get("contextId") for each in [*reply.history, reply.status_message or {}]]
     if turn.stored:
@@ -170,15 +151,12 @@ def _tasks_of(outcome: Outcome) -> list[Json]:
     return [task for result in outcome.results if (task := as_object(result.get("task")))]
 
 
-@check(
-    "task/unique-ids",
-    on=scenarios.every_reply,
-    level=MUST,
-    spec="3.4.2",
-    fix="Make a fresh id, such as a UUID, for each new task and for each artifact in a task.",
-)
+@check("task/unique-ids", on=scenarios.every_reply, level=MUST, spec="3.4.2")
 def unique_ids(outcomes: Sequence[Outcome]) -> Remarks:
-    """Each new task has an id of its own, and so has each artifact within a task."""
+    """Each new task has an id of its own, and so has each artifact within a task.
+
+    Fix: Make a fresh id, such as a UUID, for each new task and for each artifact in a task.
+    """
     made: dict[str, Outcome] = {}
     for outcome in outcomes:
         is_new = (
@@ -202,15 +180,12 @@ def unique_ids(outcomes: Sequence[Outcome]) -> Remarks:
     yield Note(f"compared {plural(len(made), 'task')}")
 
 
-@check(
-    "task/history-length",
-    on=trimmed_histories,
-    level=MUST,
-    spec="3.2.4",
-    fix="Trim the history to its last historyLength messages, and mind that 0 is not unset.",
-)
+@check("task/history-length", on=trimmed_histories, level=MUST, spec="3.2.4")
 def history_length(seen: Histories) -> Remarks:
-    """A caller that asks for at most N messages of history gets no more, and gets the latest."""
+    """A caller that asks for at most N messages of history gets no more, and gets the latest.
+
+    Fix: Trim the history to its last historyLength messages, and mind that 0 is not unset.
+    """
     ids = [message.get("messageId") for message in seen.whole]
     lengths = [len(ids), *(len(outcome.reply.history) for _, outcome in seen.trimmed)]
     least = min(asked for asked, _ in seen.trimmed)
@@ -232,15 +207,12 @@ def history_length(seen: Histories) -> Remarks:
                 yield Finding("expected the latest message of history, got an older one", exchanges)
 
 
-@check(
-    "task/continues",
-    on=continuation,
-    level=MUST,
-    spec="3.4.3",
-    fix="Look the task up by the message's taskId, and take the context from the task.",
-)
+@check("task/continues", on=continuation, level=MUST, spec="3.4.3")
 def continues(seen: Continuation) -> Remarks:
-    """A message that gives only a waiting task's id continues that task, in its context."""
+    """A message that gives only a waiting task's id continues that task, in its context.
+
+    Fix: Look the task up by the message's taskId, and take the context from the task.
+    """
     before, after = seen.waiting.reply, seen.outcome.reply
     if not seen.outcome.succeeded:
         yield unexpected("the waiting task to take our answer", seen.outcome)
@@ -263,18 +235,14 @@ def _misplaced(outcome: Outcome) -> Iterator[str]:
                 yield f"expected a status message to carry its task's {key}, got another"
 
 
-@check(
-    "task/message-ids",
-    on=scenarios.every_reply,
-    level=SHOULD,
-    spec="4.1.4",
-    fix="Give each message a fresh messageId, its contextId, and the id of no task but its own.",
-)
+@check("task/message-ids", on=scenarios.every_reply, level=SHOULD, spec="4.1.4")
 def ids(outcomes: Sequence[Outcome]) -> Remarks:
     """The agent's message has an id of its own, and names its own context and task.
 
     Only comments in the proto ask for this, and §3.4.1 leaves contexts optional, so it is a
     `should` here.
+
+    Fix: Give each message a fresh messageId, its contextId, and the id of no task but its own.
     """
     earlier: dict[str, Outcome] = {}
     for outcome in outcomes:

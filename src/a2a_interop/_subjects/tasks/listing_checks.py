@@ -13,17 +13,13 @@ from a2a_interop._wire.refusals import is_denied, is_error
 from a2a_interop._wire.schema import Kind
 
 
-@check(
-    "task/list",
-    on=listing,
-    level=MUST,
-    spec="3.1.4",
-    fix="Implement ListTasks, which every agent of protocol 1.0 offers.",
-)
+@check("task/list", on=listing, level=MUST, spec="3.1.4")
 def answers(seen: Listing) -> Remarks:
     """ListTasks answers, with each of its parameters.
 
     An agent that refuses it with UnsupportedOperationError, or to this caller, blocks the check.
+
+    Fix: Implement ListTasks, which every agent of protocol 1.0 offers.
     """
     plain = seen.plain
     if is_denied(plain) or has_code(plain, ErrorCode.UNSUPPORTED_OPERATION):
@@ -49,15 +45,12 @@ def _is_unfiltered(seen: Listing) -> bool:
     return any(task.get("contextId") not in (None, seen.context_id) for task in _listed(seen))
 
 
-@check(
-    "task/list-complete",
-    on=listing,
-    level=SHOULD,
-    spec="3.1.4",
-    fix="List the same tasks that GetTask gives to this caller.",
-)
+@check("task/list-complete", on=listing, level=SHOULD, spec="3.1.4")
 def complete(seen: Listing) -> Remarks:
-    """ListTasks holds each task of a context that GetTask gives to the same caller."""
+    """ListTasks holds each task of a context that GetTask gives to the same caller.
+
+    Fix: List the same tasks that GetTask gives to this caller.
+    """
     if not seen.ours:
         raise Blocked("the agent keeps no task of ours to list")
     if not seen.plain.succeeded or tasks_in(seen.plain):
@@ -68,15 +61,12 @@ def complete(seen: Listing) -> Remarks:
         yield Finding(f"{expected}, and it lacks {len(missing)}", [seen.plain.exchange])
 
 
-@check(
-    "task/list-filters",
-    on=listing,
-    level=MUST,
-    spec="3.1.4",
-    fix="Apply contextId, status and statusTimestampAfter to the list.",
-)
+@check("task/list-filters", on=listing, level=MUST, spec="3.1.4")
 def filters(seen: Listing) -> Remarks:
-    """ListTasks gives only the tasks that it was asked for."""
+    """ListTasks gives only the tasks that it was asked for.
+
+    Fix: Apply contextId, status and statusTimestampAfter to the list.
+    """
     if _is_unfiltered(seen):
         yield Finding("expected only our context's tasks, got others too", [seen.plain.exchange])
     asked = seen.state_asked
@@ -98,15 +88,12 @@ def _updated(task: Json) -> datetime | None:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-@check(
-    "task/list-artifacts",
-    on=listing,
-    level=MUST,
-    spec="3.1.4",
-    fix="Leave the artifacts field out of listed tasks unless includeArtifacts is true.",
-)
+@check("task/list-artifacts", on=listing, level=MUST, spec="3.1.4")
 def artifacts(seen: Listing) -> Remarks:
-    """Listed tasks have an artifacts field only when includeArtifacts asks for it."""
+    """Listed tasks have an artifacts field only when includeArtifacts asks for it.
+
+    Fix: Leave the artifacts field out of listed tasks unless includeArtifacts is true.
+    """
     if any("artifacts" in task for task in _listed(seen)):
         message = "expected no artifacts field without includeArtifacts, got one"
         yield Finding(message, [seen.plain.exchange])
@@ -117,15 +104,12 @@ def artifacts(seen: Listing) -> Remarks:
             yield Finding("expected artifacts with includeArtifacts, got none", [asked.exchange])
 
 
-@check(
-    "task/list-order",
-    on=listing,
-    level=MUST,
-    spec="3.1.4",
-    fix="Sort tasks by the time of their status, the latest first.",
-)
+@check("task/list-order", on=listing, level=MUST, spec="3.1.4")
 def order(seen: Listing) -> Remarks:
-    """ListTasks gives the most recently updated task first."""
+    """ListTasks gives the most recently updated task first.
+
+    Fix: Sort tasks by the time of their status, the latest first.
+    """
     times = list(filter(None, map(_updated, _listed(seen))))
     if len(times) < 2:
         raise Blocked("the list holds fewer than two tasks with a timestamp")
@@ -133,15 +117,12 @@ def order(seen: Listing) -> Remarks:
         yield Finding("expected the latest task first, got an older one", [seen.plain.exchange])
 
 
-@check(
-    "task/list-pages",
-    on=listing,
-    level=MUST,
-    spec="3.1.4",
-    fix="Cut the list at pageSize, and give a nextPageToken that resumes after the last task.",
-)
+@check("task/list-pages", on=listing, level=MUST, spec="3.1.4")
 def pages(seen: Listing) -> Remarks:
-    """Pages keep to pageSize, and their tokens lead through each task once."""
+    """Pages keep to pageSize, and their tokens lead through each task once.
+
+    Fix: Cut the list at pageSize, and give a nextPageToken that resumes after the last task.
+    """
     everything = [as_text(task.get("id")) for task in _listed(seen)]
     if _is_unfiltered(seen):
         raise Blocked("the list is not confined to our context", filters.id)

@@ -12,57 +12,44 @@ from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import LEGACY, ErrorCode
 
 
-@check(
-    "task/not-found",
-    on=unknown_task,
-    level=MUST,
-    spec="3.4.2",
-    fix="Answer an unknown task id with TaskNotFoundError, and never adopt a caller's id.",
-)
+@check("task/not-found", on=unknown_task, level=MUST, spec="3.4.2")
 def not_found(seen: Attempts) -> Remarks:
-    """Each operation on a task that does not exist gives TaskNotFoundError."""
+    """Each operation on a task that does not exist gives TaskNotFoundError.
+
+    Fix: Answer an unknown task id with TaskNotFoundError, and never adopt a caller's id.
+    """
     yield from wrong_refusals(seen, ErrorCode.TASK_NOT_FOUND)
 
 
-@check(
-    "task/ended-takes-no-message",
-    on=ended_task,
-    level=MUST,
-    spec="3.1.1",
-    fix="Refuse a message to a task in a terminal state with UnsupportedOperationError.",
-)
+@check("task/ended-takes-no-message", on=ended_task, level=MUST, spec="3.1.1")
 def ended_takes_no_message(task: EndedTask) -> Remarks:
-    """A message to a task that has ended gives UnsupportedOperationError (in 0.3, any error)."""
+    """A message to a task that has ended gives UnsupportedOperationError (in 0.3, any error).
+
+    Fix: Refuse a message to a task in a terminal state with UnsupportedOperationError.
+    """
     seen = task.attempt("a message to", task.message)
     is_legacy = any(each.dialect.version == LEGACY for each in seen.outcomes.values())
     others = [code for code in ErrorCode if is_legacy and code is not ErrorCode.INTERNAL]
     yield from wrong_refusals(seen, ErrorCode.UNSUPPORTED_OPERATION, *others)
 
 
-@check(
-    "task/ended-not-cancelable",
-    on=ended_task,
-    level=MUST,
-    spec="3.1.5",
-    fix="Refuse to cancel a task in a terminal state with TaskNotCancelableError.",
-)
+@check("task/ended-not-cancelable", on=ended_task, level=MUST, spec="3.1.5")
 def ended_not_cancelable(task: EndedTask) -> Remarks:
     """CancelTask on a task that has ended gives TaskNotCancelableError.
 
     An agent that cancels nothing may give UnsupportedOperationError.
+
+    Fix: Refuse to cancel a task in a terminal state with TaskNotCancelableError.
     """
     seen = task.attempt("cancelling", task.cancel)
     yield from wrong_refusals(seen, ErrorCode.TASK_NOT_CANCELABLE, ErrorCode.UNSUPPORTED_OPERATION)
 
 
-@check(
-    "task/context-mismatch",
-    on=mismatched_context,
-    level=MUST,
-    spec="3.4.3",
-    fix="Compare the message's contextId with its task's, and refuse the message if they differ.",
-)
+@check("task/context-mismatch", on=mismatched_context, level=MUST, spec="3.4.3")
 def context_mismatch(outcome: Outcome) -> Remarks:
-    """A message whose contextId is not that of its task is refused."""
+    """A message whose contextId is not that of its task is refused.
+
+    Fix: Compare the message's contextId with its task's, and refuse the message if they differ.
+    """
     if outcome.error is None:
         yield unexpected("an error for a contextId that is not the task's", outcome)

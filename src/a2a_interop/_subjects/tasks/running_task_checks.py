@@ -29,15 +29,12 @@ def ends_with(call: OperationCall, expected: str) -> bool:
     return call.state == State.COMPLETED and call.received.answer == expected
 
 
-@check(
-    "task/polling",
-    on=POLLED,
-    level=INTEROP,
-    spec="3.5.1",
-    fix="Honour returnImmediately, go on with the work, and keep its result for GetTask.",
-)
+@check("task/polling", on=POLLED, level=INTEROP, spec="3.5.1")
 def polling(seen: Polled) -> Remarks:
-    """A caller starts a task without waiting, sees it at work, and later fetches its answer."""
+    """A caller starts a task without waiting, sees it at work, and later fetches its answer.
+
+    Fix: Honour returnImmediately, go on with the work, and keep its result for GetTask.
+    """
     if not (seen.while_running and seen.at_the_end):
         yield unexpected_end("a task that is under way, at once", seen.started)
     elif not is_under_way(seen.while_running):
@@ -47,18 +44,14 @@ def polling(seen: Polled) -> Remarks:
     yield Note("GetTask showed the task at work, and then its answer")
 
 
-@check(
-    "task/cancel-stops-work",
-    on=CANCELED,
-    level=INTEROP,
-    spec="3.1.5",
-    fix="Interrupt the agent on CancelTask, and do not only change the task's state.",
-)
+@check("task/cancel-stops-work", on=CANCELED, level=INTEROP, spec="3.1.5")
 def cancel_stops_work(seen: Canceled) -> Remarks:
     """A task that is canceled while its model is at work never calls its tool.
 
     Two tasks wait in the model, and one is canceled. Both are then released together, so the
     server's own count must show one tool call.
+
+    Fix: Interrupt the agent on CancelTask, and do not only change the task's state.
     """
     if seen.canceled.state != State.CANCELED:
         yield unexpected_end("a canceled task", seen.canceled)
@@ -77,15 +70,12 @@ def _cancelled(seen: Cancellation) -> tuple[Outcome, Outcome]:
     return seen.cancel, seen.later
 
 
-@check(
-    "task/cancel",
-    on=canceled_task,
-    level=MUST,
-    spec="3.1.5",
-    fix="Stop the work and store the task as canceled, or refuse with TaskNotCancelableError.",
-)
+@check("task/cancel", on=canceled_task, level=MUST, spec="3.1.5")
 def cancel(seen: Cancellation) -> Remarks:
-    """CancelTask gives the task or a proper refusal, and a canceled task stays canceled."""
+    """CancelTask gives the task or a proper refusal, and a canceled task stays canceled.
+
+    Fix: Stop the work and store the task as canceled, or refuse with TaskNotCancelableError.
+    """
     outcome, later = _cancelled(seen)
     refusals = [ErrorCode.TASK_NOT_CANCELABLE, ErrorCode.UNSUPPORTED_OPERATION]
     if not later.succeeded:
@@ -104,15 +94,12 @@ def cancel(seen: Cancellation) -> Remarks:
         yield Finding(message, [outcome.exchange, later.exchange])
 
 
-@check(
-    "task/cancel-takes-effect",
-    on=canceled_task,
-    level=SHOULD,
-    spec="3.1.5",
-    fix="If the task cannot be stopped, say so with TaskNotCancelableError.",
-)
+@check("task/cancel-takes-effect", on=canceled_task, level=SHOULD, spec="3.1.5")
 def takes_effect(seen: Cancellation) -> Remarks:
-    """A task whose cancellation was accepted does not simply go on to its end."""
+    """A task whose cancellation was accepted does not simply go on to its end.
+
+    Fix: If the task cannot be stopped, say so with TaskNotCancelableError.
+    """
     outcome, later = _cancelled(seen)
     if not outcome.succeeded:
         raise Blocked("the agent did not accept the cancellation")

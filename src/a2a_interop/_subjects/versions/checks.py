@@ -47,18 +47,14 @@ def _served(expectation: str, outcomes: Sequence[Outcome]) -> Finding:
     return Finding(message, [each.exchange for each in outcomes[:2]])
 
 
-@check(
-    "version/unsupported-refused",
-    on=scenarios.later_major,
-    level=MUST,
-    spec="3.6.2",
-    fix="Compare the major and minor numbers of A2A-Version with what the interface serves, and "
-    "refuse any other with VersionNotSupportedError.",
-)
+@check("version/unsupported-refused", on=scenarios.later_major, level=MUST, spec="3.6.2")
 def unsupported_refused(seen: Versioned) -> Remarks:
     """A request for a version that the interface does not serve gives VersionNotSupportedError.
 
     It is tried on messages, streams, and each operation on tasks.
+
+    Fix: Compare the major and minor numbers of A2A-Version with what the interface serves, and
+    refuse any other with VersionNotSupportedError.
     """
     if seen.served:
         yield _served("VersionNotSupportedError for the version 99.0", seen.served)
@@ -67,46 +63,35 @@ def unsupported_refused(seen: Versioned) -> Remarks:
         yield from wrong_refusals(refusal, ErrorCode.VERSION_NOT_SUPPORTED)
 
 
-@check(
-    "version/minor-refused",
-    on=scenarios.later_minor,
-    level=SHOULD,
-    spec="3.6.2",
-    fix="Compare the minor number of A2A-Version as well as the major one.",
-)
+@check("version/minor-refused", on=scenarios.later_minor, level=SHOULD, spec="3.6.2")
 def minor_refused(seen: Attempts) -> Remarks:
     """A request for a minor version that does not exist gives VersionNotSupportedError.
 
     §3.6.2 makes it a MUST to refuse a version that is not supported. An agent may hold that it
     supports all of 1.x, which cannot be disproved from outside, so this is a `should` here.
+
+    Fix: Compare the minor number of A2A-Version as well as the major one.
     """
     yield from wrong_refusals(seen, ErrorCode.VERSION_NOT_SUPPORTED)
 
 
-@check(
-    "version/patch-ignored",
-    on=scenarios.with_patch_number,
-    level=MUST,
-    spec="3.6",
-    fix="Cut A2A-Version down to its major and minor numbers before you compare it.",
-)
+@check("version/patch-ignored", on=scenarios.with_patch_number, level=MUST, spec="3.6")
 def patch_ignored(seen: Variation) -> Remarks:
-    """A patch number in A2A-Version makes no difference."""
+    """A patch number in A2A-Version makes no difference.
+
+    Fix: Cut A2A-Version down to its major and minor numbers before you compare it.
+    """
     yield from served_alike(seen, "a request with a patch number in its version")
 
 
-@check(
-    "version/default",
-    on=scenarios.no_version,
-    level=MUST,
-    spec="3.6.2",
-    fix="Read a missing or empty A2A-Version as 0.3: serve the request as 0.3, or refuse it with "
-    "VersionNotSupportedError.",
-)
+@check("version/default", on=scenarios.no_version, level=MUST, spec="3.6.2")
 def default(seen: Unversioned) -> Remarks:
     """A request without A2A-Version is read as 0.3.
 
     An interface of 0.3 serves it. One of 1.0 does not serve it as 1.0, and is right to refuse it.
+
+    Fix: Read a missing or empty A2A-Version as 0.3: serve the request as 0.3, or refuse it with
+    VersionNotSupportedError.
     """
     usual, varied = seen.variation.usual, seen.variation.varied
     if usual.dialect.version == LEGACY:
@@ -124,16 +109,12 @@ def default(seen: Unversioned) -> Remarks:
         yield Finding(message, [varied.exchange])
 
 
-@check(
-    "version/header-sent",
-    on=PLAIN,
-    level=MUST,
-    spec="3.6.1",
-    side=Side.CLIENT,
-    fix="Send A2A-Version, naming the version that the request is written in.",
-)
+@check("version/header-sent", on=PLAIN, level=MUST, spec="3.6.1", side=Side.CLIENT)
 def header_sent(call: Call) -> Remarks:
-    """Each request names its protocol version. Only a 0.3 client may leave it out."""
+    """Each request names its protocol version. Only a 0.3 client may leave it out.
+
+    Fix: Send A2A-Version, naming the version that the request is written in.
+    """
     version = require_send(call).dialect.version
     for outcome in call.operations:
         exchange = outcome.exchange
@@ -178,36 +159,32 @@ def _mishandled(expected: str, sent: Outcome) -> Finding:
     level=MUST,
     spec="3.6.2",
     side=Side.SERVER,
-    fix="Read a missing A2A-Version as 0.3, and refuse it unless the interface serves 0.3.",
 )
 def absent_is_legacy(seen: Tampered) -> Remarks:
-    """A request that lost its version header is read as 0.3, so a 1.0-only server refuses it."""
+    """A request that lost its version header is read as 0.3, so a 1.0-only server refuses it.
+
+    Fix: Read a missing A2A-Version as 0.3, and refuse it unless the interface serves 0.3.
+    """
     return _read_as(LEGACY, seen)
 
 
 @check(
-    "version/explicit-0.3",
-    on=scenarios.EXPLICIT_LEGACY,
-    level=MUST,
-    spec="3.6.2",
-    side=Side.SERVER,
-    fix="Answer -32009 unless the interface serves 0.3, and never answer it in 1.0.",
+    "version/explicit-0.3", on=scenarios.EXPLICIT_LEGACY, level=MUST, spec="3.6.2", side=Side.SERVER
 )
 def explicit_legacy(seen: Tampered) -> Remarks:
-    """A request that says 0.3 is handled as 0.3, or refused."""
+    """A request that says 0.3 is handled as 0.3, or refused.
+
+    Fix: Answer -32009 unless the interface serves 0.3, and never answer it in 1.0.
+    """
     return _read_as(LEGACY, seen)
 
 
-@check(
-    "version/impossible",
-    on=scenarios.IMPOSSIBLE,
-    level=MUST,
-    spec="3.6.2",
-    side=Side.SERVER,
-    fix="Answer VersionNotSupportedError (-32009) to a version that the interface does not serve.",
-)
+@check("version/impossible", on=scenarios.IMPOSSIBLE, level=MUST, spec="3.6.2", side=Side.SERVER)
 def impossible(seen: Tampered) -> Remarks:
-    """A request for a version that does not exist is refused with VersionNotSupportedError."""
+    """A request for a version that does not exist is refused with VersionNotSupportedError.
+
+    Fix: Answer VersionNotSupportedError (-32009) to a version that the interface does not serve.
+    """
     if not seen.knows_the_header:
         raise Unsupported(f"the server speaks only {LEGACY}, which has no {VERSION_HEADER}")
     return _read_as(IMPOSSIBLE_VERSION, seen)
@@ -220,12 +197,13 @@ def impossible(seen: Tampered) -> Remarks:
     level=INTEROP,
     spec="3.6.2",
     side=Side.GATEWAY,
-    fix="Have the gateway forward A2A-Version.",
 )
 def survives_stripping(seen: Tampered) -> Remarks:
     """The call still works when a gateway drops A2A-Version.
 
     A 1.0-only server is right to refuse such a call, and it is broken all the same.
+
+    Fix: Have the gateway forward A2A-Version.
     """
     if not seen.intact.is_answered:
         raise Blocked("the call fails with the header too", by="call/answer")
@@ -234,17 +212,13 @@ def survives_stripping(seen: Tampered) -> Remarks:
     yield Note(f"the caller got the answer with {VERSION_HEADER} removed")
 
 
-@check(
-    "version/none-in-common",
-    on=scenarios.mismatched_versions,
-    level=INTEROP,
-    spec="3.6.3",
-    fix="Report a refusal or a card that cannot be read as an error.",
-)
+@check("version/none-in-common", on=scenarios.mismatched_versions, level=INTEROP, spec="3.6.3")
 def none_in_common(seen: Mismatched) -> Remarks:
     """Stacks that declare no protocol version in common do not appear to succeed.
 
     Such a pair gets this one result, `unsupported`, with what the caller saw when it tried.
+
+    Fix: Report a refusal or a card that cannot be read as an error.
     """
     received = seen.call.received
     declared = (
