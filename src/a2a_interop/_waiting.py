@@ -5,8 +5,6 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from tenacity import AsyncRetrying, RetryCallState
-
 _T = TypeVar("_T")
 _STEPS = 50
 
@@ -20,6 +18,9 @@ async def retrying(
     attempt: Callable[[], Awaitable[_T]], pause_after: Callable[[_T, int], float | None]
 ) -> _T:
     """Gives the last outcome. `pause_after` gets each and the retries so far, and None stops."""
+    # Here, since the reference stacks use `now` and do not have it.
+    from tenacity import AsyncRetrying, RetryCallState
+
     pause: float | None = None
 
     def is_due(state: RetryCallState) -> bool:
