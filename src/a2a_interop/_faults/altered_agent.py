@@ -79,9 +79,8 @@ class AlteredAgent(FullAgent):
 
     async def _relay(self, request: Request, events: AsyncIterator[Json]) -> AsyncIterator[Json]:
         if self._alterations.events and request.operation is Operation.STREAM:
-            events = replay(
-                self._alterations.events([copy.deepcopy(each) async for each in events])
-            )
+            whole = [copy.deepcopy(each) async for each in events]
+            events = replay(self._alterations.events(whole))
         async for event in events:
             if request.operation is Operation.STREAM:
                 # By the wall clock, a stall of this process would look like slow, buffered work.

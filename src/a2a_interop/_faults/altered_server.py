@@ -8,7 +8,7 @@ Each hook works at one depth, from the card to the raw HTTP exchange.
 import json
 import secrets
 import tempfile
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -100,3 +100,10 @@ def agent_proof(name: str, fails: Mapping[str, str] = {}, **options: Any) -> Pro
     """`options` are fields of `Alterations` or `AlteredServer`. Without `fails`, it is legal."""
     options.setdefault("work", says("I look up ", "reference codes."))
     return Proof(name, AlteredServer(alterations=Alterations.taken_from(options), **options), fails)
+
+
+def proofs_about(topic: str, **usual: Any) -> Callable[..., Proof]:
+    """As `agent_proof`, with `topic` before each name and `usual` among the options."""
+    return lambda name, fails={}, **options: agent_proof(
+        f"{topic}: {name}", fails, **usual | options
+    )

@@ -10,8 +10,8 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from a2a_interop._faults.edits import Edit
-from a2a_interop._gateway.ingress import with_body
-from a2a_interop._gateway.listener import Ingress, replaying
+from a2a_interop._gateway.ingress import as_ingress, with_body
+from a2a_interop._gateway.listener import Ingress
 from a2a_interop._wire.exchange import EVENT_STREAM
 
 NOT_FOUND = PlainTextResponse("Not Found", 404)
@@ -22,7 +22,6 @@ class Buffered:
     """A request, and the whole of the response that the reference server gave to it."""
 
     request: Request
-    request_body: bytes
     status: int = 0
     headers: httpx.Headers = field(default_factory=httpx.Headers)
     body: bytes = b""
@@ -46,27 +45,23 @@ class Buffered:
 
 
 def rewriting(edit: Callable[[Buffered], object]) -> Ingress:
-    """An `app` hook that lets `edit` change each response in place. It buffers streams."""
+    """Lets `edit` change each response in place. It buffers streams."""
 
-    def wrap(inner: ASGIApp) -> ASGIApp:
-        async def app(scope: Scope, receive: Receive, send: Send) -> None:
-            request = Request(scope, receive)
-            buffered = Buffered(request, await request.body())
+    async def rewrite(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+        buffered = Buffered(Request(scope))
 
-            async def collect(message: Message) -> None:
-                if message["type"] == "http.response.start":
-                    buffered.status = message["status"]
-                    buffered.headers = httpx.Headers(message["headers"])
-                buffered.body += message.get("body", b"")
+        async def collect(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                buffered.status = message["status"]
+                buffered.headers = httpx.Headers(message["headers"])
+            buffered.body += message.get("body", b"")
 
-            await inner(scope, replaying(buffered.request_body, receive), collect)
-            edit(buffered)
-            buffered.headers.pop("content-length", None)
-            await Response(buffered.body, buffered.status, buffered.headers)(scope, receive, send)
+        await app(scope, receive, collect)
+        edit(buffered)
+        buffered.headers.pop("content-length", None)
+        await Response(buffered.body, buffered.status, buffered.headers)(scope, receive, send)
 
-        return app
-
-    return wrap
+    return as_ingress(rewrite)
 
 
 def editing_card(edit: Edit) -> Ingress:

@@ -15,10 +15,10 @@ from a2a_interop._faults.altered_server import (
     JSONRPC_0_3,
     PUSH,
     REST,
-    agent_proof,
+    proofs_about,
 )
 from a2a_interop._faults.edits import wherever, without
-from a2a_interop._faults.proof import Proof, pair_proof
+from a2a_interop._faults.proof import pair_proof
 from a2a_interop._faults.requests import message_of, refusing
 from a2a_interop._faults.responses import Buffered, editing_streams, rewriting
 from a2a_interop._faults.work import ANSWER, agent_message, asks_first, ends_in, says, takes
@@ -43,11 +43,8 @@ from a2a_interop._wire.protocol import (
     State,
 )
 
+_legal = proofs_about("legal")
 _BOTH_VERSIONS = [JSONRPC, JSONRPC_0_3]
-
-
-def _legal(name: str, **options: Any) -> Proof:
-    return agent_proof(f"legal: {name}", **options)
 
 
 def _never_the_same(task: Task, prompt: str) -> None:

@@ -1,4 +1,4 @@
-"""For `check --platform`: runtimes on our model of AgentCore, and containers by themselves."""
+"""Runtimes, containers and clients that suit our model of AgentCore, or do not."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -11,18 +11,37 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from a2a_interop._faults.altered_server import JSONRPC_0_3, AlteredServer
+from a2a_interop._faults.altered_client import miscalling, on_failure, vague_errors
+from a2a_interop._faults.altered_pair import checks_on
+from a2a_interop._faults.altered_server import JSONRPC_0_3
 from a2a_interop._gateway.ingress import before_request, with_body
 from a2a_interop._gateway.listener import Ingress
+from a2a_interop._kit.hosting import Build, Site
+from a2a_interop._kit.script import Script
 from a2a_interop._platforms.agentcore import model as agentcore
+from a2a_interop._platforms.agentcore.client_checks import (
+    error_kept,
+    no_blind_retry,
+    session_pinned,
+)
+from a2a_interop._platforms.agentcore.container_checks import ping, ping_timestamp, task_survives
 from a2a_interop._platforms.agentcore.runtime import (
     PING_PATH,
     SESSION_HEADER,
     RuntimeFailure,
     failure_response,
 )
+from a2a_interop._subjects.hosting.checks import answer
 from a2a_interop._subjects.hosting.model import Caller
-from a2a_interop._subjects.hosting.staging import Deployed, platform_proof
+from a2a_interop._subjects.hosting.scenarios import HOSTED
+from a2a_interop._subjects.hosting.staging import (
+    REFUSALS,
+    Deployed,
+    behind_profile,
+    card_proof,
+    set_up_badly,
+    set_up_well,
+)
 from a2a_interop._wire.lenient import Json
 
 OAUTH_RUNTIME = partial(agentcore.runtime, oauth=True)
@@ -50,17 +69,9 @@ def _instance_a_session(instance: Callable[[], ASGIApp], most: int = 100) -> ASG
     return app
 
 
-def answering_pings(report: Callable[[], Json]) -> Ingress:
+def _answering_pings(report: Callable[[], Json]) -> Ingress:
     return before_request(
         lambda scope: JSONResponse(report()) if scope.get("path") == PING_PATH else None
-    )
-
-
-def _container(report: Callable[[], Json] | None, url: str | None = None) -> AlteredServer:
-    return AlteredServer(
-        card=lambda card: url and card["supportedInterfaces"][0].update(url=url),
-        app=answering_pings(report) if report else None,
-        target={"platform": "agentcore", "card_only": True},
     )
 
 
@@ -72,57 +83,119 @@ _CARD_DENIED = before_request(
 )
 
 
+def _with_one_store(usual: Build) -> Build:
+    apps: dict[str, ASGIApp] = {}
+
+    async def build(site: Site, script: Script) -> ASGIApp:
+        return apps.setdefault(site.variant, await usual(site, script))
+
+    return build
+
+
+_SESSION = checks_on(HOSTED[0], session_pinned)
+_client, _container = behind_profile("agentcore-allow-list"), behind_profile("agentcore")
+_SECONDS = count(1)
+_PINGS = [ping, ping_timestamp]
+
 PROOFS = [
-    platform_proof("a sound runtime whose sessions share a store", _FRESH),
-    platform_proof(
+    _FRESH.proof("a sound runtime whose sessions share a store"),
+    _RUNTIME.proof(
         "a 0.3 agent, with no header allow-listed",
-        replace(_RUNTIME, model=partial(OAUTH_RUNTIME, allow_list=()), dialects=[JSONRPC_0_3]),
+        model=partial(OAUTH_RUNTIME, allow_list=()),
+        dialects=[JSONRPC_0_3],
     ),
-    platform_proof(
+    _RUNTIME.proof(
         "a 1.0 agent, with no header allow-listed",
-        replace(_RUNTIME, model=partial(OAUTH_RUNTIME, allow_list=())),
         {"platform/version-forwarded": "answers as it does with no header"},
+        model=partial(OAUTH_RUNTIME, allow_list=()),
     ),
-    platform_proof(
+    _RUNTIME.proof(
         "a bearer token for a SigV4 runtime",
-        Deployed("agentcore", agentcore.runtime, caller=lambda _: Caller.bearing("a-token")),
         {"platform/authorizer": "takes SigV4, as its 403 to an anonymous call shows, and the"},
+        model=agentcore.runtime,
+        caller=lambda _: Caller.bearing("a-token"),
     ),
-    platform_proof(
+    _RUNTIME.proof(
         "a caller who may not read the card",
-        replace(_RUNTIME, before=[_CARD_DENIED]),
         {"platform/card-permission": "got HTTP 403"},
+        before=[_CARD_DENIED],
     ),
-    platform_proof(
+    _RUNTIME.proof(
         "a card that names the container",
-        replace(_RUNTIME, card_url=_AT_9000),
         {"platform/card-url": f'got "{_AT_9000}"'},
+        card_url=_AT_9000,
     ),
-    platform_proof(
+    _RUNTIME.proof(
         "a session that is busy at first",
-        replace(_RUNTIME, before=[failing(RuntimeFailure.SESSION_BUSY, 1, b"SendMessage")]),
+        before=[failing(RuntimeFailure.SESSION_BUSY, 1, b"SendMessage")],
     ),
-    platform_proof(
+    _RUNTIME.proof(
         "a container that fails",
-        replace(_RUNTIME, before=[failing(RuntimeFailure.CONTAINER_FAILED, 1, b"SendMessage")]),
         {"platform/runtime-errors": "HTTP 424, error -32055"},
+        before=[failing(RuntimeFailure.CONTAINER_FAILED, 1, b"SendMessage")],
     ),
-    platform_proof(
+    _FRESH.proof(
         "tasks that end with their session",
-        replace(_FRESH, app=_instance_a_session),
         {"platform/task-survives": "it is lost"},
+        app=_instance_a_session,
     ),
-    platform_proof(
+    _FRESH.proof(
         "new sessions that do not start",
-        replace(_FRESH, app=partial(_instance_a_session, most=1)),
         {"platform/fresh-sessions": "error -32055", "platform/task-survives": "error -32055"},
+        app=partial(_instance_a_session, most=1),
     ),
-    platform_proof(
-        "a container with no timestamp", _container(lambda: {"status": "Healthy"}, _AT_9000)
+    card_proof(
+        "agentcore",
+        "a container with no timestamp",
+        card=lambda card: card["supportedInterfaces"][0].update(url=_AT_9000),
+        app=_answering_pings(lambda: {"status": "Healthy"}),
     ),
-    platform_proof(
+    card_proof(
+        "agentcore",
         "a container with no /ping, on another port",
-        _container(None),
         {"platform/ping": "got HTTP 404", "platform/container-port": "listen on port 9000"},
     ),
+    _client("a careful client", [answer, *REFUSALS, *_SESSION, error_kept, no_blind_retry]),
+    set_up_well("agentcore-oauth"),
+    set_up_badly("agentcore", "the platform dropped A2A-Version"),
+    set_up_badly("agentcore-invoke-only", "the platform refused the card with HTTP 403"),
+    set_up_badly("agentcore-local-url", 'the card names "http://127.0.0.1:'),
+    _client(
+        "a client that hides why it failed",
+        [*REFUSALS, error_kept],
+        {"platform/refusal-reported": "names the 403", "platform/error-kept": "error -32054"},
+        client=vague_errors,
+    ),
+    _client(
+        "a client that sends again whatever happened",
+        [no_blind_retry],
+        "after a reply that was lost, got 2 sends",
+        client=on_failure(lambda call, send, message, seen: send(message, seen)),
+    ),
+    _client(
+        "a client that drops the caller's headers",
+        _SESSION,
+        "session id on the call, got none",
+        client=miscalling(lambda call: replace(call, headers={})),
+    ),
+    _container("no /ping", _PINGS, {"platform/ping": "got HTTP 404"}),
+    _container(
+        "a status of its own at /ping",
+        _PINGS,
+        {"platform/ping": '"ok"'},
+        app=_answering_pings(lambda: {"status": "ok"}),
+    ),
+    _container(
+        "a timestamp that moves with every ping",
+        _PINGS,
+        {"platform/ping-timestamp": "moved with every ping"},
+        app=_answering_pings(lambda: {"status": "Healthy", "time_of_last_update": next(_SECONDS)}),
+    ),
+    _container(
+        "a busy container whose timestamp stands still",
+        _PINGS,
+        app=_answering_pings(lambda: {"status": "HealthyBusy", "time_of_last_update": 1}),
+    ),
+    _container("tasks in memory", [task_survives], "it is lost"),
+    _container("tasks in a shared store", [task_survives], server=_with_one_store),
 ]

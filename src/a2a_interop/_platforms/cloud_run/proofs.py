@@ -11,7 +11,6 @@ from a2a_interop._subjects.hosting.model import Caller, Model
 from a2a_interop._subjects.hosting.staging import (
     OTHER_AUDIENCE,
     Deployed,
-    platform_proof,
     set_up_badly,
     set_up_well,
 )
@@ -31,26 +30,26 @@ def _ignoring_audiences(origin: str) -> Model:
 
 
 PROOFS = [
-    platform_proof("a sound service", _SERVICE),
-    platform_proof(
+    _SERVICE.proof("a sound service"),
+    _SERVICE.proof(
         "a card that names the bind address",
-        replace(_SERVICE, card_url="http://0.0.0.0:8080/"),
         {"platform/card-url": "0.0.0.0"},
+        card_url="http://0.0.0.0:8080/",
     ),
-    platform_proof(
+    _SERVICE.proof(
         "a token for another service",
-        replace(_SERVICE, caller=lambda model: model.strangers[OTHER_AUDIENCE]),
         {"platform/id-token": 'got HTTP 401: its audience is "https://another-audience.invalid"'},
+        caller=lambda model: model.strangers[OTHER_AUDIENCE],
     ),
-    platform_proof(
+    _SERVICE.proof(
         "an access token",
-        replace(_SERVICE, caller=lambda _: Caller.bearing("an-access-token")),
         {"platform/id-token": "it is no ID token"},
+        caller=lambda _: Caller.bearing("an-access-token"),
     ),
-    platform_proof(
+    _SERVICE.proof(
         "a service that reads no audience",
-        replace(_SERVICE, model=_ignoring_audiences),
         {"platform/wrong-audience": "it got in"},
+        model=_ignoring_audiences,
     ),
     set_up_well("cloud-run"),
     set_up_badly("cloud-run-bind-address", 'the card names "http://0.0.0.0:'),

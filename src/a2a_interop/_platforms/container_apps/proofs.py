@@ -1,41 +1,33 @@
 """Our model of Container Apps, with each setting of its authentication."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+from a2a_interop._faults.proof import Proof
 from a2a_interop._platforms.container_apps import model as container_apps
-from a2a_interop._subjects.hosting.staging import (
-    REFUSALS,
-    Deployed,
-    platform_proof,
-    profile_proof,
-    set_up_well,
-)
+from a2a_interop._subjects.hosting.staging import REFUSALS, Deployed, behind_profile, set_up_well
 from a2a_interop._wire.protocol import CARD_PATH
 
 _OPEN = {"platform/strangers-refused": "for a caller with no credential, got HTTP 200"}
 
 
-def _app(**settings: Any) -> Deployed:
-    return Deployed("container-apps", partial(container_apps.app, **settings))
+def _app(name: str, fails: Mapping[str, str] = {}, **settings: Any) -> Proof:
+    return Deployed("container-apps", partial(container_apps.app, **settings)).proof(name, fails)
 
 
 PROOFS = [
-    platform_proof("Return403", _app(action="Return403")),
-    platform_proof("RedirectToLoginPage", _app(action="RedirectToLoginPage")),
-    platform_proof("a public card", _app(excluded_paths=[CARD_PATH])),
-    platform_proof(
-        "not enforced", _app(enforced=False), {"platform/ingress-enforced": "not switched on"}
-    ),
-    platform_proof(
-        "/ excluded", _app(excluded_paths=["/"]), {"platform/ingress-enforced": "is excluded"}
-    ),
+    _app("Return403", action="Return403"),
+    _app("RedirectToLoginPage", action="RedirectToLoginPage"),
+    _app("a public card", excluded_paths=[CARD_PATH]),
+    _app("not enforced", {"platform/ingress-enforced": "not switched on"}, enforced=False),
+    _app("/ excluded", {"platform/ingress-enforced": "is excluded"}, excluded_paths=["/"]),
     *(
         set_up_well(f"container-apps{setting}")
         for setting in ("", "-403", "-redirect", "-public-card")
     ),
     *(
-        profile_proof("open to strangers", f"container-apps-{setting}", REFUSALS, _OPEN)
+        behind_profile(f"container-apps-{setting}")("open to strangers", REFUSALS, _OPEN)
         for setting in ("anonymous", "not-enforced", "public-root")
     ),
 ]

@@ -10,8 +10,9 @@ from a2a_interop._faults.responses import rewriting
 from a2a_interop._gateway.ingress import before_request
 from a2a_interop._platforms.nginx.checks import proxy_agrees, stream_flows
 from a2a_interop._platforms.nginx.scenarios import watch_flow
-from a2a_interop._subjects.hosting.staging import profile_proof
+from a2a_interop._subjects.hosting.staging import behind_profile
 
+_proxy = behind_profile("cloud-run")
 _BUFFERED = Scenario(lambda pair: watch_flow(pair, rewriting(lambda _: None)), SCRIPTED_PAIR)
 
 
@@ -21,18 +22,10 @@ def _failing_behind_a_proxy(scope: Scope) -> Response | None:
 
 
 PROOFS = [
-    profile_proof(
-        "a proxy that does as our gateway does", "cloud-run", [proxy_agrees, stream_flows]
-    ),
-    profile_proof(
-        "a proxy that buffers",
-        "cloud-run",
-        checks_on(_BUFFERED, stream_flows),
-        "until the stream ended",
-    ),
-    profile_proof(
+    _proxy("a proxy that does as our gateway does", [proxy_agrees, stream_flows]),
+    _proxy("a proxy that buffers", checks_on(_BUFFERED, stream_flows), "until the stream ended"),
+    _proxy(
         "a proxy behind which the server differs",
-        "cloud-run",
         [proxy_agrees],
         "gave pass through our gateway, and fail through nginx",
         app=before_request(_failing_behind_a_proxy),

@@ -1,6 +1,6 @@
 """Agents that verify a credential carelessly, or mix up their callers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -22,6 +22,7 @@ from a2a_interop._faults.guards import (
     guarded_proof,
     requiring,
 )
+from a2a_interop._faults.proof import Proof
 from a2a_interop._faults.responses import Buffered, rewriting
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._wire.lenient import Json
@@ -67,9 +68,14 @@ def jwt_guard(read: Callable[[str], Json] = _verified, **overlooked: Any) -> Gua
     return Guard(identify)
 
 
-def shared_for(*operations: Operation) -> Guard:
-    """Takes the second caller for the first in `operations`."""
-    return Guard(lambda v: ALICE if v.token == BOB and v.operation in operations else by_token(v))
+def _sharing(name: str, fails: Mapping[str, str], *operations: Operation, **options: Any) -> Proof:
+    """It takes the second caller for the first in `operations`."""
+    guard = Guard(lambda v: ALICE if v.token == BOB and v.operation in operations else by_token(v))
+    return guarded_proof(name, fails, app=guard, target=AS_BOTH, **options)
+
+
+def _careless(name: str, reason: str, guard: Guard) -> Proof:
+    return guarded_proof(name, {NEAR_MISS: reason}, app=guard, target=WITH_JWTS)
 
 
 class _Forbidding(AlteredAgent):
@@ -89,24 +95,9 @@ def _forbid(buffered: Buffered) -> None:
 
 PROOFS = [
     guarded_proof("tokens are verified", app=jwt_guard(), target=WITH_JWTS),
-    guarded_proof(
-        "a token's signature is not verified",
-        {NEAR_MISS: "forged signature"},
-        app=jwt_guard(claims_of),
-        target=WITH_JWTS,
-    ),
-    guarded_proof(
-        "a token's expiry is not read",
-        {NEAR_MISS: '"expired"'},
-        app=jwt_guard(exp=_VALID["exp"]),
-        target=WITH_JWTS,
-    ),
-    guarded_proof(
-        "a token's audience is not read",
-        {NEAR_MISS: '"other audience"'},
-        app=jwt_guard(aud="agent"),
-        target=WITH_JWTS,
-    ),
+    _careless("a token's signature is not verified", "forged signature", jwt_guard(claims_of)),
+    _careless("a token's expiry is not read", '"expired"', jwt_guard(exp=_VALID["exp"])),
+    _careless("a token's audience is not read", '"other audience"', jwt_guard(aud="agent")),
     guarded_proof(
         "any beginning of the key gets in",
         {NEAR_MISS: "only the start"},
@@ -124,30 +115,20 @@ PROOFS = [
         "callers are kept apart", dialects=[JSONRPC, REST], capabilities=PUSH, target=AS_BOTH
     ),
     guarded_proof("callers are kept apart in 0.3", dialects=[JSONRPC_0_3], target=AS_BOTH),
-    guarded_proof(
-        "all callers share all tasks",
-        {ISOLATION: "GetTask got a result"},
-        app=shared_for(*Operation),
-        target=AS_BOTH,
-    ),
+    _sharing("all callers share all tasks", {ISOLATION: "GetTask got a result"}, *Operation),
     *(
-        guarded_proof(
-            f"{operation} does not test the task's owner",
-            {ISOLATION: operation},
-            capabilities=PUSH,
-            app=shared_for(operation),
-            target=AS_BOTH,
+        _sharing(
+            f"{each} does not test the task's owner", {ISOLATION: each}, each, capabilities=PUSH
         )
-        for operation in (
+        for each in (
             *(Operation.SEND, Operation.CANCEL, Operation.SUBSCRIBE),
             *(Operation.CREATE_PUSH, Operation.LIST_PUSH),
         )
     ),
-    guarded_proof(
+    _sharing(
         "ListTasks shows every caller's tasks",
         {"auth/list-isolation": "was listed"},
-        app=shared_for(Operation.LIST_TASKS),
-        target=AS_BOTH,
+        Operation.LIST_TASKS,
     ),
     guarded_proof(
         "another caller's task is forbidden, and so known to exist",

@@ -10,7 +10,15 @@ from starlette.responses import (
     Response,
 )
 
-from a2a_interop._faults.altered_server import GRPC, JSONRPC, JSONRPC_0_3, PUSH, REST, FiledSecret
+from a2a_interop._faults.altered_server import (
+    GRPC,
+    JSONRPC,
+    JSONRPC_0_3,
+    PUSH,
+    REST,
+    FiledSecret,
+    agent_proof,
+)
 from a2a_interop._faults.guards import (
     ALICE,
     AS_ALICE,
@@ -63,7 +71,7 @@ def refuse_too_late(buffered: Buffered) -> None:
         buffered.status, buffered.headers["WWW-Authenticate"] = 401, "Bearer"
 
 
-FAULTY = [
+PROOFS = [
     guarded_proof(
         "a 401 with the result in its body",
         {ANONYMOUS: "the result all the same"},
@@ -105,14 +113,10 @@ FAULTY = [
         app=open_for(Operation.GET_TASK),
         target={},
     ),
-    guarded_proof(
-        "an ingress left open", {ANONYMOUS: "you gave a credential"}, card=None, app=None
-    ),
-    guarded_proof(
+    agent_proof("an ingress left open", {ANONYMOUS: "you gave a credential"}, target=AS_ALICE),
+    agent_proof(
         "open, though expected to be secured",
         {ANONYMOUS: "you expect"},
-        card=None,
-        app=None,
         target={"expect_secured": True},
     ),
     guarded_proof(
@@ -160,28 +164,20 @@ FAULTY = [
         capabilities=EXTENDED,
         app=open_for(Operation.EXTENDED_CARD),
     ),
-    guarded_proof(
+    agent_proof(
         "an extended card on an open agent",
         {"auth/extended-card": "was served"},
         capabilities=EXTENDED,
-        card=None,
-        app=None,
-        target={},
     ),
     guarded_proof(
         "a public card that should be private",
         {"auth/private-card": "no credential"},
         target=PRIVATE,
     ),
-]
-
-LEGAL = [
-    guarded_proof(
+    # Legal.
+    agent_proof(
         "an open agent whose task asks for authorization",
-        card=None,
-        app=None,
         work=ends_in(State.AUTH_REQUIRED, "Please sign in to your calendar."),
-        target={},
     ),
     guarded_proof("secured", dialects=[JSONRPC, REST], capabilities=EVERYTHING),
     guarded_proof("secured in 0.3", dialects=[JSONRPC_0_3], capabilities=EVERYTHING),
@@ -221,5 +217,3 @@ LEGAL = [
         }.items()
     ),
 ]
-
-PROOFS = FAULTY + LEGAL

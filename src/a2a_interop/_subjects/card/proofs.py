@@ -14,6 +14,7 @@ from a2a_interop._faults.altered_server import (
     REST,
     AlteredServer,
     agent_proof,
+    proofs_about,
 )
 from a2a_interop._faults.edits import Edit
 from a2a_interop._faults.guards import BEARER
@@ -27,6 +28,7 @@ from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import LEGACY, Binding, Dialect
 
 _PUBLIC = "https://agent.example.com"
+_called = proofs_about("card")
 
 
 def _card(name: str, fails: Mapping[str, str], edit: Edit, **peer: Any) -> Proof:
@@ -191,14 +193,14 @@ _SERVING = [
 ]
 _LEGAL = [
     _served("never 304", {}, _ignore_condition),
-    agent_proof("card: 0.3 only", dialects=[JSONRPC_0_3]),
-    agent_proof("card: HTTP+JSON 0.3 only", dialects=[Dialect(Binding.REST, LEGACY)]),
-    agent_proof("card: gRPC only", dialects=[GRPC]),
-    agent_proof("card: gRPC 0.3 only", dialects=[Dialect(Binding.GRPC, LEGACY)]),
-    agent_proof("card: every binding in both versions", dialects=EVERY_DIALECT),
-    agent_proof("card: a tenant", dialects=[REST], card=_interface(tenant="eu/équipe 1")),
-    agent_proof(
-        "card: a custom binding first",
+    _called("0.3 only", dialects=[JSONRPC_0_3]),
+    _called("HTTP+JSON 0.3 only", dialects=[Dialect(Binding.REST, LEGACY)]),
+    _called("gRPC only", dialects=[GRPC]),
+    _called("gRPC 0.3 only", dialects=[Dialect(Binding.GRPC, LEGACY)]),
+    _called("every binding in both versions", dialects=EVERY_DIALECT),
+    _called("a tenant", dialects=[REST], card=_interface(tenant="eu/équipe 1")),
+    _called(
+        "a custom binding first",
         card=_first_listed(protocolBinding="https://example.com/mqtt/v1", url="mqtt://broker/a"),
     ),
     _card("a later version first", {}, _first_listed(protocolVersion="1.1")),

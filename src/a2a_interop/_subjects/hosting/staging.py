@@ -4,13 +4,13 @@ import json
 import tempfile
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from starlette.types import ASGIApp
 
-from a2a_interop._core import Check
 from a2a_interop._faults.altered_server import JSONRPC, AlteredServer
 from a2a_interop._faults.proof import Proof, pair_proof
 from a2a_interop._gateway.listener import Ingress, Listener, behind
@@ -75,30 +75,27 @@ class Deployed:
         async with self.serving() as (_, _, settings):
             yield settings
 
+    def proof(self, name: str, fails: Mapping[str, str] = {}, **changes: Any) -> Proof:
+        """A broken deployment fails general checks too, which have proofs of their own."""
+        peer = replace(self, **changes)
+        return Proof(f"check {self.platform}: {name}", peer, fails, family="platform")
 
-def platform_proof(
-    name: str, peer: Deployed | AlteredServer, fails: Mapping[str, str] = {}
-) -> Proof:
-    """A broken deployment fails general checks too, which have proofs of their own."""
-    platform = peer.platform if isinstance(peer, Deployed) else peer.target["platform"]
+
+def card_proof(platform: str, name: str, fails: Mapping[str, str] = {}, **options: Any) -> Proof:
+    """For a server on its own, whose card is to suit `platform`."""
+    peer = AlteredServer(target={"platform": platform, "card_only": True}, **options)
     return Proof(f"check {platform}: {name}", peer, fails, family="platform")
 
 
-def profile_proof(
-    name: str,
-    variant: str,
-    checks: Sequence[Check[Any]],
-    fails: Mapping[str, str] | str = {},
-    **options: Any,
-) -> Proof:
-    """The reference server behind the profile `variant`, under a name that claims to suit it."""
-    options |= {"server_variant": variant, "server_name": "agentcore"}
-    return pair_proof(f"{variant}: {name}", checks, fails, **options)
+def behind_profile(variant: str) -> Callable[..., Proof]:
+    """As `pair_proof`, with the server behind this profile, under a name that claims to suit it."""
+    make = partial(pair_proof, server_variant=variant, server_name="agentcore")
+    return lambda name, *arguments, **options: make(f"{variant}: {name}", *arguments, **options)
 
 
 def set_up_well(variant: str) -> Proof:
-    return profile_proof("set up well", variant, [answer, *REFUSALS])
+    return behind_profile(variant)("set up well", [answer, *REFUSALS])
 
 
 def set_up_badly(variant: str, reason: str) -> Proof:
-    return profile_proof("set up badly", variant, [answer], reason)
+    return behind_profile(variant)("set up badly", [answer], reason)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import PUSH, agent_proof
+from a2a_interop._faults.altered_server import PUSH, proofs_about
 from a2a_interop._faults.edits import setting
 from a2a_interop._faults.proof import pair_proof
 from a2a_interop._faults.requests import refusing
@@ -16,6 +16,7 @@ from a2a_interop._wire.protocol import ErrorCode, Operation, State
 
 _PUSH_CHECKS = (delivered, authorization, token)
 _PUSH = checks_on(PUSHED[0], *_PUSH_CHECKS)
+_capability = proofs_about("capability", capabilities=PUSH)
 
 
 class _KeepsConfigs(AlteredAgent):
@@ -51,30 +52,20 @@ def _only_the_end(config: Json, event: Json) -> tuple[Json, Json] | None:
 
 
 PROOFS = [
-    agent_proof(
-        "capability: push is only declared",
+    _capability(
+        "push is only declared",
         {"card/declared-push": "-32003"},
         before=refusing(ErrorCode.PUSH_NOTIFICATION_NOT_SUPPORTED, Operation.CREATE_PUSH),
-        capabilities=PUSH,
     ),
-    agent_proof(
-        "capability: push configs are not listed",
+    _capability(
+        "push configs are not listed",
         {"push/round-trip": "no config"},
         after={Operation.LIST_PUSH: setting("configs", [])},
-        capabilities=PUSH,
     ),
-    agent_proof(
-        "capability: any config id",
-        {"push/unknown-config": "a successful response"},
-        base=_IgnoresConfigIds,
-        capabilities=PUSH,
+    _capability(
+        "any config id", {"push/unknown-config": "a successful response"}, base=_IgnoresConfigIds
     ),
-    agent_proof(
-        "capability: push configs stay",
-        {"push/delete": "to be gone"},
-        base=_KeepsConfigs,
-        capabilities=PUSH,
-    ),
+    _capability("push configs stay", {"push/delete": "to be gone"}, base=_KeepsConfigs),
     pair_proof("a server that pushes one Task, at the end", _PUSH, base=_notifying(_only_the_end)),
     pair_proof(
         "a server that keeps a push config and sends nothing",

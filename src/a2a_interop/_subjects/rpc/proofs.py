@@ -9,11 +9,12 @@ from starlette.datastructures import Headers
 from starlette.requests import Request as HttpRequest
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from a2a_interop._faults.altered_server import REST, agent_proof
+from a2a_interop._faults.altered_server import REST, agent_proof, proofs_about
 from a2a_interop._faults.edits import Edit, objects_in, setting, wherever, without
 from a2a_interop._faults.proof import Proof
 from a2a_interop._faults.requests import Before, in_messages, message_of, refusing_if
 from a2a_interop._faults.responses import Buffered, editing_replies, rewriting
+from a2a_interop._gateway.ingress import as_ingress
 from a2a_interop._gateway.listener import Ingress, replaying
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._wire.exchange import EVENT_STREAM
@@ -21,19 +22,17 @@ from a2a_interop._wire.lenient import Json, as_object
 from a2a_interop._wire.protocol import ErrorCode, Operation
 
 _TRACE = 'Traceback (most recent call last):\n  File "/app/agent.py", line 7, in get'
+_rpc, _shape = proofs_about("rpc"), proofs_about("shape")
 
 
 def _misreading(read: Callable[[Headers, bytes], bytes]) -> Ingress:
     """`read` gives what the server takes a request's body to be."""
 
-    def wrap(inner: ASGIApp) -> ASGIApp:
-        async def app(scope: Scope, receive: Receive, send: Send) -> None:
-            body = read(Headers(scope=scope), await HttpRequest(scope, receive).body())
-            await inner(scope, replaying(body, receive), send)
+    async def misread(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+        body = read(Headers(scope=scope), await HttpRequest(scope, receive).body())
+        await app(scope, replaying(body, receive), send)
 
-        return app
-
-    return wrap
+    return as_ingress(misread)
 
 
 def _crashes_on(key: str, value: object) -> Before:
@@ -43,12 +42,12 @@ def _crashes_on(key: str, value: object) -> Before:
     return refusing_if(is_due, ErrorCode.INTERNAL, "it broke")
 
 
-def _strict_about(read: Callable[[Request], Json], words: str) -> Before:
-    return refusing_if(
-        lambda request: "fieldOfALaterVersion" in str(read(request)),
-        ErrorCode.INVALID_PARAMS,
-        words,
-    )
+def _strict(name: str, read: Callable[[Request], Json], words: str) -> Proof:
+    def is_due(request: Request) -> bool:
+        return any("fieldOfALaterVersion" in each for each in objects_in(read(request)))
+
+    before = refusing_if(is_due, ErrorCode.INVALID_PARAMS, words)
+    return _rpc(name, {"rpc/unknown-fields": words}, before=before)
 
 
 def _always_200(buffered: Buffered) -> None:
@@ -68,7 +67,7 @@ def _takes_id_0_for_none(headers: Headers, body: bytes) -> bytes:
 
 
 def _responses(name: str, fails: Mapping[str, str], edit: Edit, **peer: Any) -> Proof:
-    return agent_proof(f"rpc: {name}", fails, app=editing_replies(edit), **peer)
+    return _rpc(f"{name}", fails, app=editing_replies(edit), **peer)
 
 
 def _errors(name: str, fails: Mapping[str, str], edit: Edit, **peer: Any) -> Proof:
@@ -115,47 +114,29 @@ _REQUESTS = [
     _miscoded(ErrorCode.INVALID_REQUEST, "rpc/invalid-request"),
     _miscoded(ErrorCode.METHOD_NOT_FOUND, "rpc/unknown-method"),
     _miscoded(ErrorCode.INVALID_PARAMS, "rpc/invalid-params"),
-    agent_proof(
-        "rpc: no id needed", {"rpc/required-fields": "no id"}, before=_fills_in("messageId", "m")
-    ),
-    agent_proof(
-        "rpc: no parts needed",
+    _rpc("no id needed", {"rpc/required-fields": "no id"}, before=_fills_in("messageId", "m")),
+    _rpc(
+        "no parts needed",
         {"rpc/required-fields": "no parts"},
         before=_fills_in("parts", [{"text": ""}]),
     ),
-    agent_proof(
-        "rpc: -1 crashes", {"rpc/out-of-range": "of -1"}, before=_crashes_on("historyLength", -1)
-    ),
-    agent_proof(
-        "rpc: strict",
-        {"rpc/unknown-fields": "unknown field"},
-        before=_strict_about(lambda request: request.params, "unknown field"),
-    ),
-    agent_proof(
-        "rpc: strict about messages",
-        {"rpc/unknown-fields": "no such field"},
-        before=_strict_about(message_of, "no such field"),
-    ),
-    agent_proof(
-        "rpc: a page token crashes",
+    _rpc("-1 crashes", {"rpc/out-of-range": "of -1"}, before=_crashes_on("historyLength", -1)),
+    _strict("strict", lambda request: request.params, "unknown field"),
+    _strict("strict about messages", message_of, "no such field"),
+    _rpc(
+        "a page token crashes",
         {"rpc/out-of-range": "pageToken"},
         before=_crashes_on("pageToken", "x"),
     ),
-    agent_proof(
-        "rpc: a file crashes",
-        {"rpc/unsupported-media": "-32603"},
-        before=_crashes_on("raw", "AAEC"),
-    ),
-    agent_proof("rpc: id 0", {"rpc/numeric-id": "the id 0"}, app=_misreading(_takes_id_0_for_none)),
-    agent_proof(
-        "rpc: only application/json",
+    _rpc("a file crashes", {"rpc/unsupported-media": "-32603"}, before=_crashes_on("raw", "AAEC")),
+    _rpc("id 0", {"rpc/numeric-id": "the id 0"}, app=_misreading(_takes_id_0_for_none)),
+    _rpc(
+        "only application/json",
         {"rpc/request-media-type": "a2a+json"},
         app=_loses_body_if("content-type", "application/a2a+json"),
         dialects=[REST],
     ),
-    agent_proof(
-        "rpc: h2c", {"rpc/upgrade-ignored": "-32700"}, app=_loses_body_if("upgrade", "h2c")
-    ),
+    _rpc("h2c", {"rpc/upgrade-ignored": "-32700"}, app=_loses_body_if("upgrade", "h2c")),
 ]
 _ENVELOPES = [
     _responses("no jsonrpc member", {"rpc/envelope": "got none"}, without("jsonrpc")),
@@ -165,9 +146,7 @@ _ENVELOPES = [
     _responses(
         "id as text", {"rpc/id": 'got "0"'}, lambda each: each["id"] == 0 and each.update(id="0")
     ),
-    agent_proof(
-        "rpc: plain text", {"rpc/content-type": "text/plain"}, app=rewriting(_as_plain_text)
-    ),
+    _rpc("plain text", {"rpc/content-type": "text/plain"}, app=rewriting(_as_plain_text)),
     _errors("no message", {"rpc/error-shape": "a message"}, without("message")),
     _errors(
         "code as text",
@@ -185,44 +164,38 @@ _ENVELOPES = [
         dialects=[REST],
     ),
     _errors("own domain", {"rpc/error-info": "domain"}, setting("domain", "me"), dialects=[REST]),
-    agent_proof(
-        "rpc: 200 for every error",
+    _rpc(
+        "200 for every error",
         {"rpc/error-status": "got HTTP 200"},
         app=rewriting(_always_200),
         dialects=[REST],
     ),
-    agent_proof(
-        "rpc: 500 for a task that cannot be canceled",
+    _rpc(
+        "500 for a task that cannot be canceled",
         {"rpc/error-status": "got HTTP 500"},
         app=rewriting(_500_if_not_cancelable),
         dialects=[REST],
     ),
 ]
 _SHAPES = [
-    agent_proof(
-        "shape: no artifact id", {"rpc/result-shape": "artifactId"}, results=without("artifactId")
-    ),
-    agent_proof(
-        "shape: an unknown state", {"rpc/result-shape": "DONE"}, results=setting("state", "DONE")
-    ),
-    agent_proof(
-        "shape: a task with no wrapper",
+    _shape("no artifact id", {"rpc/result-shape": "artifactId"}, results=without("artifactId")),
+    _shape("an unknown state", {"rpc/result-shape": "DONE"}, results=setting("state", "DONE")),
+    _shape(
+        "a task with no wrapper",
         {"rpc/result-shape": "exactly one of"},
         after={Operation.SEND: lambda result: result.update(result.pop("task"))},
         dialects=[REST],
     ),
-    agent_proof(
-        "shape: snake case",
+    _shape(
+        "snake case",
         {"rpc/field-spelling": "contextId"},
         results=wherever("contextId", lambda each: each.update(context_id=each.pop("contextId"))),
     ),
-    agent_proof(
-        "shape: states of 0.3",
-        {"version/dialect": "completed"},
-        results=setting("state", "completed"),
+    _shape(
+        "states of 0.3", {"version/dialect": "completed"}, results=setting("state", "completed")
     ),
-    agent_proof(
-        "shape: local time",
+    _shape(
+        "local time",
         {"task/timestamps": "ends in Z"},
         results=setting("timestamp", "2026-03-12T09:30:00+02:00"),
     ),

@@ -6,7 +6,7 @@ from itertools import count
 
 from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import GRPC, JSONRPC_0_3, REST, agent_proof
+from a2a_interop._faults.altered_server import GRPC, JSONRPC_0_3, REST, agent_proof, proofs_about
 from a2a_interop._faults.edits import Edit, setting, wherever
 from a2a_interop._faults.proof import Proof, pair_proof
 from a2a_interop._faults.requests import refusing
@@ -18,6 +18,8 @@ from a2a_interop._subjects.streams.resubscribe_scenarios import RESUMED
 from a2a_interop._subjects.streams.subscription_checks import resubscribe
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import ErrorCode, Operation, State
+
+_stream = proofs_about("stream")
 
 
 class _NeverCloses(AlteredAgent):
@@ -36,10 +38,7 @@ class _SubscribersMissTheTask(AlteredAgent):
 
 class _ReplaysEndedTasks(AlteredAgent):
     def _in_place_of(self, refusal: Refusal) -> Json:
-        if (
-            str(refusal) == "the task has ended"
-            and refusal.code is not ErrorCode.TASK_NOT_CANCELABLE
-        ):
+        if (refusal.code, str(refusal)) == (ErrorCode.UNSUPPORTED_OPERATION, "the task has ended"):
             return {"task": next(iter(self._tasks.values())).snapshot()}
         raise refusal
 
@@ -52,7 +51,7 @@ class _EndingWithItsStream(AlteredAgent):
 
 
 def _framed(name: str, reason: str, frame: Callable[[bytes], bytes]) -> Proof:
-    return agent_proof(f"stream: {name}", {"stream/framing": reason}, app=editing_streams(frame))
+    return _stream(f"{name}", {"stream/framing": reason}, app=editing_streams(frame))
 
 
 def _labelled_as_json(buffered: Buffered) -> None:
@@ -69,110 +68,106 @@ def _differs_each_time() -> Edit:
 
 
 PROOFS = [
-    agent_proof(
-        "stream: refused",
+    _stream(
+        "refused",
         {"card/declared-streaming": "-32004"},
         before=refusing(ErrorCode.UNSUPPORTED_OPERATION, Operation.STREAM, Operation.SUBSCRIBE),
     ),
-    agent_proof(
-        "stream: labelled as JSON",
-        {"stream/framing": "content type"},
-        app=rewriting(_labelled_as_json),
+    _stream(
+        "labelled as JSON", {"stream/framing": "content type"}, app=rewriting(_labelled_as_json)
     ),
     _framed("JSON lines", "no `data:`", lambda body: body.replace(b"data: ", b"")),
     _framed("no blank lines", "no blank line", lambda body: body.replace(b"\n\n", b"\n")),
     _framed("last event left unfinished", "no blank line", bytes.rstrip),
     _framed("a [DONE] at the end", "not JSON", lambda body: body + b"data: [DONE]\n\n"),
-    agent_proof(
-        "stream: no task first",
-        {"stream/first-event": "statusUpdate"},
-        events=lambda events: events[1:],
+    _stream(
+        "no task first", {"stream/first-event": "statusUpdate"}, events=lambda events: events[1:]
     ),
-    agent_proof(
-        "stream: a chunk after the end",
+    _stream(
+        "a chunk after the end",
         {"stream/order": "no update after"},
         events=lambda events: [*events[:-2], events[-1], events[-2]],
         dialects=[GRPC],
     ),
-    agent_proof(
-        "stream: working after the end",
+    _stream(
+        "working after the end",
         {"stream/order": "no update after"},
         events=lambda events: [*events, events[1]],
     ),
-    agent_proof(
-        "stream: a message among updates",
+    _stream(
+        "a message among updates",
         {"stream/order": "got a message"},
         events=lambda events: [*events[:-1], {"message": agent_message(ANSWER)}, events[-1]],
     ),
-    agent_proof(
-        "stream: a message in place of the last status",
+    _stream(
+        "a message in place of the last status",
         {"stream/order": "got a message"},
         events=lambda events: [*events[:-1], {"message": agent_message(ANSWER)}],
     ),
-    agent_proof(
-        "stream: two messages",
+    _stream(
+        "two messages",
         {"stream/order": "close after its message"},
         direct=lambda prompt: agent_message(ANSWER),
         events=lambda events: events * 2,
     ),
-    agent_proof(
-        "stream: another task's id",
+    _stream(
+        "another task's id",
         {"stream/ids": "another"},
         after={Operation.STREAM: wherever("artifact", setting("taskId", "another"))},
     ),
-    agent_proof(
-        "stream: first chunk appends",
+    _stream(
+        "first chunk appends",
         {"stream/chunks": "never sent"},
         results=setting("append", True),
         dialects=[REST],
     ),
-    agent_proof(
-        "stream: every chunk is the last",
+    _stream(
+        "every chunk is the last",
         {"stream/chunks": "after its last"},
         results=setting("lastChunk", True),
     ),
-    agent_proof("stream: closes early", {"stream/ends": State.WORKING}, events=_broken_off),
-    agent_proof("stream: no event", {"stream/ends": "neither"}, events=lambda events: []),
-    agent_proof(
-        "stream: never ends",
+    _stream("closes early", {"stream/ends": State.WORKING}, events=_broken_off),
+    _stream("no event", {"stream/ends": "neither"}, events=lambda events: []),
+    _stream(
+        "never ends",
         {"stream/ends": "had not ended"},
         base=_NeverCloses,
         events=_broken_off,
         target={"timeout": 4},
     ),
-    agent_proof("stream: never closes", {"stream/closes": "stayed open"}, base=_NeverCloses),
-    agent_proof(
-        "stream: never final",
+    _stream("never closes", {"stream/closes": "stayed open"}, base=_NeverCloses),
+    _stream(
+        "never final",
         {"stream/ends": "on the last event"},
         app=editing_replies(setting("final", False)),
         dialects=[JSONRPC_0_3],
     ),
-    agent_proof(
-        "stream: always final",
+    _stream(
+        "always final",
         {"stream/ends": "last update alone"},
         app=editing_replies(setting("final", True)),
         dialects=[JSONRPC_0_3],
     ),
-    agent_proof(
-        "stream: buffered",
+    _stream(
+        "buffered",
         {"stream/not-buffered": "all came at once"},
         work=takes(2),
         app=rewriting(lambda buffered: None),
     ),
-    agent_proof(
-        "stream: no subscriptions",
+    _stream(
+        "no subscriptions",
         {"stream/subscribe": "to follow a running task"},
         holds=True,
         before=refusing(ErrorCode.UNSUPPORTED_OPERATION, Operation.SUBSCRIBE),
     ),
-    agent_proof(
-        "stream: subscribers miss the task",
+    _stream(
+        "subscribers miss the task",
         {"stream/subscribe": "first event"},
         holds=True,
         base=_SubscribersMissTheTask,
     ),
-    agent_proof(
-        "stream: subscribers differ",
+    _stream(
+        "subscribers differ",
         {"stream/subscribe": "same updates"},
         holds=True,
         after={Operation.SUBSCRIBE: _differs_each_time()},

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import GRPC, agent_proof
+from a2a_interop._faults.altered_server import GRPC, proofs_about
 from a2a_interop._faults.edits import Edit, setting, wherever, without
 from a2a_interop._faults.proof import Proof, pair_proof
 from a2a_interop._faults.requests import (
@@ -22,6 +22,8 @@ from a2a_interop._subjects.tasks.running_task_checks import cancel_stops_work, p
 from a2a_interop._subjects.tasks.running_task_scenarios import CANCELED, POLLED
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import ErrorCode, Operation, State
+
+_task, _list, _refusal = proofs_about("task"), proofs_about("list"), proofs_about("refusal")
 
 
 def _never_waits(request: Request) -> None:
@@ -137,7 +139,7 @@ class _CancelsAnything(AlteredAgent):
 
 
 def _listing(name: str, check: str, reason: str, edit: Edit) -> Proof:
-    return agent_proof(f"list: {name}", {check: reason}, after={Operation.LIST_TASKS: edit})
+    return _list(f"{name}", {check: reason}, after={Operation.LIST_TASKS: edit})
 
 
 def _listing_without(parameter: str, check: str, reason: str) -> Proof:
@@ -145,46 +147,44 @@ def _listing_without(parameter: str, check: str, reason: str) -> Proof:
         if request.operation is Operation.LIST_TASKS:
             request.params.pop(parameter, None)
 
-    return agent_proof(f"list: ignores {parameter}", {check: reason}, before=before)
+    return _list(f"ignores {parameter}", {check: reason}, before=before)
 
 
 _LIFE = [
-    agent_proof("task: never waits", {"task/blocking": "to wait"}, before=_never_waits),
-    agent_proof(
-        "task: always waits",
+    _task("never waits", {"task/blocking": "to wait"}, before=_never_waits),
+    _task(
+        "always waits",
         {"task/return-immediately": "a finished one"},
         work=takes(2),
         before=ignoring("returnImmediately"),
     ),
-    agent_proof(
-        "task: GetTask finds nothing",
+    _task(
+        "GetTask finds nothing",
         {"task/retrievable": "although CancelTask knows it"},
         before=refusing(ErrorCode.TASK_NOT_FOUND, Operation.GET_TASK),
     ),
-    agent_proof(
-        "task: background work is dropped",
+    _task(
+        "background work is dropped",
         {"task/finishes": "still in"},
         base=_DropsBackgroundWork,
         capabilities={"streaming": False},
         target={"timeout": 4},
     ),
-    agent_proof(
-        "task: waits without a question",
+    _task(
+        "waits without a question",
         {"task/question-given": "got none"},
         work=ends_in(State.INPUT_REQUIRED),
     ),
-    agent_proof(
-        "task: an answer starts afresh",
+    _task(
+        "an answer starts afresh",
         {"task/continues": "to go on"},
         work=asks_first,
         base=_AnswerStartsAfresh,
     ),
-    agent_proof(
-        "task: cancel is only said", {"task/cancel": "stay so"}, holds=True, base=_CancelIsOnlySaid
-    ),
-    agent_proof("task: cancel crashes", {"task/cancel": "-32603"}, holds=True, base=_CancelCrashes),
-    agent_proof(
-        "task: cancel is ignored",
+    _task("cancel is only said", {"task/cancel": "stay so"}, holds=True, base=_CancelIsOnlySaid),
+    _task("cancel crashes", {"task/cancel": "-32603"}, holds=True, base=_CancelCrashes),
+    _task(
+        "cancel is ignored",
         {"task/cancel-takes-effect": State.COMPLETED},
         holds=True,
         base=_CancelIsIgnored,
@@ -203,75 +203,73 @@ _LIFE = [
     ),
 ]
 _IDS = [
-    agent_proof(
-        "task: one id for all messages",
+    _task(
+        "one id for all messages",
         {"task/message-ids": '"reply" again'},
         direct=lambda prompt: agent_message(ANSWER, messageId="reply"),
     ),
-    agent_proof(
-        "task: a message with no context",
+    _task(
+        "a message with no context",
         {"task/message-ids": "got none"},
         direct=lambda prompt: agent_message(ANSWER),
         results=without("contextId"),
     ),
-    agent_proof(
-        "task: a status message of another task",
+    _task(
+        "a status message of another task",
         {"task/message-ids": "taskId"},
         work=says(ANSWER, remark="Anything else?"),
         results=wherever("role", setting("taskId", "another")),
     ),
-    agent_proof(
-        "task: context is replaced",
+    _task(
+        "context is replaced",
         {"task/context-kept": "got one in"},
         before=in_messages(lambda message: "taskId" in message or message.pop("contextId", None)),
     ),
-    agent_proof(
-        "task: context is not given",
+    _task(
+        "context is not given",
         {"task/context-given": "contextId"},
         after={Operation.SEND: lambda result: result["task"].pop("contextId")},
     ),
-    agent_proof(
-        "task: any context will do",
+    _task(
+        "any context will do",
         {"task/context-mismatch": "a successful response"},
         work=asks_first,
         before=in_messages(_without_context_of_task),
     ),
-    agent_proof(
-        "task: one id for all artifacts",
+    _task(
+        "one id for all artifacts",
         {"task/unique-ids": "one id twice"},
         work=_one_artifact_id,
         results=setting("artifactId", "result"),
         capabilities={"streaming": False},
     ),
-    agent_proof("task: a task's id is used again", {"task/unique-ids": "again"}, base=_OneTaskId),
-    agent_proof(
-        "task: history is never trimmed",
+    _task("a task's id is used again", {"task/unique-ids": "again"}, base=_OneTaskId),
+    _task(
+        "history is never trimmed",
         {"task/history-length": "at most 0"},
         before=ignoring("historyLength"),
     ),
-    agent_proof(
-        "task: history is trimmed at the wrong end",
+    _task(
+        "history is trimmed at the wrong end",
         {"task/history-length": "an older one"},
         work=says(ANSWER, progress=["Looking."]),
         base=_OldestHistory,
     ),
 ]
 _REFUSALS = [
-    agent_proof(
-        "refusal: an internal error for an unknown task",
+    _refusal(
+        "an internal error for an unknown task",
         {"task/not-found": "GetTask with an unknown id"},
         instead={ErrorCode.TASK_NOT_FOUND: ErrorCode.INTERNAL},
         dialects=[GRPC],
     ),
-    agent_proof("refusal: any task id", {"task/not-found": "SendMessage"}, base=_AdoptsAnyTaskId),
-    agent_proof("refusal: reopens", {"task/ended-takes-no-message": "success"}, base=_ReopensTasks),
-    agent_proof(
-        "refusal: cancels", {"task/ended-not-cancelable": "success"}, base=_CancelsAnything
-    ),
+    _refusal("any task id", {"task/not-found": "SendMessage"}, base=_AdoptsAnyTaskId),
+    _refusal("reopens", {"task/ended-takes-no-message": "success"}, base=_ReopensTasks),
+    _refusal("cancels", {"task/ended-not-cancelable": "success"}, base=_CancelsAnything),
 ]
 _LISTS = [
-    agent_proof(
-        "list: no such method",
+    _list(
+        "no such method",
         {"task/list": "-32601"},
         before=refusing(ErrorCode.METHOD_NOT_FOUND, Operation.LIST_TASKS),
     ),
@@ -288,6 +286,6 @@ _LISTS = [
     _listing_without("status", "task/list-filters", "only tasks in"),
     _listing_without("pageSize", "task/list-pages", "at most 1"),
     _listing_without("pageToken", "task/list-pages", "same task again"),
-    agent_proof("list: oldest first", {"task/list-order": "older one"}, base=_ListsOldestFirst),
+    _list("oldest first", {"task/list-order": "older one"}, base=_ListsOldestFirst),
 ]
 PROOFS = [*_LIFE, *_IDS, *_REFUSALS, *_LISTS]

@@ -10,7 +10,7 @@ from starlette.types import Scope
 
 from a2a_interop._faults.altered_client import dropping
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import JSONRPC_0_3, agent_proof
+from a2a_interop._faults.altered_server import JSONRPC_0_3, proofs_about
 from a2a_interop._faults.proof import Proof, pair_proof
 from a2a_interop._gateway.ingress import before_request, set_header, with_body
 from a2a_interop._kit.driving import Call, Seen, Send
@@ -27,6 +27,7 @@ from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import CURRENT, VERSION_HEADER
 
 _VERSIONS = [header_sent, absent_is_legacy, explicit_legacy, impossible]
+_version = proofs_about("version")
 
 
 @asynccontextmanager
@@ -42,7 +43,7 @@ def _reading(name: str, fails: Mapping[str, str], read: Callable[[str], str], **
         headers = MutableHeaders(scope=scope)
         headers[VERSION_HEADER] = read(headers.get(VERSION_HEADER, ""))
 
-    return agent_proof(f"version: {name}", fails, app=before_request(rule), **peer)
+    return _version(f"{name}", fails, app=before_request(rule), **peer)
 
 
 def _unread_in(method: str, fails: Mapping[str, str], *versions: str) -> Proof:
@@ -50,7 +51,7 @@ def _unread_in(method: str, fails: Mapping[str, str], *versions: str) -> Proof:
         if f'"{method}"'.encode() in body and request.headers.get(VERSION_HEADER, "") in versions:
             MutableHeaders(scope=request.scope)[VERSION_HEADER] = CURRENT
 
-    return agent_proof(f"version: not read in {method}", fails, app=with_body(rule))
+    return _version(f"not read in {method}", fails, app=with_body(rule))
 
 
 PROOFS = [
