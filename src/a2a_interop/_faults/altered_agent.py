@@ -41,8 +41,8 @@ class Alterations:
     """Likewise, for all operations."""
     events: Callable[[list[Json]], Iterable[Json]] | None = None
     """Rearranges the whole stream of a streamed message."""
-    instead: Mapping[ErrorCode, ErrorCode | Json] = field(default_factory=dict)
-    """Another error, or a result, in place of a refusal."""
+    instead: Mapping[ErrorCode, ErrorCode] = field(default_factory=dict)
+    """Another error in place of a refusal."""
 
     @classmethod
     def taken_from(cls, options: dict[str, Any]) -> Self:
@@ -101,10 +101,8 @@ class AlteredAgent(FullAgent):
         return {"message": {"contextId": task.context_id} | message}
 
     def _in_place_of(self, refusal: Refusal) -> Json:
-        other = self._alterations.instead.get(refusal.code, refusal.code)
-        if isinstance(other, ErrorCode):
-            raise Refusal(other, str(refusal))
-        return other
+        """A subclass may give a result."""
+        raise Refusal(self._alterations.instead.get(refusal.code, refusal.code), str(refusal))
 
     def _edited(self, request: Request, result: Json) -> Json:
         result = copy.deepcopy(result)

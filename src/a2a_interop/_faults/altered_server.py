@@ -1,14 +1,12 @@
 """The reference server with one thing changed, for the checks of any agent.
 
-    agent_proof("no skills", {"card/shape": "skills"}, card=lambda card: card.pop("skills"))
-
 Each hook works at one depth, from the card to the raw HTTP exchange.
 """
 
 import json
 import secrets
 import tempfile
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,8 +16,6 @@ from starlette.types import ASGIApp
 
 from a2a_interop._faults.altered_agent import Alterations
 from a2a_interop._faults.edits import Edit
-from a2a_interop._faults.proof import Proof
-from a2a_interop._faults.work import says
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._kit.listening import LOOPBACK, bind, listening, origin_of
 from a2a_interop._kit.script import Script
@@ -94,16 +90,3 @@ class AlteredServer:
             url = self.target.get("url", "{origin}").format(origin=origin)
             with tempfile.TemporaryDirectory() as folder:
                 yield with_secrets_filed({**self.target, "url": url}, Path(folder))
-
-
-def agent_proof(name: str, fails: Mapping[str, str] = {}, **options: Any) -> Proof:
-    """`options` are fields of `Alterations` or `AlteredServer`. Without `fails`, it is legal."""
-    options.setdefault("work", says("I look up ", "reference codes."))
-    return Proof(name, AlteredServer(alterations=Alterations.taken_from(options), **options), fails)
-
-
-def proofs_about(topic: str, **usual: Any) -> Callable[..., Proof]:
-    """As `agent_proof`, with `topic` before each name and `usual` among the options."""
-    return lambda name, fails={}, **options: agent_proof(
-        f"{topic}: {name}", fails, **usual | options
-    )

@@ -11,8 +11,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp
 
-from a2a_interop._faults.altered_server import FiledSecret, agent_proof
-from a2a_interop._faults.proof import Proof
+from a2a_interop._faults.altered_server import FiledSecret
+from a2a_interop._faults.proof import Proof, agent_proof
 from a2a_interop._gateway.ingress import with_body
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import Json

@@ -1,4 +1,7 @@
-"""What it takes to show that a check can fail, and fails only when it should."""
+"""What it takes to show that a check can fail, and fails only when it should.
+
+agent_proof("no skills", {"card/shape": "skills"}, card=lambda card: card.pop("skills"))
+"""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
@@ -8,6 +11,8 @@ from typing import Any, Protocol
 from a2a_interop._core import Check, Scenario
 from a2a_interop._faults.altered_agent import Alterations
 from a2a_interop._faults.altered_pair import AlteredPair
+from a2a_interop._faults.altered_server import AlteredServer
+from a2a_interop._faults.work import says
 from a2a_interop._results import Result, Verdict
 from a2a_interop._wire.lenient import Json
 
@@ -57,6 +62,15 @@ class Proof:
         return problems
 
 
+Maker = Callable[..., Proof]
+
+
+def agent_proof(name: str, fails: Mapping[str, str] = {}, **options: Any) -> Proof:
+    """`options` are fields of `Alterations` or `AlteredServer`. Without `fails`, it is legal."""
+    options.setdefault("work", says("I look up ", "reference codes."))
+    return Proof(name, AlteredServer(alterations=Alterations.taken_from(options), **options), fails)
+
+
 def pair_proof(
     name: str, checks: Sequence[Check[Any]], fails: Mapping[str, str] | str = {}, **options: Any
 ) -> Proof:
@@ -68,3 +82,13 @@ def pair_proof(
         fails = {check.id: fails for check in checks}
     alterations = Alterations.taken_from(options)
     return Proof(name, AlteredPair(checks, alterations=alterations, **options), fails)
+
+
+def proofs_about(topic: str, make: Maker = agent_proof, **usual: Any) -> Maker:
+    """As `make`, with `topic` before each name and `usual` among the options."""
+    return lambda name, *rest, **options: make(f"{topic}: {name}", *rest, **usual | options)
+
+
+def proving(check_id: str, make: Maker) -> Maker:
+    """As `make`, for proofs of this one check, which give only its words as `fails`."""
+    return lambda name, words, *rest, **options: make(name, {check_id: words}, *rest, **options)

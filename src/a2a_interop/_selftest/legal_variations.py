@@ -8,17 +8,9 @@ from typing import Any
 from a2a_interop._core import Check
 from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import (
-    EVERY_DIALECT,
-    GRPC,
-    JSONRPC,
-    JSONRPC_0_3,
-    PUSH,
-    REST,
-    proofs_about,
-)
+from a2a_interop._faults.altered_server import EVERY_DIALECT, GRPC, JSONRPC, JSONRPC_0_3, PUSH, REST
 from a2a_interop._faults.edits import wherever, without
-from a2a_interop._faults.proof import pair_proof
+from a2a_interop._faults.proof import pair_proof, proofs_about
 from a2a_interop._faults.requests import message_of, refusing
 from a2a_interop._faults.responses import Buffered, editing_streams, rewriting
 from a2a_interop._faults.work import ANSWER, agent_message, asks_first, ends_in, says, takes

@@ -1,7 +1,7 @@
 """Runtimes, containers and clients that suit our model of AgentCore, or do not."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from a2a_interop._faults.altered_client import miscalling, on_failure, vague_errors
 from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.altered_server import JSONRPC_0_3
+from a2a_interop._faults.proof import Proof
 from a2a_interop._gateway.ingress import before_request, with_body
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._kit.hosting import Build, Site
@@ -45,6 +46,15 @@ from a2a_interop._subjects.hosting.staging import (
 from a2a_interop._wire.lenient import Json
 
 OAUTH_RUNTIME = partial(agentcore.runtime, oauth=True)
+_RUNTIME = Deployed("agentcore", OAUTH_RUNTIME)
+_FRESH = replace(_RUNTIME, target={"fresh_sessions": 2})
+_AT_9000 = "http://localhost:9000/"
+_CARD_DENIED = before_request(
+    lambda scope: Response(status_code=403) if scope["method"] == "GET" else None
+)
+_SESSION = checks_on(HOSTED[0], session_pinned)
+_SECONDS = count(1)
+_client, _container = behind_profile("agentcore-allow-list"), behind_profile("agentcore")
 
 
 def failing(failure: RuntimeFailure, times: int, holding: bytes) -> Ingress:
@@ -75,14 +85,6 @@ def _answering_pings(report: Callable[[], Json]) -> Ingress:
     )
 
 
-_RUNTIME = Deployed("agentcore", OAUTH_RUNTIME)
-_FRESH = replace(_RUNTIME, target={"fresh_sessions": 2})
-_AT_9000 = "http://localhost:9000/"
-_CARD_DENIED = before_request(
-    lambda scope: Response(status_code=403) if scope["method"] == "GET" else None
-)
-
-
 def _with_one_store(usual: Build) -> Build:
     apps: dict[str, ASGIApp] = {}
 
@@ -92,10 +94,9 @@ def _with_one_store(usual: Build) -> Build:
     return build
 
 
-_SESSION = checks_on(HOSTED[0], session_pinned)
-_client, _container = behind_profile("agentcore-allow-list"), behind_profile("agentcore")
-_SECONDS = count(1)
-_PINGS = [ping, ping_timestamp]
+def _pinged(name: str, fails: Mapping[str, str], report: Callable[[], Json] | None) -> Proof:
+    return _container(name, [ping, ping_timestamp], fails, app=report and _answering_pings(report))
+
 
 PROOFS = [
     _FRESH.proof("a sound runtime whose sessions share a store"),
@@ -178,23 +179,17 @@ PROOFS = [
         "session id on the call, got none",
         client=miscalling(lambda call: replace(call, headers={})),
     ),
-    _container("no /ping", _PINGS, {"platform/ping": "got HTTP 404"}),
-    _container(
-        "a status of its own at /ping",
-        _PINGS,
-        {"platform/ping": '"ok"'},
-        app=_answering_pings(lambda: {"status": "ok"}),
-    ),
-    _container(
+    _pinged("no /ping", {"platform/ping": "got HTTP 404"}, None),
+    _pinged("a status of its own at /ping", {"platform/ping": '"ok"'}, lambda: {"status": "ok"}),
+    _pinged(
         "a timestamp that moves with every ping",
-        _PINGS,
         {"platform/ping-timestamp": "moved with every ping"},
-        app=_answering_pings(lambda: {"status": "Healthy", "time_of_last_update": next(_SECONDS)}),
+        lambda: {"status": "Healthy", "time_of_last_update": next(_SECONDS)},
     ),
-    _container(
+    _pinged(
         "a busy container whose timestamp stands still",
-        _PINGS,
-        app=_answering_pings(lambda: {"status": "HealthyBusy", "time_of_last_update": 1}),
+        {},
+        lambda: {"status": "HealthyBusy", "time_of_last_update": 1},
     ),
     _container("tasks in memory", [task_survives], "it is lost"),
     _container("tasks in a shared store", [task_survives], server=_with_one_store),

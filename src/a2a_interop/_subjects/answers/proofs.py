@@ -1,8 +1,9 @@
 """Agents whose answer is missing, misplaced, doubled or spoiled."""
 
 from a2a_interop._faults.altered_agent import AlteredAgent
-from a2a_interop._faults.altered_server import GRPC, JSONRPC_0_3, REST, agent_proof, proofs_about
+from a2a_interop._faults.altered_server import GRPC, JSONRPC_0_3, REST
 from a2a_interop._faults.edits import setting, wherever, without
+from a2a_interop._faults.proof import agent_proof, proofs_about, proving
 from a2a_interop._faults.responses import Buffered, rewriting
 from a2a_interop._faults.work import ANSWER, Work, agent_message, ends_in, says
 from a2a_interop._reference.server.tasks import Task, new_id
@@ -10,10 +11,13 @@ from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import AGENT, USER, Operation, State
 
 _QUOTA = "429 RESOURCE_EXHAUSTED. You exceeded your current quota."
-_EMPTY, _DOUBLED, _AGREEMENT = "carrier/not-empty", "carrier/not-doubled", "carrier/agreement"
-_OVERWRITTEN, _ERROR = "carrier/not-overwritten", "carrier/not-an-error"
-_TWICE = {_DOUBLED: "more than once"}
+_TWICE = {"carrier/not-doubled": "more than once"}
 _answer = proofs_about("answer")
+_empty = proving("carrier/not-empty", _answer)
+_error = proving("carrier/not-an-error", _answer)
+_disagreeing = proving("carrier/agreement", _answer)
+_misattributed = proving("carrier/role", _answer)
+_garbled = proving("carrier/encoding", _answer)
 
 
 def _in_artifacts(*artifacts: list[str]) -> Work:
@@ -78,31 +82,25 @@ def _with_closing_message(events: list[Json]) -> list[Json]:
 
 
 _MISSING = [
-    _answer("none", {_EMPTY: "blocking, streamed and follow-up"}, work=says()),
-    _answer("white space", {_EMPTY: "an empty one"}, work=says(" \n"), dialects=[GRPC]),
-    _answer("None as text", {_EMPTY: '"None"'}, work=says("None")),
-    _answer("an empty object", {_EMPTY: "an empty one"}, work=says({"data": {}})),
-    _answer("only Done", {_EMPTY: "only the status"}, work=says(remark="Done.")),
-    _answer(
-        "blank, with a remark", {_EMPTY: "only the status"}, work=says("", remark="Here you are.")
-    ),
-    _answer(
+    _empty("none", "blocking, streamed and follow-up", work=says()),
+    _empty("white space", "an empty one", work=says(" \n"), dialects=[GRPC]),
+    _empty("None as text", '"None"', work=says("None")),
+    _empty("an empty object", "an empty one", work=says({"data": {}})),
+    _empty("only Done", "only the status", work=says(remark="Done.")),
+    _empty("blank, with a remark", "only the status", work=says("", remark="Here you are.")),
+    _empty(
         "an empty message",
-        {_EMPTY: "an empty one"},
+        "an empty one",
         direct=lambda prompt: agent_message(""),
         dialects=[JSONRPC_0_3],
     ),
-    _answer(
+    _empty(
         "not in the stream",
-        {_EMPTY: "streamed"},
+        "streamed",
         events=lambda events: [each for each in events if "artifactUpdate" not in each],
     ),
-    _answer(
-        "not in the blocking reply",
-        {_EMPTY: "blocking"},
-        after={Operation.SEND: without("artifacts")},
-    ),
-    _answer("none on a second turn", {_EMPTY: "follow-up"}, work=_on_second_turn(says())),
+    _empty("not in the blocking reply", "blocking", after={Operation.SEND: without("artifacts")}),
+    _empty("none on a second turn", "follow-up", work=_on_second_turn(says())),
     _answer("in history", {"carrier/not-in-history": "history"}, work=says(progress=[ANSWER])),
     _answer("in status", {"carrier/not-in-status": "only"}, work=says(remark=ANSWER)),
 ]
@@ -129,47 +127,40 @@ _REPEATED = [
     ),
     _answer(
         "in artifact and message",
-        {_DOUBLED: "again in an artifact"},
+        {"carrier/not-doubled": "again in an artifact"},
         events=_with_closing_message,
         dialects=[JSONRPC_0_3],
     ),
 ]
 _SPOILED = [
-    _answer(
+    _misattributed(
         "a message in the user's role",
-        {"carrier/role": "got the user's"},
+        "got the user's",
         direct=lambda prompt: agent_message(ANSWER, role=USER),
     ),
-    _answer(
+    _misattributed(
         "a remark in the user's role",
-        {"carrier/role": "got the user's"},
+        "got the user's",
         work=says(ANSWER, remark="Anything else?"),
         results=setting("role", USER),
     ),
-    _answer("our role changed", {"carrier/role": "our"}, results=setting("role", AGENT)),
-    _answer("read as Latin-1", {"carrier/encoding": "ZÃ¼rich"}, work=_quotes_as_latin_1),
-    _answer(
-        "written as Latin-1",
-        {"carrier/encoding": "readable"},
-        work=says("Try the café."),
-        app=rewriting(_in_latin_1),
+    _misattributed("our role changed", "our", results=setting("role", AGENT)),
+    _garbled("read as Latin-1", "ZÃ¼rich", work=_quotes_as_latin_1),
+    _garbled(
+        "written as Latin-1", "readable", work=says("Try the café."), app=rewriting(_in_latin_1)
     ),
-    _answer(
+    _garbled(
         "our message spoiled in history",
-        {"carrier/encoding": "intact"},
+        "intact",
         results=wherever(
             "text", lambda part: part.update(text=part["text"].encode("ascii", "replace").decode())
         ),
     ),
-    _answer("a quota error", {_ERROR: "provider"}, work=says(_QUOTA)),
-    _answer(
-        "the model is out of reach", {_ERROR: "provider"}, work=says("Error: Connection error.")
-    ),
-    _answer("cut short by a quota error", {_ERROR: "provider"}, work=says("I look up ", _QUOTA)),
-    _answer(
-        "a quota error as data", {_ERROR: "429"}, work=says({"data": {"error": {"code": 429}}})
-    ),
-    _answer("an exception", {_ERROR: "program's"}, work=says("KeyError: 'choices'")),
+    _error("a quota error", "provider", work=says(_QUOTA)),
+    _error("the model is out of reach", "provider", work=says("Error: Connection error.")),
+    _error("cut short by a quota error", "provider", work=says("I look up ", _QUOTA)),
+    _error("a quota error as data", "429", work=says({"data": {"error": {"code": 429}}})),
+    _error("an exception", "program's", work=says("KeyError: 'choices'")),
     agent_proof(
         "an agent whose every task fails",
         {"call/succeeds": "The disk is full"},
@@ -194,47 +185,41 @@ _SPOILED = [
     ),
 ]
 _DISAGREEING = [
-    _answer(
+    _disagreeing(
         "GetTask has another",
-        {_AGREEMENT: '"Other.'},
+        '"Other.',
         after={Operation.GET_TASK: setting("text", "Other. ")},
         work=says(ANSWER),
     ),
-    _answer(
-        "GetTask has none", {_AGREEMENT: '"" for'}, after={Operation.GET_TASK: without("artifacts")}
-    ),
-    _answer(
+    _disagreeing("GetTask has none", '"" for', after={Operation.GET_TASK: without("artifacts")}),
+    _disagreeing(
         "GetTask has other data",
-        {_AGREEMENT: "other artifacts"},
+        "other artifacts",
         work=says({"data": {"code": 1}}),
         after={Operation.GET_TASK: setting("code", 2)},
     ),
-    _answer(
+    _disagreeing(
         "GetTask is stale",
-        {_AGREEMENT: "the state"},
+        "the state",
         after={Operation.GET_TASK: setting("state", State.WORKING)},
         target={"max_messages": 1},
     ),
-    _answer(
+    _disagreeing(
         "GetTask has another state",
-        {_AGREEMENT: "the state"},
+        "the state",
         after={Operation.GET_TASK: setting("state", State.FAILED)},
     ),
     _answer(
         "chunks replace each other",
-        {_OVERWRITTEN: 'leaves "reference codes."'},
+        {"carrier/not-overwritten": 'leaves "reference codes."'},
         results=without("append"),
     ),
     _answer(
         "tokens replace each other, in the store too",
-        {_OVERWRITTEN: 'leaves " codes."'},
+        {"carrier/not-overwritten": 'leaves " codes."'},
         work=says("I", " look", " up", " reference", " codes."),
         results=_keep_last_part,
     ),
-    _answer(
-        "a chunk is lost",
-        {_AGREEMENT: "streamed"},
-        events=lambda events: [*events[:-2], events[-1]],
-    ),
+    _disagreeing("a chunk is lost", "streamed", events=lambda events: [*events[:-2], events[-1]]),
 ]
 PROOFS = [*_MISSING, *_REPEATED, *_SPOILED, *_DISAGREEING]

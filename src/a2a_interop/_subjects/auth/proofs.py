@@ -10,15 +10,7 @@ from starlette.responses import (
     Response,
 )
 
-from a2a_interop._faults.altered_server import (
-    GRPC,
-    JSONRPC,
-    JSONRPC_0_3,
-    PUSH,
-    REST,
-    FiledSecret,
-    agent_proof,
-)
+from a2a_interop._faults.altered_server import GRPC, JSONRPC, JSONRPC_0_3, PUSH, REST, FiledSecret
 from a2a_interop._faults.guards import (
     ALICE,
     AS_ALICE,
@@ -31,16 +23,18 @@ from a2a_interop._faults.guards import (
     requiring,
     rpc_error,
 )
+from a2a_interop._faults.proof import agent_proof, proving
 from a2a_interop._faults.responses import NOT_FOUND, Buffered, editing_card, rewriting
 from a2a_interop._faults.work import ends_in
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import Operation, State
 
-ANONYMOUS, WRONG = "auth/anonymous-refused", "auth/wrong-credential-refused"
 EXTENDED = {"extendedAgentCard": True}
 EVERYTHING = EXTENDED | PUSH
 PRIVATE = AS_ALICE | {"expect_private_card": True}
 KEY_IN_QUERY = {"apiKeySecurityScheme": {"location": "query", "name": "k"}}
+_serves_anyone = proving("auth/anonymous-refused", guarded_proof)
+_takes_any_key = proving("auth/wrong-credential-refused", guarded_proof)
 
 
 def open_when(test: Callable[[Incoming], object]) -> Guard:
@@ -72,30 +66,30 @@ def refuse_too_late(buffered: Buffered) -> None:
 
 
 PROOFS = [
-    guarded_proof(
+    _serves_anyone(
         "a 401 with the result in its body",
-        {ANONYMOUS: "the result all the same"},
+        "the result all the same",
         app=rewriting(refuse_too_late),
     ),
-    guarded_proof(
+    _serves_anyone(
         "a guard that does not know the method names of 0.3",
-        {ANONYMOUS: "GetTask in A2A 0.3"},
+        "GetTask in A2A 0.3",
         dialects=[JSONRPC, JSONRPC_0_3],
         app=lambda inner: open_when(lambda v: b'"tasks/' in v.body)(editing_card(hide_0_3)(inner)),
     ),
     *(
-        guarded_proof(
+        _serves_anyone(
             f"security declared and not enforced over {dialect}",
-            {ANONYMOUS: "was served SendMessage"},
+            "was served SendMessage",
             dialects=[dialect],
             app=None,
         )
         for dialect in (JSONRPC, REST, GRPC, JSONRPC_0_3)
     ),
     *(
-        guarded_proof(
+        _serves_anyone(
             f"only {operation} is open",
-            {ANONYMOUS: operation},
+            operation,
             dialects=[(JSONRPC, REST)[index % 2]],
             capabilities=EVERYTHING,
             app=open_for(operation),
@@ -103,47 +97,47 @@ PROOFS = [
         for index, operation in enumerate(Operation)
         if operation is not Operation.EXTENDED_CARD
     ),
-    guarded_proof("only gRPC is open", {ANONYMOUS: "was served"}, dialects=[JSONRPC, GRPC]),
-    guarded_proof(
-        "open, and no credential given", {ANONYMOUS: "card requires"}, app=None, target={}
-    ),
-    guarded_proof(
+    _serves_anyone("only gRPC is open", "was served", dialects=[JSONRPC, GRPC]),
+    _serves_anyone("open, and no credential given", "card requires", app=None, target={}),
+    _serves_anyone(
         "GetTask is open, and no credential given",
-        {ANONYMOUS: "got past the guard in GetTask"},
+        "got past the guard in GetTask",
         app=open_for(Operation.GET_TASK),
         target={},
     ),
-    agent_proof("an ingress left open", {ANONYMOUS: "you gave a credential"}, target=AS_ALICE),
-    agent_proof(
+    _serves_anyone("an ingress left open", "you gave a credential", card=None, app=None),
+    _serves_anyone(
         "open, though expected to be secured",
-        {ANONYMOUS: "you expect"},
+        "you expect",
+        card=None,
+        app=None,
         target={"expect_secured": True},
     ),
-    guarded_proof(
+    _serves_anyone(
         "a guard that does not know subscribing by GET",
-        {ANONYMOUS: "SubscribeToTask by GET"},
+        "SubscribeToTask by GET",
         dialects=[REST],
         app=open_when(lambda v: v.request.method == "GET" and v.operation is Operation.SUBSCRIBE),
     ),
-    guarded_proof(
+    _serves_anyone(
         "an empty token gets in",
-        {ANONYMOUS: "an empty bearer token"},
+        "an empty bearer token",
         app=open_when(lambda incoming: incoming.token == "Bearer"),
     ),
-    guarded_proof(
+    _serves_anyone(
         "a guard that verifies only bearer tokens",
-        {ANONYMOUS: "an unknown scheme"},
+        "an unknown scheme",
         app=open_when(lambda incoming: " " in incoming.token),
     ),
-    guarded_proof("any token gets in", {WRONG: "was served"}, app=open_when(lambda v: v.token)),
-    guarded_proof(
+    _takes_any_key("any token gets in", "was served", app=open_when(lambda v: v.token)),
+    _takes_any_key(
         "any token gets a stream",
-        {WRONG: "was served SendStreamingMessage"},
+        "was served SendStreamingMessage",
         app=open_when(lambda incoming: incoming.token and incoming.operation is Operation.STREAM),
     ),
-    guarded_proof(
+    _takes_any_key(
         "any API key gets in, and no credential given",
-        {WRONG: "was served"},
+        "was served",
         card=requiring(main=KEY_IN_QUERY),
         app=open_when(lambda incoming: incoming.request.query_params.get("k")),
         target={},

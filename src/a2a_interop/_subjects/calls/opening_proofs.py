@@ -5,9 +5,9 @@ import asyncio
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, REST, FiledSecret, agent_proof
+from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, REST, FiledSecret
 from a2a_interop._faults.guards import guarded_proof, refusing_with, rpc_error
-from a2a_interop._faults.proof import Proof
+from a2a_interop._faults.proof import Proof, agent_proof
 from a2a_interop._faults.requests import refusing
 from a2a_interop._faults.responses import NOT_FOUND, editing_card, routed
 from a2a_interop._gateway.ingress import before_request
@@ -41,14 +41,19 @@ def _declaring(served: Dialect, **declared: str) -> Ingress:
 
 
 def _misdeclared(name: str, reason: str, served: Dialect = JSONRPC, **declared: str) -> Proof:
-    return agent_proof(
-        name, {SERVES: reason}, dialects=[served], app=_declaring(served, **declared)
-    )
+    app = _declaring(served, **declared)
+    return agent_proof(name, {SERVES: reason}, dialects=[served], app=app)
 
 
 def _without_tenant_routes(inner: ASGIApp) -> ASGIApp:
     absent = before_request(lambda scope: NOT_FOUND if scope["path"].startswith("/acme/") else None)
     return behind([_declaring(REST, tenant="acme"), absent], inner)
+
+
+def _unable(name: str, reason: str, lead: str = "") -> Proof:
+    before = refusing(ErrorCode.INTERNAL, Operation.SEND, words=lead + reason)
+    fails = {"call/responds": reason}
+    return agent_proof(name, fails, before=before, capabilities={"streaming": False})
 
 
 async def _hang(scope: Scope, receive: Receive, send: Send) -> None:
@@ -96,20 +101,8 @@ PROOFS = [
         app=refusing_with(PlainTextResponse("Bad Gateway", 502)),
         target={},
     ),
-    agent_proof(
-        "an agent that cannot take a message",
-        {"call/responds": "no model"},
-        before=refusing(ErrorCode.INTERNAL, Operation.SEND, words="no model"),
-        capabilities={"streaming": False},
-    ),
-    agent_proof(
-        "an open agent whose own key has expired",
-        {"call/responds": "invalid API key"},
-        before=refusing(
-            ErrorCode.INTERNAL, Operation.SEND, words="the model said: invalid API key"
-        ),
-        capabilities={"streaming": False},
-    ),
+    _unable("an agent that cannot take a message", "no model"),
+    _unable("an open agent whose own key has expired", "invalid API key", "the model said: "),
     _too_slow(5),
     *(
         guarded_proof(f"no credential given, and a denial by {name}", app=guard, target={})

@@ -5,8 +5,7 @@ from dataclasses import replace
 from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_client import miscalling
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import proofs_about
-from a2a_interop._faults.proof import pair_proof
+from a2a_interop._faults.proof import pair_proof, proofs_about
 from a2a_interop._faults.requests import refusing
 from a2a_interop._faults.responses import Buffered, rewriting
 from a2a_interop._gateway.ingress import strip_header

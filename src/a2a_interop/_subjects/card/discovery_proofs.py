@@ -6,8 +6,7 @@ import httpx
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from a2a_interop._faults.altered_client import editing_requests, vague_errors
-from a2a_interop._faults.altered_server import agent_proof
-from a2a_interop._faults.proof import Proof, pair_proof
+from a2a_interop._faults.proof import Proof, agent_proof, pair_proof
 from a2a_interop._faults.responses import NOT_FOUND, routed
 from a2a_interop._kit import script
 from a2a_interop._kit.driving import Call, Send

@@ -13,12 +13,10 @@ from a2a_interop._faults.altered_server import (
     JSONRPC_0_3,
     REST,
     AlteredServer,
-    agent_proof,
-    proofs_about,
 )
 from a2a_interop._faults.edits import Edit
 from a2a_interop._faults.guards import BEARER
-from a2a_interop._faults.proof import Proof, Staged
+from a2a_interop._faults.proof import Proof, Staged, agent_proof, proofs_about
 from a2a_interop._faults.responses import Buffered, rewriting
 from a2a_interop._peers.discovery import discover
 from a2a_interop._peers.platform import Platform

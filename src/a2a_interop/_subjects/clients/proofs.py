@@ -21,7 +21,7 @@ from a2a_interop._faults.altered_client import (
     with_hook,
 )
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.edits import Edit
+from a2a_interop._faults.edits import Edit, setting, without
 from a2a_interop._faults.proof import Proof, pair_proof
 from a2a_interop._kit.driving import Call, Connect, Json, Seen, Send, text_of
 from a2a_interop._reference.caller import CallFailed
@@ -82,21 +82,10 @@ def _sending(edit: Edit) -> Connect:
             envelope = json.loads(request.content)
             edit(envelope["params"])
             body = json.dumps(envelope).encode()
-            request.stream, request.headers["content-length"] = (
-                httpx.ByteStream(body),
-                str(len(body)),
-            )
+            request.stream = httpx.ByteStream(body)
+            request.headers["content-length"] = str(len(body))
 
     return editing_requests(edit_request)
-
-
-def _choking_on(token: bytes) -> Connect:
-    def read(body: bytes) -> bytes:
-        if token in body:
-            raise ValueError(f"unexpected {token.decode()}")
-        return body
-
-    return _receiving(read)
 
 
 def _reading(old: bytes, new: bytes) -> Connect:
@@ -115,6 +104,15 @@ def _check_on(case: ClientCase) -> list[Check[Any]]:
 
 def _client(fault: str, client: Connect, case: ClientCase, reason: str) -> Proof:
     return pair_proof(f"a client that {fault}", _check_on(case), reason, client=client)
+
+
+def _choking(fault: str, token: str, case: ClientCase) -> Proof:
+    def read(body: bytes) -> bytes:
+        if token.encode() in body:
+            raise ValueError(f"unexpected {token}")
+        return body
+
+    return _client(fault, _receiving(read), case, f"unexpected {token}")
 
 
 def _sender(fault: str, client: Connect, reason: str) -> Proof:
@@ -181,7 +179,7 @@ PROOFS = [
     ),
     _client(
         "forgets the waiting task",
-        _sending(lambda params: params["message"].pop("taskId", None)),
+        _sending(without("taskId")),
         endings.next_turn_after_a_question,
         "the waiting task's id",
     ),
@@ -197,21 +195,9 @@ PROOFS = [
         legal_variations.sse_with_multi_line_data,
         "not JSON",
     ),
-    _client(
-        "refuses null", _choking_on(b"null"), legal_variations.json_with_nulls, "unexpected null"
-    ),
-    _client(
-        "refuses an unknown field",
-        _choking_on(b"generation"),
-        legal_variations.unknown_fields_in_the_task,
-        "unexpected generation",
-    ),
-    _client(
-        "cannot parse a scheme",
-        _choking_on(b"httpAuth"),
-        cards.scheme_bearer,
-        "unexpected httpAuth",
-    ),
+    _choking("refuses null", "null", legal_variations.json_with_nulls),
+    _choking("refuses an unknown field", "generation", legal_variations.unknown_fields_in_the_task),
+    _choking("cannot parse a scheme", "httpAuth", cards.scheme_bearer),
     _client(
         "looks only at the well-known path",
         miscalling(lambda call: replace(call, card_url=call.url.rstrip("/") + CARD_PATH)),
@@ -226,7 +212,7 @@ PROOFS = [
     ),
     _client(
         "drops the tenant",
-        _sending(lambda params: params.pop("tenant")),
+        _sending(without("tenant")),
         cards.tenant_declared,
         "expected the tenant",
     ),
@@ -242,9 +228,7 @@ PROOFS = [
         cards.card_names_another_origin,
         "sent to another origin",
     ),
-    _sender(
-        "spells the role as in 0.3", _sending(lambda p: p["message"].update(role="user")), "role"
-    ),
-    _sender("repeats an id", _sending(lambda p: p["message"].update(messageId="1")), "one twice"),
+    _sender("spells the role as in 0.3", _sending(setting("role", "user")), "role"),
+    _sender("repeats an id", _sending(setting("messageId", "1")), "one twice"),
     _sender("names no version", dropping(VERSION_HEADER, "POST"), VERSION_HEADER),
 ]

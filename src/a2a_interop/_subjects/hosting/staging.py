@@ -5,14 +5,13 @@ import tempfile
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from starlette.types import ASGIApp
 
 from a2a_interop._faults.altered_server import JSONRPC, AlteredServer
-from a2a_interop._faults.proof import Proof, pair_proof
+from a2a_interop._faults.proof import Maker, Proof, pair_proof, proofs_about
 from a2a_interop._gateway.listener import Ingress, Listener, behind
 from a2a_interop._gateway.tls import open_tls_listener, trusted_root
 from a2a_interop._kit.script import Script
@@ -87,10 +86,9 @@ def card_proof(platform: str, name: str, fails: Mapping[str, str] = {}, **option
     return Proof(f"check {platform}: {name}", peer, fails, family="platform")
 
 
-def behind_profile(variant: str) -> Callable[..., Proof]:
+def behind_profile(variant: str) -> Maker:
     """As `pair_proof`, with the server behind this profile, under a name that claims to suit it."""
-    make = partial(pair_proof, server_variant=variant, server_name="agentcore")
-    return lambda name, *arguments, **options: make(f"{variant}: {name}", *arguments, **options)
+    return proofs_about(variant, pair_proof, server_variant=variant, server_name="agentcore")
 
 
 def set_up_well(variant: str) -> Proof:

@@ -1,12 +1,12 @@
 """Agents that mishandle a push config, or send the wrong notifications."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import PUSH, proofs_about
+from a2a_interop._faults.altered_server import PUSH
 from a2a_interop._faults.edits import setting
-from a2a_interop._faults.proof import pair_proof
+from a2a_interop._faults.proof import Proof, pair_proof, proofs_about
 from a2a_interop._faults.requests import refusing
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._subjects.push.checks import authorization, delivered, token
@@ -14,8 +14,8 @@ from a2a_interop._subjects.push.scenarios import PUSHED
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import ErrorCode, Operation, State
 
-_PUSH_CHECKS = (delivered, authorization, token)
-_PUSH = checks_on(PUSHED[0], *_PUSH_CHECKS)
+_Push = tuple[Json, Json] | None
+"""The config and the event to use, or None to send nothing."""
 _capability = proofs_about("capability", capabilities=PUSH)
 
 
@@ -32,18 +32,17 @@ class _IgnoresConfigIds(AlteredAgent):
         return super()._push_config(request)
 
 
-def _notifying(edit: Callable[[Json, Json], tuple[Json, Json] | None]) -> type[AlteredAgent]:
-    """`edit` gives the config and the event to use, or None to send nothing."""
-
+def _pushing(what: str, fails: Mapping[str, str], edit: Callable[[Json, Json], _Push]) -> Proof:
     class Notifying(AlteredAgent):
         async def _notify(self, config: Json, event: Json) -> None:
             if edited := edit(config, event):
                 await super()._notify(*edited)
 
-    return Notifying
+    checks = checks_on(PUSHED[0], delivered, authorization, token)
+    return pair_proof(f"a server that {what}", checks, fails, base=Notifying)
 
 
-def _only_the_end(config: Json, event: Json) -> tuple[Json, Json] | None:
+def _only_the_end(config: Json, event: Json) -> _Push:
     update = event.get("statusUpdate")
     if not update or update["status"]["state"] != State.COMPLETED:
         return None
@@ -66,23 +65,20 @@ PROOFS = [
         "any config id", {"push/unknown-config": "a successful response"}, base=_IgnoresConfigIds
     ),
     _capability("push configs stay", {"push/delete": "to be gone"}, base=_KeepsConfigs),
-    pair_proof("a server that pushes one Task, at the end", _PUSH, base=_notifying(_only_the_end)),
-    pair_proof(
-        "a server that keeps a push config and sends nothing",
-        _PUSH,
+    _pushing("pushes one Task, at the end", {}, _only_the_end),
+    _pushing(
+        "keeps a push config and sends nothing",
         {"push/delivered": "it got nothing"},
-        base=_notifying(lambda config, event: None),
+        lambda config, event: None,
     ),
-    pair_proof(
-        "a server that pushes events with no StreamResponse around them",
-        _PUSH,
+    _pushing(
+        "pushes events with no StreamResponse around them",
         {"push/delivered": "expected a POST of one StreamResponse"},
-        base=_notifying(lambda config, event: (config, next(iter(event.values())))),
+        lambda config, event: (config, next(iter(event.values()))),
     ),
-    pair_proof(
-        "a server that pushes to the URL alone",
-        _PUSH,
+    _pushing(
+        "pushes to the URL alone",
         {"push/authorization": "no such header", "push/token": "it is in none"},
-        base=_notifying(lambda config, event: ({"url": config["url"]}, event)),
+        lambda config, event: ({"url": config["url"]}, event),
     ),
 ]

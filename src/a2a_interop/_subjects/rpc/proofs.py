@@ -9,9 +9,9 @@ from starlette.datastructures import Headers
 from starlette.requests import Request as HttpRequest
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from a2a_interop._faults.altered_server import REST, agent_proof, proofs_about
+from a2a_interop._faults.altered_server import REST
 from a2a_interop._faults.edits import Edit, objects_in, setting, wherever, without
-from a2a_interop._faults.proof import Proof
+from a2a_interop._faults.proof import Proof, agent_proof, proofs_about
 from a2a_interop._faults.requests import Before, in_messages, message_of, refusing_if
 from a2a_interop._faults.responses import Buffered, editing_replies, rewriting
 from a2a_interop._gateway.ingress import as_ingress

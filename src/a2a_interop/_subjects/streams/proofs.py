@@ -6,9 +6,9 @@ from itertools import count
 
 from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import GRPC, JSONRPC_0_3, REST, agent_proof, proofs_about
+from a2a_interop._faults.altered_server import GRPC, JSONRPC_0_3, REST
 from a2a_interop._faults.edits import Edit, setting, wherever
-from a2a_interop._faults.proof import Proof, pair_proof
+from a2a_interop._faults.proof import Proof, agent_proof, pair_proof, proofs_about, proving
 from a2a_interop._faults.requests import refusing
 from a2a_interop._faults.responses import Buffered, editing_replies, editing_streams, rewriting
 from a2a_interop._faults.work import ANSWER, agent_message, takes
@@ -20,6 +20,9 @@ from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import ErrorCode, Operation, State
 
 _stream = proofs_about("stream")
+_disordered = proving("stream/order", _stream)
+_unended = proving("stream/ends", _stream)
+_subscribed = proving("stream/subscribe", _stream)
 
 
 class _NeverCloses(AlteredAgent):
@@ -31,7 +34,7 @@ class _NeverCloses(AlteredAgent):
 
 class _SubscribersMissTheTask(AlteredAgent):
     async def _relay(self, request: Request, events: AsyncIterator[Json]) -> AsyncIterator[Json]:
-        async for event in events:
+        async for event in super()._relay(request, events):
             if request.operation is Operation.STREAM or "task" not in event:
                 yield event
 
@@ -51,7 +54,7 @@ class _EndingWithItsStream(AlteredAgent):
 
 
 def _framed(name: str, reason: str, frame: Callable[[bytes], bytes]) -> Proof:
-    return _stream(f"{name}", {"stream/framing": reason}, app=editing_streams(frame))
+    return _stream(name, {"stream/framing": reason}, app=editing_streams(frame))
 
 
 def _labelled_as_json(buffered: Buffered) -> None:
@@ -83,30 +86,28 @@ PROOFS = [
     _stream(
         "no task first", {"stream/first-event": "statusUpdate"}, events=lambda events: events[1:]
     ),
-    _stream(
+    _disordered(
         "a chunk after the end",
-        {"stream/order": "no update after"},
+        "no update after",
         events=lambda events: [*events[:-2], events[-1], events[-2]],
         dialects=[GRPC],
     ),
-    _stream(
-        "working after the end",
-        {"stream/order": "no update after"},
-        events=lambda events: [*events, events[1]],
+    _disordered(
+        "working after the end", "no update after", events=lambda events: [*events, events[1]]
     ),
-    _stream(
+    _disordered(
         "a message among updates",
-        {"stream/order": "got a message"},
+        "got a message",
         events=lambda events: [*events[:-1], {"message": agent_message(ANSWER)}, events[-1]],
     ),
-    _stream(
+    _disordered(
         "a message in place of the last status",
-        {"stream/order": "got a message"},
+        "got a message",
         events=lambda events: [*events[:-1], {"message": agent_message(ANSWER)}],
     ),
-    _stream(
+    _disordered(
         "two messages",
-        {"stream/order": "close after its message"},
+        "close after its message",
         direct=lambda prompt: agent_message(ANSWER),
         events=lambda events: events * 2,
     ),
@@ -126,25 +127,21 @@ PROOFS = [
         {"stream/chunks": "after its last"},
         results=setting("lastChunk", True),
     ),
-    _stream("closes early", {"stream/ends": State.WORKING}, events=_broken_off),
-    _stream("no event", {"stream/ends": "neither"}, events=lambda events: []),
-    _stream(
-        "never ends",
-        {"stream/ends": "had not ended"},
-        base=_NeverCloses,
-        events=_broken_off,
-        target={"timeout": 4},
+    _unended("closes early", State.WORKING, events=_broken_off),
+    _unended("no event", "neither", events=lambda events: []),
+    _unended(
+        "never ends", "had not ended", base=_NeverCloses, events=_broken_off, target={"timeout": 4}
     ),
     _stream("never closes", {"stream/closes": "stayed open"}, base=_NeverCloses),
-    _stream(
+    _unended(
         "never final",
-        {"stream/ends": "on the last event"},
+        "on the last event",
         app=editing_replies(setting("final", False)),
         dialects=[JSONRPC_0_3],
     ),
-    _stream(
+    _unended(
         "always final",
-        {"stream/ends": "last update alone"},
+        "last update alone",
         app=editing_replies(setting("final", True)),
         dialects=[JSONRPC_0_3],
     ),
@@ -154,21 +151,18 @@ PROOFS = [
         work=takes(2),
         app=rewriting(lambda buffered: None),
     ),
-    _stream(
+    _subscribed(
         "no subscriptions",
-        {"stream/subscribe": "to follow a running task"},
+        "to follow a running task",
         holds=True,
         before=refusing(ErrorCode.UNSUPPORTED_OPERATION, Operation.SUBSCRIBE),
     ),
-    _stream(
-        "subscribers miss the task",
-        {"stream/subscribe": "first event"},
-        holds=True,
-        base=_SubscribersMissTheTask,
+    _subscribed(
+        "subscribers miss the task", "first event", holds=True, base=_SubscribersMissTheTask
     ),
-    _stream(
+    _subscribed(
         "subscribers differ",
-        {"stream/subscribe": "same updates"},
+        "same updates",
         holds=True,
         after={Operation.SUBSCRIBE: _differs_each_time()},
     ),

@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import GRPC, proofs_about
+from a2a_interop._faults.altered_server import GRPC
 from a2a_interop._faults.edits import Edit, setting, wherever, without
-from a2a_interop._faults.proof import Proof, pair_proof
+from a2a_interop._faults.proof import Proof, pair_proof, proofs_about
 from a2a_interop._faults.requests import (
     ignoring,
     in_messages,

@@ -10,8 +10,8 @@ from starlette.types import Scope
 
 from a2a_interop._faults.altered_client import dropping
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import JSONRPC_0_3, proofs_about
-from a2a_interop._faults.proof import Proof, pair_proof
+from a2a_interop._faults.altered_server import JSONRPC_0_3
+from a2a_interop._faults.proof import Proof, pair_proof, proofs_about
 from a2a_interop._gateway.ingress import before_request, set_header, with_body
 from a2a_interop._kit.driving import Call, Seen, Send
 from a2a_interop._subjects.calls.scenarios import PLAIN
@@ -26,7 +26,8 @@ from a2a_interop._subjects.versions.checks import (
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import CURRENT, VERSION_HEADER
 
-_VERSIONS = [header_sent, absent_is_legacy, explicit_legacy, impossible]
+_OF_THE_SERVER = [absent_is_legacy, explicit_legacy, impossible]
+_VERSIONS = [header_sent, *_OF_THE_SERVER]
 _version = proofs_about("version")
 
 
@@ -94,10 +95,7 @@ PROOFS = [
     pair_proof(
         "a server that takes every request for 1.0",
         _VERSIONS,
-        dict.fromkeys(
-            ("version/absent-is-0.3", "version/explicit-0.3", "version/impossible"),
-            "got a successful response",
-        ),
+        {check.id: "got a successful response" for check in _OF_THE_SERVER},
         app=set_header(VERSION_HEADER, "1.0"),
     ),
     pair_proof(
