@@ -18,7 +18,7 @@ from a2a_interop._reference.server.app import ReferenceApp
 from a2a_interop._reference.server.card import build_card
 from a2a_interop._reference.server.grpc_service import serving_grpc
 from a2a_interop._runner.check import check_target
-from a2a_interop._subjects.calls.opening_proofs import DENIALS
+from a2a_interop._subjects.calls.proofs import DENIALS
 
 
 async def assert_blocked(check, advice, **target):

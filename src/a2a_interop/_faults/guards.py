@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp
 
 from a2a_interop._faults.altered_server import FiledSecret
+from a2a_interop._faults.edits import Edit
 from a2a_interop._faults.proof import Proof, agent_proof
 from a2a_interop._gateway.ingress import with_body
 from a2a_interop._wire.exchange import Exchange
@@ -78,7 +79,7 @@ def rpc_error(code: int, message: str) -> Guard:
     return Guard(refuse=refuse)
 
 
-def requiring(**schemes: Json) -> Callable[[Json], None]:
+def requiring(**schemes: Json) -> Edit:
     """A `card` hook. The schemes are required together."""
 
     def edit(card: Json) -> None:

@@ -64,6 +64,10 @@ def rewriting(edit: Callable[[Buffered], object]) -> Ingress:
     return as_ingress(rewrite)
 
 
+def labelled(media_type: str) -> Ingress:
+    return rewriting(lambda buffered: buffered.headers.update({"content-type": media_type}))
+
+
 def editing_card(edit: Edit) -> Ingress:
     """The card that callers get differs from the one that the server goes by."""
     return rewriting(lambda buffered: buffered.edit_documents(edit) if buffered.is_card else None)

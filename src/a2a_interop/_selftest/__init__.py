@@ -8,8 +8,4 @@ from a2a_interop._runner.catalogue import modules_named
 
 def all_proofs() -> list[Proof]:
     modules = [*modules_named("proofs"), f"{__name__}.legal_variations"]
-    return [
-        proof
-        for module in modules
-        for proof in getattr(importlib.import_module(module), "PROOFS", ())
-    ]
+    return [proof for module in modules for proof in importlib.import_module(module).PROOFS]

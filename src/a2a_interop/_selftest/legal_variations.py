@@ -153,7 +153,8 @@ def _on_running_tasks(bindings: int) -> list[Check[Any]]:
     ]
 
 
-_ANSWERS = [
+PROOFS = [
+    # Answers
     _legal("every dialect", holds=True, capabilities=PUSH, dialects=EVERY_DIALECT),
     _legal("bare messages", direct=lambda prompt: agent_message(ANSWER), dialects=EVERY_DIALECT),
     _legal("a pure echo", direct=agent_message, capabilities={"streaming": False}),
@@ -177,8 +178,7 @@ _ANSWERS = [
         "the expected answer, each time",
         target={"prompts": [{"text": "Hi", "contains": "CODES"}, "And?"], "repeat": 3},
     ),
-]
-_TASKS = [
+    # Tasks
     _legal("asks first", work=asks_first, dialects=[JSONRPC, GRPC]),
     _legal("asks, and reads the context", work=asks_first, base=_ContextFindsTheWaitingTask),
     _legal("needs authorisation", work=ends_in(State.AUTH_REQUIRED, "Sign in to the calendar.")),
@@ -205,8 +205,7 @@ _TASKS = [
     pair_proof(
         "a pair that follows its tasks in 0.3", _on_running_tasks(1), server_variant="legacy-card"
     ),
-]
-_WIRE = [
+    # The wire
     _legal("omits all that it may", results=_without_defaults),
     _legal("fields of a later version", results=_with_later_fields),
     _legal("replaces its chunks", events=_replaced_by_the_whole),
@@ -224,4 +223,3 @@ _WIRE = [
     _legal("errors with an HTTP status", app=rewriting(_errors_with_a_status)),
     _legal("statuses of 1.0.0", app=rewriting(_statuses_of_1_0_0), dialects=[REST]),
 ]
-PROOFS = [*_ANSWERS, *_TASKS, *_WIRE]

@@ -11,18 +11,13 @@ from a2a_interop._faults.responses import editing_replies
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._kit.driving import Call, Seen, Send
 from a2a_interop._reference import operations
-from a2a_interop._subjects.answers.carrier_checks import (
-    carrier_map,
-    fixed_text,
-    in_artifact,
-    narration,
-)
+from a2a_interop._subjects.answers import carrier_checks as checks
 from a2a_interop._subjects.calls.scenarios import FIXED, WITH_TOOL
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import AGENT
 from a2a_interop._wire.reply import Reply, parts_of, text_of
 
-_FIXED = checks_on(FIXED[0], carrier_map, in_artifact, fixed_text)
+_FIXED = checks_on(FIXED[0], checks.carrier_map, checks.in_artifact, checks.fixed_text)
 
 
 async def _polls(call: Call, send: Send, message: Json, seen: Seen) -> None:
@@ -51,7 +46,7 @@ def _squeeze_spaces(task: Json) -> None:
 
 
 PROOFS = [
-    pair_proof("a pair that carries its answer as it should", [*_FIXED, narration]),
+    pair_proof("a pair that carries its answer as it should", [*_FIXED, checks.narration]),
     pair_proof(
         "a server that mirrors its answer in history", _FIXED, app=_editing_tasks(_copy_to_history)
     ),
@@ -70,7 +65,7 @@ PROOFS = [
     ),
     pair_proof(
         "a client that takes progress for the answer",
-        checks_on(WITH_TOOL[1], narration),
+        checks_on(WITH_TOOL[1], checks.narration),
         "narration entered the answer",
         client=misreading(lambda reply: text_of(parts_of(reply.progress[0])) + reply.answer),
     ),

@@ -81,7 +81,8 @@ def _with_closing_message(events: list[Json]) -> list[Json]:
     return [*events[:-1], {"message": agent_message(ANSWER)}, events[-1]]
 
 
-_MISSING = [
+PROOFS = [
+    # Missing
     _empty("none", "blocking, streamed and follow-up", work=says()),
     _empty("white space", "an empty one", work=says(" \n"), dialects=[GRPC]),
     _empty("None as text", '"None"', work=says("None")),
@@ -103,8 +104,7 @@ _MISSING = [
     _empty("none on a second turn", "follow-up", work=_on_second_turn(says())),
     _answer("in history", {"carrier/not-in-history": "history"}, work=says(progress=[ANSWER])),
     _answer("in status", {"carrier/not-in-status": "only"}, work=says(remark=ANSWER)),
-]
-_REPEATED = [
+    # Repeated
     _answer("twice in one part", _TWICE, work=says(f"{ANSWER}\n{ANSWER}")),
     _answer("a short one in two parts", _TWICE, work=says("pong", "pong")),
     _answer("in two artifacts", _TWICE, work=_in_artifacts([ANSWER], [ANSWER])),
@@ -131,8 +131,7 @@ _REPEATED = [
         events=_with_closing_message,
         dialects=[JSONRPC_0_3],
     ),
-]
-_SPOILED = [
+    # Spoiled
     _misattributed(
         "a message in the user's role",
         "got the user's",
@@ -183,8 +182,7 @@ _SPOILED = [
         base=_FailsItsTenthTask,
         target={"repeat": 12},
     ),
-]
-_DISAGREEING = [
+    # Not the same everywhere
     _disagreeing(
         "GetTask has another",
         '"Other.',
@@ -222,4 +220,3 @@ _DISAGREEING = [
     ),
     _disagreeing("a chunk is lost", "streamed", events=lambda events: [*events[:-2], events[-1]]),
 ]
-PROOFS = [*_MISSING, *_REPEATED, *_SPOILED, *_DISAGREEING]

@@ -8,20 +8,11 @@ from a2a_interop._faults.altered_client import dropping, vague_errors
 from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.proof import pair_proof
 from a2a_interop._gateway.ingress import before_request
-from a2a_interop._subjects.auth.bearer_checks import (
-    anonymous_call,
-    anonymous_card,
-    credential_on_call,
-    credential_on_card,
-    denial_reported,
-    open_ingress_detected,
-    wrong_call,
-    wrong_card,
-)
+from a2a_interop._subjects.auth import bearer_checks as checks
 from a2a_interop._subjects.auth.scenarios import NOT_ENFORCED
 
-_CONTROLS = (anonymous_card, wrong_card, anonymous_call, wrong_call)
-_CREDENTIALS = [credential_on_card, credential_on_call, denial_reported]
+_CONTROLS = (checks.anonymous_card, checks.wrong_card, checks.anonymous_call, checks.wrong_call)
+_CREDENTIALS = [checks.credential_on_card, checks.credential_on_call, checks.denial_reported]
 
 
 def _refuse_strangers(scope: Scope) -> Response | None:
@@ -34,7 +25,9 @@ def _crash_for_strangers(scope: Scope) -> Response | None:
 
 
 PROOFS = [
-    pair_proof("a pair with a sound ingress", [*_CONTROLS, *_CREDENTIALS, open_ingress_detected]),
+    pair_proof(
+        "a pair with a sound ingress", [*_CONTROLS, *_CREDENTIALS, checks.open_ingress_detected]
+    ),
     pair_proof(
         "a client that fetches the card without its credential",
         _CREDENTIALS,
@@ -58,13 +51,13 @@ PROOFS = [
     ),
     pair_proof(
         "a server that crashes for strangers, which is no denial",
-        checks_on(NOT_ENFORCED, anonymous_card, wrong_card),
+        checks_on(NOT_ENFORCED, checks.anonymous_card, checks.wrong_card),
         "got HTTP 500",
         app=before_request(_crash_for_strangers),
     ),
     pair_proof(
         "a second lock behind the open ingress",
-        [open_ingress_detected],
+        [checks.open_ingress_detected],
         "and it passed",
         app=before_request(
             lambda scope: _refuse_strangers(scope) if scope["method"] == "POST" else None

@@ -168,7 +168,7 @@ PROOFS = [
         {"auth/private-card": "no credential"},
         target=PRIVATE,
     ),
-    # Legal.
+    # Legal
     agent_proof(
         "an open agent whose task asks for authorization",
         work=ends_in(State.AUTH_REQUIRED, "Please sign in to your calendar."),

@@ -11,19 +11,14 @@ from a2a_interop._faults.responses import Buffered, rewriting
 from a2a_interop._gateway.ingress import strip_header
 from a2a_interop._kit.driving import operation_handler
 from a2a_interop._reference import operations
+from a2a_interop._subjects.capabilities import scenarios
 from a2a_interop._subjects.capabilities.checks import binding, bindings_agree, extended, extension
-from a2a_interop._subjects.capabilities.scenarios import (
-    BOUND,
-    COMPARED,
-    EXTENDED_CARD,
-    WITH_EXTENSION,
-)
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import EXTENSIONS_HEADER, Binding, ErrorCode, Operation
 
 EXTENSION = "https://extensions.example/audit/v1"
-_REST = checks_on(BOUND[0], binding)
-_EXTENDED = checks_on(EXTENDED_CARD[0], extended)
+_REST = checks_on(scenarios.BOUND[0], binding)
+_EXTENDED = checks_on(scenarios.EXTENDED_CARD[0], extended)
 _capability = proofs_about("capability")
 
 
@@ -82,7 +77,7 @@ PROOFS = [
     ),
     pair_proof(
         "a 0.3 server that reads X-A2A-Extensions alone",
-        checks_on(WITH_EXTENSION[0], extension),
+        checks_on(scenarios.WITH_EXTENSION[0], extension),
         app=strip_header(EXTENSIONS_HEADER),
         server_variant="legacy-card",
     ),
@@ -100,7 +95,7 @@ PROOFS = [
     ),
     pair_proof(
         "a server that loses a file's name over HTTP+JSON",
-        checks_on(COMPARED[0], bindings_agree),
+        checks_on(scenarios.COMPARED[0], bindings_agree),
         "expected the same files",
         app=rewriting(_without_names_over_rest),
     ),
@@ -122,7 +117,7 @@ PROOFS = [
     ),
     pair_proof(
         "a server that does not read A2A-Extensions",
-        checks_on(WITH_EXTENSION[0], extension),
+        checks_on(scenarios.WITH_EXTENSION[0], extension),
         "came with []",
         app=strip_header(EXTENSIONS_HEADER),
     ),

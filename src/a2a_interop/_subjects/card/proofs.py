@@ -16,8 +16,8 @@ from a2a_interop._faults.altered_server import (
 )
 from a2a_interop._faults.edits import Edit
 from a2a_interop._faults.guards import BEARER
-from a2a_interop._faults.proof import Proof, Staged, agent_proof, proofs_about
-from a2a_interop._faults.responses import Buffered, rewriting
+from a2a_interop._faults.proof import Proof, Staged, agent_proof, proving
+from a2a_interop._faults.responses import Buffered, labelled, rewriting
 from a2a_interop._peers.discovery import discover
 from a2a_interop._peers.platform import Platform
 from a2a_interop._redaction import Redactor
@@ -26,7 +26,6 @@ from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import LEGACY, Binding, Dialect
 
 _PUBLIC = "https://agent.example.com"
-_called = proofs_about("card")
 
 
 def _card(name: str, fails: Mapping[str, str], edit: Edit, **peer: Any) -> Proof:
@@ -50,10 +49,6 @@ def _first_listed(**fields: object) -> Edit:
 def _oauth(token_url: str) -> Json:
     flows = {"clientCredentials": {"tokenUrl": token_url, "scopes": {"ask": "Ask the agent"}}}
     return {"oauth2SecurityScheme": {"flows": flows}}
-
-
-def _renamed(name: str, to: str) -> Edit:
-    return lambda card: card.update({to: card.pop(name)})
 
 
 def _served(name: str, fails: Mapping[str, str], edit: Callable[[Buffered], object]) -> Proof:
@@ -85,27 +80,28 @@ def _always_unchanged(buffered: Buffered) -> None:
         buffered.status, buffered.body = 304, b""
 
 
-_CONTENT = [
-    _card("no version", {"card/shape": "version is required"}, lambda card: card.pop("version")),
-    _card(
-        "text for a flag", {"card/shape": "true or false"}, _with(capabilities={"streaming": "1"})
-    ),
-    _card("no interface", {"card/shape": "is empty"}, _with(supportedInterfaces=[])),
-    _card(
+_misshapen, _ill_secured = proving("card/shape", _card), proving("card/security-schemes", _card)
+
+PROOFS = [
+    # Content
+    _misshapen("no version", "version is required", lambda card: card.pop("version")),
+    _misshapen("text for a flag", "true or false", _with(capabilities={"streaming": "1"})),
+    _misshapen("no interface", "is empty", _with(supportedInterfaces=[])),
+    _misshapen(
         "a 0.3 scheme in 1.0",
-        {"card/shape": "another version"},
+        "another version",
         _with(securitySchemes={"token": {"type": "http", "scheme": "bearer"}}),
     ),
-    _card(
+    _misshapen(
         "0.3 shape that claims 1.0",
-        {"card/shape": "expected supportedInterfaces"},
+        "expected supportedInterfaces",
         _with(protocolVersion="1.0"),
         dialects=[JSONRPC_0_3],
     ),
     _card(
         "snake case",
         {"card/field-spelling": "spelt defaultInputModes"},
-        _renamed("defaultInputModes", "default_input_modes"),
+        lambda card: card.update(default_input_modes=card.pop("defaultInputModes")),
     ),
     _card(
         "a Python attribute's name",
@@ -124,23 +120,22 @@ _CONTENT = [
         "a skill twice", {"card/skill-ids": "2 times"}, lambda c: c.update(skills=c["skills"] * 2)
     ),
     _card("a bare mode", {"card/media-types": '"text"'}, _with(defaultInputModes=["text"])),
-    _card(
+    _ill_secured(
         "an undefined scheme",
-        {"card/security-schemes": '"oauth"'},
+        '"oauth"',
         _with(securitySchemes={"token": BEARER}, securityRequirements=[{"schemes": {"oauth": {}}}]),
     ),
-    _card(
+    _ill_secured(
         "a token address that is no URL",
-        {"card/security-schemes": "a URL as the tokenUrl"},
+        "a URL as the tokenUrl",
         _with(securitySchemes={"oauth": _oauth("${TOKEN_URL}")}),
     ),
-    _card(
+    _ill_secured(
         "a 0.3 requirement in 1.0",
-        {"card/security-schemes": "form of 0.3"},
+        "form of 0.3",
         _with(securitySchemes={"token": BEARER}, securityRequirements=[{"token": []}]),
     ),
-]
-_INTERFACES = [
+    # Interfaces
     _card(
         "the service's version for the protocol's",
         {"card/protocol-version": "service's own"},
@@ -156,8 +151,7 @@ _INTERFACES = [
     _card(
         "a template tenant", {"card/tenant-declaration": "placeholder"}, _interface(tenant="${T}")
     ),
-]
-_ADDRESSES = [
+    # Addresses
     _card("a relative address", {"card/address-form": "absolute"}, _interface(url="/a2a")),
     _card("a wildcard", {"card/address-reach": "wildcard"}, _interface(url="http://0.0.0.0:8000")),
     _card(
@@ -178,27 +172,23 @@ _ADDRESSES = [
     _as_if_from(_PUBLIC, "https://Agent.Example.com:443/a2a?stage=1", {}),
     _as_if_from(_PUBLIC, "grpc.example.com:50051", {}, "GRPC"),
     _as_if_from("http://agent:8000", "http://agent:8000", {}),
-]
-_SERVING = [
-    _served(
-        "as plain text",
-        {"card/content-type": "text/plain"},
-        lambda buffered: buffered.headers.update({"content-type": "text/plain"}),
+    # Serving
+    _card(
+        "as plain text", {"card/content-type": "text/plain"}, _with(), app=labelled("text/plain")
     ),
     _served("no max-age", {"card/caching": "max-age"}, lambda p: p.headers.pop("cache-control")),
     _served("no ETag", {"card/caching": "ETag"}, lambda buffered: buffered.headers.pop("etag")),
     _served("always 304", {"card/conditional-request": "never had"}, _always_unchanged),
-]
-_LEGAL = [
+    # Legal
     _served("never 304", {}, _ignore_condition),
-    _called("0.3 only", dialects=[JSONRPC_0_3]),
-    _called("HTTP+JSON 0.3 only", dialects=[Dialect(Binding.REST, LEGACY)]),
-    _called("gRPC only", dialects=[GRPC]),
-    _called("gRPC 0.3 only", dialects=[Dialect(Binding.GRPC, LEGACY)]),
-    _called("every binding in both versions", dialects=EVERY_DIALECT),
-    _called("a tenant", dialects=[REST], card=_interface(tenant="eu/équipe 1")),
-    _called(
-        "a custom binding first",
+    agent_proof("card: 0.3 only", dialects=[JSONRPC_0_3]),
+    agent_proof("card: HTTP+JSON 0.3 only", dialects=[Dialect(Binding.REST, LEGACY)]),
+    agent_proof("card: gRPC only", dialects=[GRPC]),
+    agent_proof("card: gRPC 0.3 only", dialects=[Dialect(Binding.GRPC, LEGACY)]),
+    agent_proof("card: every binding in both versions", dialects=EVERY_DIALECT),
+    agent_proof("card: a tenant", dialects=[REST], card=_interface(tenant="eu/équipe 1")),
+    agent_proof(
+        "card: a custom binding first",
         card=_first_listed(protocolBinding="https://example.com/mqtt/v1", url="mqtt://broker/a"),
     ),
     _card("a later version first", {}, _first_listed(protocolVersion="1.1")),
@@ -215,4 +205,3 @@ _LEGAL = [
         ),
     ),
 ]
-PROOFS = [*_CONTENT, *_INTERFACES, *_ADDRESSES, *_SERVING, *_LEGAL]

@@ -5,32 +5,18 @@ import asyncio
 from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_client import around, misreading, starts_afresh
 from a2a_interop._faults.altered_pair import checks_on
+from a2a_interop._faults.edits import without
 from a2a_interop._faults.proof import pair_proof
 from a2a_interop._faults.requests import in_messages
 from a2a_interop._reference.server.tasks import Task, new_id
-from a2a_interop._subjects.conversations.checks import (
-    concurrent,
-    contexts_apart,
-    failure_private,
-    failure_reported,
-    input_required,
-    memory,
-)
+from a2a_interop._subjects.conversations import checks
 from a2a_interop._subjects.conversations.scenarios import FAILING, QUESTIONED
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import State
 from a2a_interop._wire.reply import text_of
 
-_QUESTION = checks_on(QUESTIONED[0], input_required)
-_FAILURE = checks_on(FAILING, failure_reported, failure_private)
-
-
-class _Wordless(AlteredAgent):
-    async def _work(self, task: Task, parts: list[Json]) -> None:
-        if text_of(parts).startswith("question"):
-            task.set_state(State.INPUT_REQUIRED)
-        else:
-            await super()._work(task, parts)
+_QUESTION = checks_on(QUESTIONED[0], checks.input_required)
+_FAILURE = checks_on(FAILING, checks.failure_reported, checks.failure_private)
 
 
 class _AskingInData(AlteredAgent):
@@ -69,18 +55,18 @@ class _SharingItsPrompt(AlteredAgent):
 PROOFS = [
     pair_proof(
         "a pair that converses as it should",
-        [memory, contexts_apart, *_QUESTION, *_FAILURE, concurrent],
+        [checks.memory, checks.contexts_apart, *_QUESTION, *_FAILURE, checks.concurrent],
     ),
     pair_proof("a server that asks in a data part", _QUESTION, base=_AskingInData),
     pair_proof(
         "a client that forgets a conversation's ids",
-        [memory, *_QUESTION],
+        [checks.memory, *_QUESTION],
         {"task/memory": "it had none", "task/input-required": "continue the waiting task"},
         client=around(starts_afresh),
     ),
     pair_proof(
         "a server with one conversation for everyone",
-        [contexts_apart],
+        [checks.contexts_apart],
         "in a new conversation",
         before=in_messages(lambda message: message.update(contextId="everyone")),
     ),
@@ -88,7 +74,7 @@ PROOFS = [
         "a server that waits without its question",
         _QUESTION,
         "expected the question with the wait",
-        base=_Wordless,
+        results=without("message"),
     ),
     pair_proof(
         "a client that takes any task for an answer",
@@ -104,7 +90,7 @@ PROOFS = [
     ),
     pair_proof(
         "a server whose calls share one prompt",
-        [concurrent],
+        [checks.concurrent],
         "one got another's",
         base=_SharingItsPrompt,
     ),

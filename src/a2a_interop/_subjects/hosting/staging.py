@@ -10,7 +10,12 @@ from typing import Any
 
 from starlette.types import ASGIApp
 
-from a2a_interop._faults.altered_server import JSONRPC, AlteredServer
+from a2a_interop._faults.altered_server import (
+    JSONRPC,
+    AlteredServer,
+    FiledSecret,
+    with_secrets_filed,
+)
 from a2a_interop._faults.proof import Maker, Proof, pair_proof, proofs_about
 from a2a_interop._gateway.listener import Ingress, Listener, behind
 from a2a_interop._gateway.tls import open_tls_listener, trusted_root
@@ -25,6 +30,10 @@ from a2a_interop._wire.protocol import Dialect
 
 OTHER_AUDIENCE = "a token for another audience"
 REFUSALS = [strangers_refused, refusal_reported]
+
+
+def _credential_of(caller: Caller) -> Json:
+    return {"bearer": FiledSecret(caller.headers["Authorization"].removeprefix("Bearer "))}
 
 
 @dataclass(frozen=True)
@@ -54,20 +63,14 @@ class Deployed:
                 yield front, model, {"url": url, **self._settings(model, Path(folder))}
 
     def _settings(self, model: Model, folder: Path) -> Json:
-        def filed(name: str, text: str) -> Path:
-            (folder / name).write_text(text)
-            return folder / name
-
-        def bearer(name: str, caller: Caller) -> Json:
-            token = caller.headers["Authorization"].removeprefix("Bearer ")
-            return {"bearer": {"file": filed(name, token)}}
-
-        settings: Json = {"platform": self.platform, "ca_file": filed("ca", trusted_root())}
+        (ca_file := folder / "ca").write_text(trusted_root())
+        settings: Json = {"platform": self.platform, "ca_file": ca_file}
         if (caller := self.caller(model)).headers:
-            settings["credential"] = bearer("token", caller)
+            settings["credential"] = _credential_of(caller)
         if other := model.strangers.get(OTHER_AUDIENCE):
-            settings["invalid_credentials"] = {OTHER_AUDIENCE: bearer("other", other)}
-        return {"timeout": 20, "prompts": "chunks please", **settings, **self.target}
+            settings["invalid_credentials"] = {OTHER_AUDIENCE: _credential_of(other)}
+        filed: Json = with_secrets_filed(settings, folder)
+        return {"timeout": 20, "prompts": "chunks please", **filed, **self.target}
 
     @asynccontextmanager
     async def as_target(self) -> AsyncIterator[Json]:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from a2a_interop._faults.altered_client import misreading
 from a2a_interop._faults.altered_pair import checks_on
+from a2a_interop._faults.edits import wherever
 from a2a_interop._faults.proof import pair_proof
 from a2a_interop._faults.requests import Before, in_messages
 from a2a_interop._faults.responses import editing_replies
@@ -38,11 +39,10 @@ def _respelt(part: Json) -> Json:
 
 
 def _editing_answers(edit: Callable[[Json], Json]) -> Ingress:
-    def edit_task(document: Json) -> None:
-        for artifact in document["result"]["task"]["artifacts"]:
-            artifact["parts"] = list(map(edit, artifact["parts"]))
+    def edit_parts(artifact: Json) -> None:
+        artifact["parts"] = list(map(edit, artifact["parts"]))
 
-    return editing_replies(edit_task)
+    return editing_replies(wherever("artifactId", edit_parts))
 
 
 def _without_nulls(part: Json) -> Json:

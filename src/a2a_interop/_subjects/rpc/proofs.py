@@ -67,7 +67,7 @@ def _takes_id_0_for_none(headers: Headers, body: bytes) -> bytes:
 
 
 def _responses(name: str, fails: Mapping[str, str], edit: Edit, **peer: Any) -> Proof:
-    return _rpc(f"{name}", fails, app=editing_replies(edit), **peer)
+    return _rpc(name, fails, app=editing_replies(edit), **peer)
 
 
 def _errors(name: str, fails: Mapping[str, str], edit: Edit, **peer: Any) -> Proof:
@@ -109,7 +109,8 @@ def _fills_in(key: str, default: object) -> Before:
     return in_messages(lambda message: message.update({key: message.get(key) or default}))
 
 
-_REQUESTS = [
+PROOFS = [
+    # Requests
     _miscoded(ErrorCode.PARSE, "rpc/parse-error"),
     _miscoded(ErrorCode.INVALID_REQUEST, "rpc/invalid-request"),
     _miscoded(ErrorCode.METHOD_NOT_FOUND, "rpc/unknown-method"),
@@ -137,8 +138,7 @@ _REQUESTS = [
         dialects=[REST],
     ),
     _rpc("h2c", {"rpc/upgrade-ignored": "-32700"}, app=_loses_body_if("upgrade", "h2c")),
-]
-_ENVELOPES = [
+    # Envelopes and errors
     _responses("no jsonrpc member", {"rpc/envelope": "got none"}, without("jsonrpc")),
     agent_proof("stream: no envelopes", {"rpc/envelope": "got none"}, app=rewriting(_unwrapped)),
     _responses("null error", {"rpc/envelope": "both"}, lambda each: each.setdefault("error", None)),
@@ -176,8 +176,7 @@ _ENVELOPES = [
         app=rewriting(_500_if_not_cancelable),
         dialects=[REST],
     ),
-]
-_SHAPES = [
+    # Results
     _shape("no artifact id", {"rpc/result-shape": "artifactId"}, results=without("artifactId")),
     _shape("an unknown state", {"rpc/result-shape": "DONE"}, results=setting("state", "DONE")),
     _shape(
@@ -205,4 +204,3 @@ _SHAPES = [
         after={Operation.LIST_TASKS: without("nextPageToken")},
     ),
 ]
-PROOFS = [*_REQUESTS, *_ENVELOPES, *_SHAPES]

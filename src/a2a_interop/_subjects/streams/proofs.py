@@ -10,7 +10,7 @@ from a2a_interop._faults.altered_server import GRPC, JSONRPC_0_3, REST
 from a2a_interop._faults.edits import Edit, setting, wherever
 from a2a_interop._faults.proof import Proof, agent_proof, pair_proof, proofs_about, proving
 from a2a_interop._faults.requests import refusing
-from a2a_interop._faults.responses import Buffered, editing_replies, editing_streams, rewriting
+from a2a_interop._faults.responses import editing_replies, editing_streams, labelled, rewriting
 from a2a_interop._faults.work import ANSWER, agent_message, takes
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
@@ -57,10 +57,6 @@ def _framed(name: str, reason: str, frame: Callable[[bytes], bytes]) -> Proof:
     return _stream(name, {"stream/framing": reason}, app=editing_streams(frame))
 
 
-def _labelled_as_json(buffered: Buffered) -> None:
-    buffered.headers["content-type"] = "application/json"
-
-
 def _broken_off(events: list[Json]) -> list[Json]:
     return events[:-1]
 
@@ -77,7 +73,7 @@ PROOFS = [
         before=refusing(ErrorCode.UNSUPPORTED_OPERATION, Operation.STREAM, Operation.SUBSCRIBE),
     ),
     _stream(
-        "labelled as JSON", {"stream/framing": "content type"}, app=rewriting(_labelled_as_json)
+        "labelled as JSON", {"stream/framing": "content type"}, app=labelled("application/json")
     ),
     _framed("JSON lines", "no `data:`", lambda body: body.replace(b"data: ", b"")),
     _framed("no blank lines", "no blank line", lambda body: body.replace(b"\n\n", b"\n")),

@@ -41,6 +41,11 @@ def _one_artifact_id(task: Task, prompt: str) -> None:
     says("Second one.")(task, prompt)
 
 
+def _oldest_first(listed: Json) -> None:
+    for day, task in enumerate(listed["tasks"], start=1):
+        task["status"]["timestamp"] = f"2026-01-{day:02}T00:00:00Z"
+
+
 class _DropsBackgroundWork(AlteredAgent):
     def _start(self, request: Request) -> Task:
         task = super()._start(request)
@@ -104,14 +109,6 @@ class _AnswerStartsAfresh(AlteredAgent):
         return super()._start(request)
 
 
-class _ListsOldestFirst(AlteredAgent):
-    def _list(self, request: Request) -> Json:
-        listed = super()._list(request)
-        for day, task in enumerate(listed["tasks"], start=1):
-            task["status"]["timestamp"] = f"2026-01-{day:02}T00:00:00Z"
-        return listed
-
-
 class _AdoptsAnyTaskId(AlteredAgent):
     def _start(self, request: Request) -> Task:
         message = message_of(request)
@@ -139,7 +136,7 @@ class _CancelsAnything(AlteredAgent):
 
 
 def _listing(name: str, check: str, reason: str, edit: Edit) -> Proof:
-    return _list(f"{name}", {check: reason}, after={Operation.LIST_TASKS: edit})
+    return _list(name, {check: reason}, after={Operation.LIST_TASKS: edit})
 
 
 def _listing_without(parameter: str, check: str, reason: str) -> Proof:
@@ -150,7 +147,8 @@ def _listing_without(parameter: str, check: str, reason: str) -> Proof:
     return _list(f"ignores {parameter}", {check: reason}, before=before)
 
 
-_LIFE = [
+PROOFS = [
+    # Life
     _task("never waits", {"task/blocking": "to wait"}, before=_never_waits),
     _task(
         "always waits",
@@ -201,8 +199,7 @@ _LIFE = [
         "the canceled task called its tool",
         base=_CancelingInNameOnly,
     ),
-]
-_IDS = [
+    # Ids and history
     _task(
         "one id for all messages",
         {"task/message-ids": '"reply" again'},
@@ -255,8 +252,7 @@ _IDS = [
         work=says(ANSWER, progress=["Looking."]),
         base=_OldestHistory,
     ),
-]
-_REFUSALS = [
+    # Refusals
     _refusal(
         "an internal error for an unknown task",
         {"task/not-found": "GetTask with an unknown id"},
@@ -266,8 +262,7 @@ _REFUSALS = [
     _refusal("any task id", {"task/not-found": "SendMessage"}, base=_AdoptsAnyTaskId),
     _refusal("reopens", {"task/ended-takes-no-message": "success"}, base=_ReopensTasks),
     _refusal("cancels", {"task/ended-not-cancelable": "success"}, base=_CancelsAnything),
-]
-_LISTS = [
+    # Listing
     _list(
         "no such method",
         {"task/list": "-32601"},
@@ -286,6 +281,5 @@ _LISTS = [
     _listing_without("status", "task/list-filters", "only tasks in"),
     _listing_without("pageSize", "task/list-pages", "at most 1"),
     _listing_without("pageToken", "task/list-pages", "same task again"),
-    _list("oldest first", {"task/list-order": "older one"}, base=_ListsOldestFirst),
+    _listing("oldest first", "task/list-order", "older one", _oldest_first),
 ]
-PROOFS = [*_LIFE, *_IDS, *_REFUSALS, *_LISTS]

@@ -11,24 +11,16 @@ from starlette.types import Scope
 from a2a_interop._faults.altered_client import dropping
 from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.altered_server import JSONRPC_0_3
-from a2a_interop._faults.proof import Proof, pair_proof, proofs_about
+from a2a_interop._faults.proof import Proof, agent_proof, pair_proof
 from a2a_interop._gateway.ingress import before_request, set_header, with_body
 from a2a_interop._kit.driving import Call, Seen, Send
 from a2a_interop._subjects.calls.scenarios import PLAIN
-from a2a_interop._subjects.versions.checks import (
-    absent_is_legacy,
-    explicit_legacy,
-    header_sent,
-    impossible,
-    none_in_common,
-    survives_stripping,
-)
+from a2a_interop._subjects.versions import checks
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import CURRENT, VERSION_HEADER
 
-_OF_THE_SERVER = [absent_is_legacy, explicit_legacy, impossible]
-_VERSIONS = [header_sent, *_OF_THE_SERVER]
-_version = proofs_about("version")
+_OF_THE_SERVER = [checks.absent_is_legacy, checks.explicit_legacy, checks.impossible]
+_VERSIONS = [checks.header_sent, *_OF_THE_SERVER]
 
 
 @asynccontextmanager
@@ -44,7 +36,7 @@ def _reading(name: str, fails: Mapping[str, str], read: Callable[[str], str], **
         headers = MutableHeaders(scope=scope)
         headers[VERSION_HEADER] = read(headers.get(VERSION_HEADER, ""))
 
-    return _version(f"{name}", fails, app=before_request(rule), **peer)
+    return agent_proof(f"version: {name}", fails, app=before_request(rule), **peer)
 
 
 def _unread_in(method: str, fails: Mapping[str, str], *versions: str) -> Proof:
@@ -52,7 +44,7 @@ def _unread_in(method: str, fails: Mapping[str, str], *versions: str) -> Proof:
         if f'"{method}"'.encode() in body and request.headers.get(VERSION_HEADER, "") in versions:
             MutableHeaders(scope=request.scope)[VERSION_HEADER] = CURRENT
 
-    return _version(f"not read in {method}", fails, app=with_body(rule))
+    return agent_proof(f"version: not read in {method}", fails, app=with_body(rule))
 
 
 PROOFS = [
@@ -82,13 +74,13 @@ PROOFS = [
     pair_proof("a pair that agrees on its version", _VERSIONS),
     pair_proof(
         "a 0.3 server, which needs no version header",
-        [*_VERSIONS, survives_stripping],
+        [*_VERSIONS, checks.survives_stripping],
         server_variant="legacy-card",
     ),
-    pair_proof("a pair that works although it declares no common version", [none_in_common]),
+    pair_proof("a pair that works although it declares no common version", [checks.none_in_common]),
     pair_proof(
         "a client that sends no version",
-        checks_on(PLAIN[0], header_sent),
+        checks_on(PLAIN[0], checks.header_sent),
         "got none",
         client=dropping(VERSION_HEADER, "POST"),
     ),
@@ -100,12 +92,12 @@ PROOFS = [
     ),
     pair_proof(
         "a gateway that drops the version before a 1.0 server",
-        [survives_stripping, absent_is_legacy],
+        [checks.survives_stripping, checks.absent_is_legacy],
         {"version/survives-stripping": "-32009"},
     ),
     pair_proof(
         "a client that takes a version mismatch for an empty answer",
-        [none_in_common],
+        [checks.none_in_common],
         "no error was raised",
         client=_never_sending,
     ),
