@@ -84,7 +84,8 @@ class AlteredAgent(FullAgent):
         async for event in events:
             if request.operation is Operation.STREAM:
                 # By the wall clock, a stall of this process would look like slow, buffered work.
-                moment = datetime.fromtimestamp(now(), UTC)
+                # A little slow, so that rounding never makes the work outlast its own exchange.
+                moment = datetime.fromtimestamp(now() * 0.999, UTC)
                 event = copy.deepcopy(event)
                 setting("timestamp", f"{moment:%FT%T.%f}Z")(event)
             yield self._edited(request, event)
