@@ -13,7 +13,7 @@ from a2a_interop._core import Cell
 from a2a_interop._drivers.messages import Received
 from a2a_interop._errors import HarnessError
 from a2a_interop._gateway.ingress import before_request
-from a2a_interop._peers.pair import Pair, card_url_of, text_message
+from a2a_interop._peers.pair import Pair, text_message, usual_parameters
 from a2a_interop._results import REFERENCE
 from a2a_interop._runner.stacks import RunningStacks
 from a2a_interop._runtimes.base import Progress
@@ -54,8 +54,7 @@ class _Rule(NamedTuple):
 
 
 async def _request(pair: Pair, operation: str, **settings: object) -> Json:
-    url = pair.server.url
-    params: Json = {"url": url, "card_url": card_url_of(url), "options": pair.client.options}
+    params = usual_parameters(pair.client, pair.server.url)
     params |= {"messages": [text_message("plain 1")], **settings}
     return (await pair.driver.request(operation, params, _AsSent, _PATIENCE)).model_dump()
 

@@ -21,10 +21,7 @@ async def verdicts_on_the_reference(**alterations):
     server = AlteredPair([], alterations=Alterations(**alterations))
     stacks = RunningStacks(InlineRuntime({}, server.build), "test", catalogue)
     runner = Runner(stacks, KnownDefects([]), agent_cases(cell), run_info("run"))
-    try:
-        await runner.run()
-    finally:
-        await runner.close()
+    await runner.run()
     return {(each.check, each.case): each.verdict for each in runner.conclude(cell).results}
 
 

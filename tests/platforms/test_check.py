@@ -13,8 +13,8 @@ from a2a_interop._errors import UsageError
 from a2a_interop._faults.altered_server import JSONRPC, AlteredServer
 from a2a_interop._gate import fails_gate
 from a2a_interop._peers.agent import Agent
+from a2a_interop._peers.discovery import named_interfaces
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._peers.interfaces import named_interfaces
 from a2a_interop._platforms.agentcore import model as agentcore
 from a2a_interop._platforms.agentcore import target as caller
 from a2a_interop._platforms.agentcore.proofs import OAUTH_RUNTIME, failing

@@ -11,7 +11,7 @@ from a2a_interop._errors import UsageError
 @click.argument("check_id", metavar="CHECK")
 def command(check_id: str) -> None:
     """Say what a check asks for, where the specification says so, and how to mend a failure."""
-    from a2a_interop._core.descriptions import LEVELS, SPECIFICATION, what_it_judges
+    from a2a_interop._core.registry import LEVELS, SPECIFICATION
     from a2a_interop._report.console import Printer
     from a2a_interop._runner.catalogue import all_checks
 
@@ -27,7 +27,7 @@ def command(check_id: str) -> None:
         "Fix": check.fix,
         "Level": f"{check.level}: {LEVELS[check.level]}",
         "Section": f"§{check.spec} of {SPECIFICATION}" if check.spec else "none",
-        "Judges": what_it_judges(check),
+        "Judges": check.what_it_judges,
     }.items():
         printer.paragraph((f"{label:9}", "bold"), text, hang=9)
     printer.flush()

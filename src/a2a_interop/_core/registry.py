@@ -13,6 +13,12 @@ from a2a_interop._results import CheckInfo, Level, Side
 from a2a_interop._stacks.manifest import Feature
 
 MUST, SHOULD, INTEROP = Level.MUST, Level.SHOULD, Level.INTEROP
+SPECIFICATION = "https://a2a-protocol.org/latest/specification/"
+LEVELS = {
+    MUST: "the specification requires it, and a failure fails the run",
+    SHOULD: "the specification recommends it, and a failure fails the run only with --strict",
+    INTEROP: "a failure is legal, yet it breaks real callers, and so fails the run",
+}
 FAMILIES = (
     *("call", "card", "carrier", "version", "auth", "rpc"),
     *("task", "stream", "parts", "push", "platform"),
@@ -51,6 +57,10 @@ class Check(Generic[Seen]):
     def is_for_any_agent(self) -> bool:
         """It needs no client stack, so `check` runs it too."""
         return any(Need.ADDRESS in each.needs for each in self.on)
+
+    @property
+    def what_it_judges(self) -> str:
+        return "an agent by itself" if self.is_for_any_agent else "a client with a server"
 
     @property
     def explanation(self) -> str:

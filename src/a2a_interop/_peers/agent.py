@@ -11,9 +11,8 @@ from a2a_interop._credentials.origins import OriginRefused
 from a2a_interop._once import Once
 from a2a_interop._peers.budget import Budget, Deadline
 from a2a_interop._peers.deployment import Deployment
-from a2a_interop._peers.discovery import Discovery, discover
+from a2a_interop._peers.discovery import Discovery, discover, named_interfaces, required_extensions
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._peers.interfaces import named_interfaces, required_extensions
 from a2a_interop._peers.platform import Platform
 from a2a_interop._redaction import Redactor
 from a2a_interop._reference.client import CannotConnect, ReferenceClient, connect

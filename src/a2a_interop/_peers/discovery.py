@@ -1,6 +1,7 @@
-"""Finds the card from a URL as people type it: an origin, a prefix, an endpoint or the card."""
+"""Finds the card from a URL as people type it, and the interfaces in it to call."""
 
 import json
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
@@ -10,9 +11,9 @@ from a2a_interop._credentials.access import Access
 from a2a_interop._peers.platform import Platform, asks_to_wait
 from a2a_interop._reference.http import perform
 from a2a_interop._waiting import retrying
-from a2a_interop._wire.card import interfaces_of
+from a2a_interop._wire.card import Interface, interfaces_of
 from a2a_interop._wire.exchange import Exchange
-from a2a_interop._wire.lenient import Json
+from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
 from a2a_interop._wire.protocol import CARD_PATH, CURRENT, VERSION_HEADER
 
 OLD_CARD_PATH = "/.well-known/agent.json"
@@ -20,6 +21,8 @@ GIVE_A_CREDENTIAL = (
     "pass --bearer-env VAR, --header-env NAME=VAR or --token-command, "
     "or set a credential in a2a-interop.toml"
 )
+MOST_INTERFACES = 12
+"""A card cannot make us send messages without end."""
 _REDIRECTS = 5
 _CARD_FIELDS = {"supportedInterfaces", "skills", "capabilities", "defaultInputModes"}
 
@@ -108,3 +111,23 @@ def _lists_endpoint(card: Json, path: str) -> bool:
         interface.url.partition("?")[0].rstrip("/").endswith(path)
         for interface in interfaces_of(card)
     )
+
+
+def required_extensions(card: Json) -> list[str]:
+    extensions = as_objects(as_object(card.get("capabilities")).get("extensions"))
+    uris = [as_text(each.get("uri")) for each in extensions if each.get("required") is True]
+    return [uri.strip() for uri in uris if uri.strip() and uri.isascii() and uri.isprintable()]
+
+
+def named_interfaces(card: Json) -> dict[str, Interface]:
+    """Each distinct interface, by its `case`: `JSONRPC 1.0`, and then `JSONRPC 1.0 #2`."""
+    distinct: dict[object, Interface] = {}
+    for each in interfaces_of(card):
+        distinct.setdefault((each.url, each.dialect or each, each.tenant), each)
+    named: dict[str, Interface] = {}
+    counts: Counter[str] = Counter()
+    for each in list(distinct.values())[:MOST_INTERFACES]:
+        name = str(each.dialect or f"{each.binding[:80]} {each.version[:20]}".strip())
+        counts[name] += 1
+        named[name if counts[name] == 1 else f"{name} #{counts[name]}"] = each
+    return named

@@ -23,32 +23,26 @@ from a2a_interop._wire.protocol import CARD_PATH
 
 _SDK_TIMEOUT = 30
 _DEADLINE = 60
-_DRIVER_GRACE = 30
+DRIVER_GRACE = 30
 _T = TypeVar("_T")
-
-
-def card_url_of(url: str) -> str:
-    return url.rstrip("/") + CARD_PATH
 
 
 def text_message(text: str) -> Json:
     return {"parts": [{"text": text}]}
 
 
+def usual_parameters(client: StackVariant, url: str) -> Json:
+    """Of any operation of the driver protocol."""
+    limits = {"timeout": _SDK_TIMEOUT, "deadline": _DEADLINE}
+    return {"url": url, "card_url": url.rstrip("/") + CARD_PATH, "options": client.options} | limits
+
+
 async def converse(
     driver: Driver, client: StackVariant, url: str, messages: Sequence[Json], **settings: object
 ) -> list[Received]:
     """The driver protocol's `call`. `settings` are its optional parameters."""
-    params: Json = {
-        "url": url,
-        "card_url": card_url_of(url),
-        "messages": messages,
-        "timeout": _SDK_TIMEOUT,
-        "deadline": _DEADLINE,
-        "options": client.options,
-        **settings,
-    }
-    limit = params["deadline"] + _DRIVER_GRACE
+    params: Json = usual_parameters(client, url) | {"messages": messages, **settings}
+    limit = params["deadline"] + DRIVER_GRACE
     return (await driver.request("call", params, Conversation, limit)).turns
 
 

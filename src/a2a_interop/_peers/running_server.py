@@ -95,39 +95,29 @@ async def plan_server(
         if feature not in variant.lacks and variant.takes_part_in(check, case)
     ]
     server.offers = tuple(feature for feature in offers if feature != "grpc")
-    if is_checked_for_conformance(variant):
-        server.conformance_twin = await _plan_conformance_twin(server, runtime, cleanup)
+
+    async def twin(front: Listener, offers: list[Feature]) -> RunningServer:
+        twin = RunningServer(variant, runtime.reserve_port(), front, front, f"{front.origin}/")
+        twin.offers = tuple(offers)
+        if "grpc" in offers:
+            twin.grpc_port = runtime.reserve_port()
+            twin.grpc_front = await cleanup.enter_async_context(open_forward())
+        return twin
+
     if "grpc" in offers:
-        front = await cleanup.enter_async_context(open_listener())
-        server.grpc_twin = twin = RunningServer(
-            variant, runtime.reserve_port(), front, front, f"{front.origin}/"
-        )
-        twin.offers, twin.grpc_port = tuple(offers), runtime.reserve_port()
-        twin.grpc_front = await cleanup.enter_async_context(open_forward())
+        server.grpc_twin = await twin(await cleanup.enter_async_context(open_listener()), offers)
+    if is_checked_for_conformance(variant):
+        bypass = await cleanup.enter_async_context(open_forward())
+        # A stack leaves it to our gateway to guard its extended card.
+        offers = [each for each in _OFFERED_FOR if each not in (*variant.lacks, "extended-card")]
+        address = Listener(f"http://{LOOPBACK}:{bypass.port}", bypass.port)
+        server.conformance_twin = await twin(address, offers)
+        server.conformance_twin.bypass = bypass
     return server
 
 
 def is_checked_for_conformance(variant: StackVariant) -> bool:
     return variant.stack.manifest.scripted and variant.takes_part_in(CONFORMANCE, "")
-
-
-async def _plan_conformance_twin(
-    server: RunningServer, runtime: Runtime, cleanup: AsyncExitStack
-) -> RunningServer:
-    bypass = await cleanup.enter_async_context(open_forward())
-    origin = f"http://{LOOPBACK}:{bypass.port}"
-    front = Listener(origin, bypass.port)
-    twin = RunningServer(
-        server.variant, runtime.reserve_port(), front, front, f"{origin}/", bypass=bypass
-    )
-    # A stack leaves it to our gateway to guard its extended card.
-    twin.offers = tuple(
-        each for each in _OFFERED_FOR if each not in (*server.variant.lacks, "extended-card")
-    )
-    if "grpc" in twin.offers:
-        twin.grpc_port = runtime.reserve_port()
-        twin.grpc_front = await cleanup.enter_async_context(open_forward())
-    return twin
 
 
 PlanServer = Callable[[StackVariant, Runtime, AsyncExitStack], Awaitable[RunningServer]]

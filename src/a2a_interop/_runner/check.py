@@ -21,7 +21,7 @@ from a2a_interop._stacks.catalogue import Catalogue
 from a2a_interop._stacks.stack import Stack
 
 
-class AgentCheck:
+class AgentCheck(Runner):
     def __init__(
         self, targets: Sequence[Target], accepted: Sequence[Defect] = (), *, strict: bool = False
     ) -> None:
@@ -32,17 +32,10 @@ class AgentCheck:
         for server in self._servers:
             stacks.deployed(server.stack)
         cases = [case for each in self._servers for case in agent_cases(Cell(self._client, each))]
-        info = run_info("check", strict=strict)
-        self._runner = Runner(stacks, KnownDefects(accepted), cases, info)
+        super().__init__(stacks, KnownDefects(accepted), cases, run_info("check", strict=strict))
 
-    async def run(self) -> None:
-        try:
-            await self._runner.run()
-        finally:
-            await self._runner.close()
-
-    def conclude(self, *, interrupted: bool = False) -> Results:
-        results = self._runner.conclude([self._client, *self._servers], interrupted=interrupted)
+    def results(self, *, interrupted: bool = False) -> Results:
+        results = self.conclude([self._client, *self._servers], interrupted=interrupted)
         for client in results.stacks[:1]:
             client.versions = {"a2a-interop": __version__}
         judged = {result.check for result in results.results}
@@ -53,7 +46,7 @@ class AgentCheck:
 async def check_target(target: Target, accepted: Sequence[Defect] = ()) -> Results:
     agent_check = AgentCheck([target], accepted)
     await agent_check.run()
-    return agent_check.conclude()
+    return agent_check.results()
 
 
 def check_and_publish(
@@ -65,5 +58,5 @@ def check_and_publish(
     try:
         asyncio.run(agent_check.run())
     except KeyboardInterrupt:
-        return publish(agent_check.conclude(interrupted=True), out)
-    return publish(agent_check.conclude(), out)
+        return publish(agent_check.results(interrupted=True), out)
+    return publish(agent_check.results(), out)

@@ -38,15 +38,8 @@ def reproduce(runtime: str, out: Path) -> Results:
         for client, server in product(CLIENTS, servers)
     ]
     run = MatrixRun(plan, cases)
-    asyncio.run(_finish(run))
+    asyncio.run(run.runner.run())
     results = run.conclude(interrupted=False)
     for result in results.results:
         result.rerun = result.rerun and "a2a-interop reproduce"
     return results
-
-
-async def _finish(run: MatrixRun) -> None:
-    try:
-        await run.runner.run()
-    finally:
-        await run.close()

@@ -15,7 +15,7 @@ from itertools import chain
 from typing import Any, Literal
 
 from a2a_interop import __version__
-from a2a_interop._core import Cell, Check, Observation, Order, Unsupported
+from a2a_interop._core import Cell, Observation, Order, Unsupported
 from a2a_interop._core.case import Case
 from a2a_interop._core.verdicts import evaluate
 from a2a_interop._known import Defect, KnownDefects
@@ -52,7 +52,7 @@ class Runner:
         self._cases = cases
         self._info = info
         self._started = time.perf_counter()
-        self._inspected: dict[Cell, dict[Check[Any], list[Result]]] = {}
+        self._inspected: dict[Case, list[Result]] = {}
         self._incomplete: list[str] = []
         self._once = Once()
         self._scenario_slots = asyncio.Semaphore(_SCENARIOS_AT_ONCE)
@@ -63,8 +63,12 @@ class Runner:
         await self._once(self, self._play_in_order)
 
     async def run(self) -> None:
-        await self.begin()
-        await asyncio.gather(*map(self.judge, self._cases))
+        """From start to end, for a caller that is not pytest."""
+        try:
+            await self.begin()
+            await asyncio.gather(*map(self.judge, self._cases))
+        finally:
+            await self.close()
 
     async def judge(self, case: Case) -> list[Result]:
         """The run's scenarios are all played together, so this only waits for the case's own."""
@@ -114,12 +118,11 @@ class Runner:
 
     async def _inspect(self, cell: Cell) -> None:
         async def play() -> None:
-            cases = agent_cases(cell)
+            cases, judged = agent_cases(cell), self._inspected
             try:
                 agent = await self.stacks.agent(cell.server)
             except Exception as error:
-                judged = {each.check: self._evaluate(each, [Observation(error)]) for each in cases}
-                self._inspected[cell] = judged
+                judged |= {each: self._evaluate(each, [Observation(error)]) for each in cases}
                 return
             inspection = Inspection(agent, cases)
             try:
@@ -127,12 +130,9 @@ class Runner:
                 async with self._agent_slots:
                     await inspection.play()
             finally:
-                judged = {
-                    each.check: self._evaluate(each, inspection.observations(each))
-                    for each in cases
-                }
-                self._inspected[cell] = judged
-                self._incomplete += inspection.why_incomplete(list(chain(*judged.values())))
+                for case in cases:
+                    judged[case] = self._evaluate(case, inspection.observations(case))
+                self._incomplete += inspection.why_incomplete([r for c in cases for r in judged[c]])
                 await agent.end_scenarios()
             if cell.server.stack not in self.started_stacks:
                 await agent.close()
@@ -150,7 +150,7 @@ class Runner:
     async def _verdicts(self, case: Case) -> list[Result]:
         if not case.is_of_a_pair:
             await self._inspect(case.cell)
-            return self._inspected[case.cell].get(case.check, [])
+            return self._inspected.get(case, [])
         if reason := case.declared_absent:
             return self._evaluate(case, [Observation(Unsupported(reason), case.scenarios[0].case)])
         observation = await asyncio.shield(self._observe(case))
@@ -225,14 +225,8 @@ class Runner:
         """All that was learned. `variants` gives the order of the stacks."""
         self._info.interrupted = interrupted
         self._info.seconds = round(time.perf_counter() - self._started, 3)
-        known_so_far = (
-            self.decided.get(
-                case,
-                None if case.is_of_a_pair else self._inspected.get(case.cell, {}).get(case.check),
-            )
-            for case in self._cases
-        )
-        by_case = [each for each in known_so_far if each is not None]
+        known = self._inspected | self.decided
+        by_case = [known[case] for case in self._cases if case in known]
         if undecided := len(self._cases) - len(by_case):
             self._incomplete.append(f"{plural(undecided, 'case')} did not run")
         in_order = list(chain(*by_case))

@@ -15,11 +15,10 @@ from a2a_interop._errors import HarnessError
 from a2a_interop._kit.script import Script
 from a2a_interop._once import Once
 from a2a_interop._peers.agent import Agent
-from a2a_interop._peers.agent_deployment import AgentDeployment
+from a2a_interop._peers.agent_deployment import AgentDeployment, OwnDeployment
 from a2a_interop._peers.agent_pair import OwnPair, TargetPair
 from a2a_interop._peers.agent_stack import AgentStack, agent_stack, is_target, target_of_server
 from a2a_interop._peers.deployment import Deployment
-from a2a_interop._peers.own_server import OwnDeployment
 from a2a_interop._peers.pair import Pair
 from a2a_interop._peers.platform import Platform
 from a2a_interop._peers.running_server import CONFORMANCE, RunningServer, plan_server

@@ -80,10 +80,8 @@ async def _results_of_pair(pair: AlteredPair) -> list[Result]:
     handlers = {**reference.HANDLERS, "call": call_handler(pair.client), **pair.handlers}
     stacks = RunningStacks(InlineRuntime(handlers, pair.build), "selftest", catalogue)
     runner = Runner(stacks, KnownDefects([]), cases, run_info("run"))
-    try:
-        return [result for case in cases for result in await runner.judge(case)]
-    finally:
-        await runner.close()
+    await runner.run()
+    return [result for case in cases for result in runner.decided[case]]
 
 
 def run_proofs(

@@ -10,9 +10,9 @@ from a2a_interop._config import OwnServer
 from a2a_interop._core import ANY_PAIR, CARD, Blocked, NotApplicable, Order, Unsupported, scenario
 from a2a_interop._credentials.origins import Origin
 from a2a_interop._peers.agent import Agent
+from a2a_interop._peers.agent_deployment import OwnDeployment
 from a2a_interop._peers.agent_stack import AgentStack
 from a2a_interop._peers.deployment import Deployment
-from a2a_interop._peers.own_server import OwnDeployment
 from a2a_interop._peers.pair import Pair
 from a2a_interop._peers.running_server import RunningServer
 from a2a_interop._platforms.agentcore.runtime import CONTAINER_PORT, PING_PATH

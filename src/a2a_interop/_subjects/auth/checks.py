@@ -1,14 +1,8 @@
 """Whether an agent, and a card that the user calls private, are closed to strangers."""
 
 from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Note, Remarks, Unsupported, check
-from a2a_interop._subjects.auth.scenarios import (
-    NEEDS_A_CREDENTIAL,
-    CardControls,
-    Controls,
-    card_as_a_stranger,
-    controls,
-    open_to_anonymous,
-)
+from a2a_interop._subjects.auth import scenarios
+from a2a_interop._subjects.auth.scenarios import CardControls, Controls
 from a2a_interop._subjects.auth.strangers import Stranger
 from a2a_interop._subjects.calls.admission import Admission, StrangerCall, withheld
 from a2a_interop._subjects.diagnosis import denial
@@ -18,7 +12,7 @@ from a2a_interop._wire.lenient import object_in
 from a2a_interop._wire.protocol import Binding, Operation
 
 _EXCHANGES_SHOWN = 2
-_GUARDED = controls.where(lambda seen: seen.reason or seen.wrong.calls)
+_GUARDED = scenarios.controls.where(lambda seen: seen.reason or seen.wrong.calls)
 
 
 def _let_in(who: str, calls: list[StrangerCall], reason: str = "") -> Finding:
@@ -58,13 +52,13 @@ def _refusals(stranger: Stranger) -> Note:
 
 
 def _require_an_earlier_guard(seen: Controls) -> None:
-    if not seen.wrong.calls and open_to_anonymous(seen):
+    if not seen.wrong.calls and scenarios.open_to_anonymous(seen):
         raise Blocked("no credential is needed at all", anonymous_refused.id)
     if not seen.wrong.calls and seen.anonymous.at(Admission.ADMITTED):
         raise Blocked("no credential is needed at all", extended_card.id)
 
 
-@check("auth/anonymous-refused", on=controls, level=MUST, spec="7.4")
+@check("auth/anonymous-refused", on=scenarios.controls, level=MUST, spec="7.4")
 def anonymous_refused(seen: Controls) -> Remarks:
     """A secured agent refuses every operation to a caller with no credential.
 
@@ -82,7 +76,7 @@ def anonymous_refused(seen: Controls) -> Remarks:
             f"the agent is open to anyone: its card {declared}; "
             "pass --expect-secured if it should not be"
         )
-    if calls := open_to_anonymous(seen):
+    if calls := scenarios.open_to_anonymous(seen):
         yield _let_in(seen.anonymous.who, calls, seen.reason)
     else:
         _require_refused(seen, seen.anonymous)
@@ -160,7 +154,7 @@ def challenged(seen: Controls) -> list[StrangerCall]:
     ]
 
 
-@check("auth/challenge", on=controls.where(challenged), level=SHOULD, spec="7.4")
+@check("auth/challenge", on=scenarios.controls.where(challenged), level=SHOULD, spec="7.4")
 def challenge(seen: Controls) -> Remarks:
     """A 401 says in WWW-Authenticate which scheme the agent wants.
 
@@ -179,7 +173,7 @@ def challenge(seen: Controls) -> Remarks:
 
 @check(
     "auth/extended-card",
-    on=controls.where(lambda seen: seen.has_extended_card),
+    on=scenarios.controls.where(lambda seen: seen.has_extended_card),
     level=MUST,
     spec="13.3",
 )
@@ -192,13 +186,13 @@ def extended_card(seen: Controls) -> Remarks:
     stranger = Stranger(seen.anonymous.who, calls)
     if not stranger.at(Admission.ADMITTED):
         _require_refused(seen, stranger)
-    elif open_to_anonymous(seen):
+    elif scenarios.open_to_anonymous(seen):
         raise Blocked("it is open, and so are other operations", anonymous_refused.id)
     else:
         yield _let_in(stranger.who, calls, "the card is an extended one")
 
 
-@check("auth/private-card", on=card_as_a_stranger, level=MUST, spec="7.4")
+@check("auth/private-card", on=scenarios.card_as_a_stranger, level=MUST, spec="7.4")
 def private_card(seen: CardControls) -> Remarks:
     """With `--expect-private-card`, strangers cannot read the card. Otherwise it may be public.
 
@@ -211,7 +205,7 @@ def private_card(seen: CardControls) -> Remarks:
             yield denial(f"expected the card to be private, but {got}", withheld(exchange))
             return
     if not seen.has_credential:
-        raise Blocked(NEEDS_A_CREDENTIAL)
+        raise Blocked(scenarios.NEEDS_A_CREDENTIAL)
     for who, exchange in seen.requests:
         status, fault, got = exchange.status, exchange.fault, exchange.describe()
         is_cut_off = fault is not None and fault.kind == "transport" and seen.needs_certificate

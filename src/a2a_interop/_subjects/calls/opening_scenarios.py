@@ -15,9 +15,8 @@ from a2a_interop._core import (
 )
 from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.budget import Deadline
-from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL
+from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL, named_interfaces
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._peers.interfaces import named_interfaces
 from a2a_interop._reference.client import CannotConnect
 from a2a_interop._subjects.calls.admission import is_denial
 from a2a_interop._subjects.calls.odd_requests import unknown_id

@@ -8,7 +8,14 @@ from a2a_interop._core import ANY_PAIR, SCRIPTED_PAIR, Blocked, Need, Order, Sce
 from a2a_interop._core.cells import for_each_sdk, in_real_pairs
 from a2a_interop._drivers.messages import Received
 from a2a_interop._gateway.listener import Ingress
-from a2a_interop._peers.pair import Call, Pair, Traffic, card_url_of, text_message
+from a2a_interop._peers.pair import (
+    DRIVER_GRACE,
+    Call,
+    Pair,
+    Traffic,
+    text_message,
+    usual_parameters,
+)
 from a2a_interop._stacks.manifest import Feature
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import Binding
@@ -21,9 +28,6 @@ FEATURES: dict[Binding, tuple[Feature, ...]] = {
     Binding.REST: ("rest",),
     Binding.GRPC: ("grpc",),
 }
-_SDK_TIMEOUT = 30
-_DEADLINE = 60
-_DRIVER_LIMIT = 90
 
 
 def in_both_modes(
@@ -154,16 +158,9 @@ async def operate(
     pair: Pair, operation: str, ingress: Sequence[Ingress] = (), **settings: object
 ) -> OperationCall:
     server = pair.server
-    params = {
-        "url": server.url,
-        "card_url": card_url_of(server.url),
-        "timeout": _SDK_TIMEOUT,
-        "deadline": _DEADLINE,
-        "options": pair.client.options,
-        **server.call_settings,
-        **settings,
-    }
+    params: Json = usual_parameters(pair.client, server.url) | server.call_settings | settings
+    limit = params["deadline"] + DRIVER_GRACE
     async with server.in_use, server.front.watch(*ingress) as exchanges:
-        received = await pair.driver.request(operation, params, Received, _DRIVER_LIMIT)
+        received = await pair.driver.request(operation, params, Received, limit)
     pair.deployment.require_alive()
     return OperationCall(exchanges, received)

@@ -14,8 +14,8 @@ from a2a_interop._core import (
 from a2a_interop._core.cells import in_real_pairs, with_reference_client
 from a2a_interop._gateway.ingress import require_bearer
 from a2a_interop._kit.script import EXTENSION, describe_extensions
+from a2a_interop._peers.discovery import required_extensions
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._peers.interfaces import required_extensions
 from a2a_interop._peers.pair import Call, Pair
 from a2a_interop._peers.running_task import new_key
 from a2a_interop._subjects.calls.odd_requests import call_as, subscribe, those_allowed, unknown_id

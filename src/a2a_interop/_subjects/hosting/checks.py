@@ -12,16 +12,8 @@ from a2a_interop._subjects.diagnosis import (
     unnamed_denial,
     wrong_answer,
 )
-from a2a_interop._subjects.hosting.scenarios import (
-    HOSTED,
-    AccessAttempts,
-    Hosted,
-    HostedCall,
-    access_attempts,
-    on_a_platform,
-    tries_the_client,
-    tries_the_server,
-)
+from a2a_interop._subjects.hosting import scenarios
+from a2a_interop._subjects.hosting.scenarios import AccessAttempts, Hosted, HostedCall
 from a2a_interop._text import quote
 from a2a_interop._wire.card import interfaces_of
 from a2a_interop._wire.lenient import object_in
@@ -53,7 +45,13 @@ def _cause(seen: Hosted) -> tuple[str, Side | None]:
     return "", None
 
 
-@check("platform/answer", on=HOSTED, when=on_a_platform, level=INTEROP, spec="8.3.2")
+@check(
+    "platform/answer",
+    on=scenarios.HOSTED,
+    when=scenarios.on_a_platform,
+    level=INTEROP,
+    spec="8.3.2",
+)
 def answer(seen: Hosted) -> Remarks:
     """A call that works with nothing in between also works through the platform.
 
@@ -86,8 +84,8 @@ def _stranger_sends(seen: AccessAttempts) -> Iterator[tuple[str, HostedCall, Out
 
 @check(
     "platform/strangers-refused",
-    on=access_attempts,
-    when=tries_the_server,
+    on=scenarios.access_attempts,
+    when=scenarios.tries_the_server,
     level=MUST,
     spec="7.4",
     side=Side.GATEWAY,
@@ -113,8 +111,8 @@ def strangers_refused(seen: AccessAttempts) -> Remarks:
 
 @check(
     "platform/refusal-reported",
-    on=access_attempts,
-    when=tries_the_client,
+    on=scenarios.access_attempts,
+    when=scenarios.tries_the_client,
     level=INTEROP,
     spec="3.3.2",
     side=Side.CLIENT,

@@ -8,12 +8,8 @@ from a2a_interop._peers.platform import Platform
 from a2a_interop._results import Side
 from a2a_interop._subjects.card.address_checks import Reach, reach_of
 from a2a_interop._subjects.diagnosis import denial
-from a2a_interop._subjects.hosting.scenarios import (
-    HostedCard,
-    IngressAccess,
-    hosted_card,
-    ingress_access,
-)
+from a2a_interop._subjects.hosting import scenarios
+from a2a_interop._subjects.hosting.scenarios import HostedCard, IngressAccess
 from a2a_interop._text import quote
 from a2a_interop._wire.card import interfaces_of
 from a2a_interop._wire.outcome import Outcome
@@ -46,7 +42,7 @@ def _how_strangers_are_refused(seen: IngressAccess) -> str:
 
 @check(
     "platform/ingress-enforced",
-    on=ingress_access,
+    on=scenarios.ingress_access,
     when=lambda cell: platform_of(cell).verifies_tokens,
     level=MUST,
     spec="7.4",
@@ -86,7 +82,7 @@ def require_a_guard(seen: IngressAccess) -> None:
 
 @check(
     "platform/wrong-audience",
-    on=ingress_access,
+    on=scenarios.ingress_access,
     when=lambda cell: platform_of(cell).verifies_tokens,
     level=MUST,
     spec="7.4",
@@ -119,7 +115,7 @@ def _leads_to_the_platform(url: str, card_url: str, platform: Platform) -> bool:
     return origin is not None and origin.scheme == "https" and reach_of(origin.host) is Reach.PUBLIC
 
 
-@check("platform/card-url", on=hosted_card, level=INTEROP, spec="8.3.2")
+@check("platform/card-url", on=scenarios.hosted_card, level=INTEROP, spec="8.3.2")
 def card_url(hosted: HostedCard) -> Remarks:
     """The card names the platform's https address, and not the container's own.
 

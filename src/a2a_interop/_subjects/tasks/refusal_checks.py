@@ -2,17 +2,13 @@
 
 from a2a_interop._core import MUST, Remarks, check
 from a2a_interop._subjects.findings import Attempts, unexpected, wrong_refusals
-from a2a_interop._subjects.tasks.refusal_scenarios import (
-    EndedTask,
-    ended_task,
-    mismatched_context,
-    unknown_task,
-)
+from a2a_interop._subjects.tasks import refusal_scenarios
+from a2a_interop._subjects.tasks.refusal_scenarios import EndedTask
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import LEGACY, ErrorCode
 
 
-@check("task/not-found", on=unknown_task, level=MUST, spec="3.4.2")
+@check("task/not-found", on=refusal_scenarios.unknown_task, level=MUST, spec="3.4.2")
 def not_found(seen: Attempts) -> Remarks:
     """Each operation on a task that does not exist gives TaskNotFoundError.
 
@@ -21,7 +17,7 @@ def not_found(seen: Attempts) -> Remarks:
     yield from wrong_refusals(seen, ErrorCode.TASK_NOT_FOUND)
 
 
-@check("task/ended-takes-no-message", on=ended_task, level=MUST, spec="3.1.1")
+@check("task/ended-takes-no-message", on=refusal_scenarios.ended_task, level=MUST, spec="3.1.1")
 def ended_takes_no_message(task: EndedTask) -> Remarks:
     """A message to a task that has ended gives UnsupportedOperationError (in 0.3, any error).
 
@@ -33,7 +29,7 @@ def ended_takes_no_message(task: EndedTask) -> Remarks:
     yield from wrong_refusals(seen, ErrorCode.UNSUPPORTED_OPERATION, *others)
 
 
-@check("task/ended-not-cancelable", on=ended_task, level=MUST, spec="3.1.5")
+@check("task/ended-not-cancelable", on=refusal_scenarios.ended_task, level=MUST, spec="3.1.5")
 def ended_not_cancelable(task: EndedTask) -> Remarks:
     """CancelTask on a task that has ended gives TaskNotCancelableError.
 
@@ -45,7 +41,7 @@ def ended_not_cancelable(task: EndedTask) -> Remarks:
     yield from wrong_refusals(seen, ErrorCode.TASK_NOT_CANCELABLE, ErrorCode.UNSUPPORTED_OPERATION)
 
 
-@check("task/context-mismatch", on=mismatched_context, level=MUST, spec="3.4.3")
+@check("task/context-mismatch", on=refusal_scenarios.mismatched_context, level=MUST, spec="3.4.3")
 def context_mismatch(outcome: Outcome) -> Remarks:
     """A message whose contextId is not that of its task is refused.
 

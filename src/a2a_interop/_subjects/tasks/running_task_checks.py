@@ -6,13 +6,8 @@ from a2a_interop._subjects.calls.prompts import NO_TASK, has_task
 from a2a_interop._subjects.calls.scenarios import OperationCall
 from a2a_interop._subjects.diagnosis import failure_kind
 from a2a_interop._subjects.findings import unexpected
-from a2a_interop._subjects.tasks.running_task_scenarios import (
-    CANCELED,
-    POLLED,
-    Canceled,
-    Polled,
-    is_under_way,
-)
+from a2a_interop._subjects.tasks import running_task_scenarios
+from a2a_interop._subjects.tasks.running_task_scenarios import Canceled, Polled
 from a2a_interop._subjects.tasks.scenarios import Cancellation, canceled_task
 from a2a_interop._text import quote
 from a2a_interop._wire.outcome import Outcome
@@ -29,7 +24,7 @@ def ends_with(call: OperationCall, expected: str) -> bool:
     return call.state == State.COMPLETED and call.received.answer == expected
 
 
-@check("task/polling", on=POLLED, level=INTEROP, spec="3.5.1")
+@check("task/polling", on=running_task_scenarios.POLLED, level=INTEROP, spec="3.5.1")
 def polling(seen: Polled) -> Remarks:
     """A caller starts a task without waiting, sees it at work, and later fetches its answer.
 
@@ -37,14 +32,14 @@ def polling(seen: Polled) -> Remarks:
     """
     if not (seen.while_running and seen.at_the_end):
         yield unexpected_end("a task that is under way, at once", seen.started)
-    elif not is_under_way(seen.while_running):
+    elif not running_task_scenarios.is_under_way(seen.while_running):
         yield unexpected_end("GetTask to show the task at work", seen.while_running)
     elif not ends_with(seen.at_the_end, seen.expected):
         yield unexpected_end(f"GetTask to give {quote(seen.expected)} in the end", seen.at_the_end)
     yield Note("GetTask showed the task at work, and then its answer")
 
 
-@check("task/cancel-stops-work", on=CANCELED, level=INTEROP, spec="3.1.5")
+@check("task/cancel-stops-work", on=running_task_scenarios.CANCELED, level=INTEROP, spec="3.1.5")
 def cancel_stops_work(seen: Canceled) -> Remarks:
     """A task that is canceled while its model is at work never calls its tool.
 
