@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from a2a_interop._faults.edits import Edit
 from a2a_interop._gateway.ingress import as_ingress, with_body
-from a2a_interop._gateway.listener import Ingress
+from a2a_interop._gateway.listener import Ingress, replaying
 from a2a_interop._wire.exchange import EVENT_STREAM
 
 NOT_FOUND = PlainTextResponse("Not Found", 404)
@@ -22,6 +22,7 @@ class Buffered:
     """A request, and the whole of the response that the reference server gave to it."""
 
     request: Request
+    request_body: bytes
     status: int = 0
     headers: httpx.Headers = field(default_factory=httpx.Headers)
     body: bytes = b""
@@ -48,7 +49,8 @@ def rewriting(edit: Callable[[Buffered], object]) -> Ingress:
     """Lets `edit` change each response in place. It buffers streams."""
 
     async def rewrite(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
-        buffered = Buffered(Request(scope))
+        request = Request(scope, receive)
+        buffered = Buffered(request, await request.body())
 
         async def collect(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -56,7 +58,7 @@ def rewriting(edit: Callable[[Buffered], object]) -> Ingress:
                 buffered.headers = httpx.Headers(message["headers"])
             buffered.body += message.get("body", b"")
 
-        await app(scope, receive, collect)
+        await app(scope, replaying(buffered.request_body, receive), collect)
         edit(buffered)
         buffered.headers.pop("content-length", None)
         await Response(buffered.body, buffered.status, buffered.headers)(scope, receive, send)
