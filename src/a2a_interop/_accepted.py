@@ -29,6 +29,7 @@ class Accepted(Table):
     server: str
     message: re.Pattern[str] = re.compile("")
     """The particular way of failing."""
+    intermittent: bool = False
     reason: Words
 
     @property
@@ -42,6 +43,7 @@ class Accepted(Table):
             checks=[f"{self.check.lower()}:{glob.escape(self.case)}"],
             message=self.message,
             witness=Witness(client=self.client, server=self.server),
+            intermittent=self.intermittent,
             symptom=f"Accepted: {self.reason}",
             cause="Listed in your file of accepted failures.",
         )
@@ -63,7 +65,9 @@ def way_of_failing(result: Result) -> str:
     """A pattern that the same failure matches in another run. An agent's words may differ."""
     is_content = result.failure_kind is FailureKind.CONTENT
     varying = f"{_QUOTED}|{_VOLATILE}" if is_content else _VOLATILE
-    fixed = (re.escape(text).replace(r"\ ", " ") for text in re.split(varying, result.message))
+    fixed = (
+        re.escape(text).replace(r"\ ", " ") for text in re.split(varying, result.plain_message)
+    )
     return f"^{'.+'.join(fixed)}$"
 
 
@@ -72,7 +76,9 @@ def entries_for(failures: Sequence[Result], reason: str) -> str:
 
     tables = (
         result.model_dump(include={"check", "case", "client", "server"}, exclude_defaults=True)
-        | {"message": way_of_failing(result), "reason": reason}
+        | {"message": way_of_failing(result)}
+        | ({"intermittent": True} if result.is_intermittent else {})
+        | {"reason": reason}
         for result in failures
     )
     return "".join(f"\n[[accepted]]\n{tomli_w.dumps(table)}" for table in tables)

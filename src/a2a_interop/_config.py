@@ -81,6 +81,8 @@ class AgentSettings(AccessSettings):
     expect_name: Words | None = None
     expect_version: Words | None = None
     repeat: int | None = Field(None, ge=1, strict=True)
+    min_availability: float | None = Field(None, ge=0, le=1, strict=True)
+    """The share of requests that must get through undisturbed."""
     max_messages: int | None = Field(None, ge=0, strict=True)
     timeout: _Seconds = 60
     deadline: _Seconds = 300
@@ -111,11 +113,6 @@ class Target(AgentSettings):
     def label(self) -> str:
         """The `server` of its results. Leaves out the parts of a URL that may hold a secret."""
         return self.name or str(httpx.URL(self.url).copy_with(userinfo=b"", query=None)).rstrip("/")
-
-    @property
-    def exchange_timeout(self) -> float:
-        """Short of the deadline, so that a request that hangs is reported as itself."""
-        return min(self.timeout, self.deadline * 0.75)
 
 
 class OwnServer(AgentSettings):

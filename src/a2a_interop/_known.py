@@ -58,6 +58,8 @@ class Defect(Table):
     message: re.Pattern[str]
     """The particular way of failing."""
     witness: Witness
+    intermittent: bool = False
+    """It comes and goes, so a run in which it does not show leaves the entry in force."""
     symptom: str
     cause: str
     remedies: list[RemedyEntry] = Field(default=[])
@@ -97,11 +99,16 @@ class Defect(Table):
         return all(_within(installed.get(name), span) for name, span in self.versions.items())
 
     def explains(self, result: Result, versions: Versions) -> bool:
+        wordings = [result]
+        if result.formerly:
+            wordings.append(result.model_copy(update=result.formerly.model_dump()))
         return (
             result.verdict is Verdict.FAIL
             and self.side in (None, result.side)
-            and self.covers(result, versions)
-            and self.message.search(result.message) is not None
+            and any(
+                self.covers(each, versions) and self.message.search(each.plain_message)
+                for each in wordings
+            )
         )
 
 
@@ -147,9 +154,12 @@ class KnownDefects:
     def __init__(self, defects: Sequence[Defect]) -> None:
         self.defects = defects
 
+    def explanation(self, result: Result, versions: Versions) -> Defect | None:
+        return next((each for each in self.defects if each.explains(result, versions)), None)
+
     def mark(self, result: Result, versions: Versions) -> Defect | None:
         """Names in `result` the first entry that explains it, if any does."""
-        defect = next((each for each in self.defects if each.explains(result, versions)), None)
+        defect = self.explanation(result, versions)
         result.known = defect.id if defect else None
         return defect
 
@@ -166,7 +176,7 @@ class KnownDefects:
                 if (check := pattern.partition(":")[0]) not in check_ids:
                     yield f"the known defect {defect.id} names {check}, which is no check"
             witness = defect.witness.client, defect.witness.server
-            for result in results:
+            for result in () if defect.intermittent else results:
                 is_witness = (result.client, result.server) == witness
                 if (
                     is_witness

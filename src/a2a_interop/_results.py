@@ -10,6 +10,9 @@ from a2a_interop._text import visible
 
 SCHEMA_VERSION: Literal[1] = 1
 REFERENCE = "reference"
+AVAILABILITY = "call/availability"
+"""What a result is `blocked_by` if a disturbance kept it from a verdict."""
+SHARED_STORE = "task/shared-store"
 
 Text = Annotated[str, BeforeValidator(lambda text: visible(text) if type(text) is str else text)]
 Role = Literal["client", "server"]
@@ -27,6 +30,9 @@ class Level(StrEnum):
     MUST = "must"
     SHOULD = "should"
     INTEROP = "interop"
+
+
+SEVERITY = [Level.MUST, Level.INTEROP, Level.SHOULD]
 
 
 class Side(StrEnum):
@@ -96,6 +102,21 @@ class RemedyTrial(_Model):
     message: Text
 
 
+class Confirmation(_Model):
+    """What came of playing a failure's scenario again."""
+
+    plays: int
+    failures: int
+    """Fewer than the plays, if the failure is intermittent."""
+
+
+class FormerResult(_Model):
+    """How an earlier release reported the same failure. Accepted failures match either."""
+
+    check: str
+    message: Text
+
+
 class Result(_Model):
     """One check's verdict on one client and server."""
 
@@ -109,6 +130,12 @@ class Result(_Model):
     side: Side | None = None
     failure_kind: FailureKind | None = None
     message: Text
+    details: list[Text] = []
+    """The faults that the message only counts, as "and 2 more"."""
+    confirmation: Confirmation | None = None
+    tolerated: Text | None = None
+    """Why this failure does not fail the gate, whatever its level."""
+    formerly: FormerResult | None = None
     known: str | None = None
     """The id of the known defect that explains this failure."""
     remedies: list[RemedyTrial] = []
@@ -131,6 +158,25 @@ class Result(_Model):
     @property
     def key(self) -> ResultKey:
         return ResultKey(self.check, self.case, self.client, self.server)
+
+    @property
+    def is_intermittent(self) -> bool:
+        seen = self.confirmation
+        return seen is not None and seen.failures < seen.plays
+
+    def confirm(self, confirmation: Confirmation) -> None:
+        self.confirmation = confirmation
+        self.message += self._count
+
+    @property
+    def plain_message(self) -> str:
+        """Without the count of an intermittent failure, which differs from run to run."""
+        return self.message.removesuffix(self._count)
+
+    @property
+    def _count(self) -> str:
+        seen = self.confirmation if self.is_intermittent else None
+        return f" (intermittent: in {seen.failures} of {seen.plays} tries)" if seen else ""
 
     @property
     def family(self) -> str:

@@ -1,6 +1,7 @@
 """Retries and polling. Both go by the event loop's clock, which the selftest controls."""
 
 import asyncio
+import random
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
@@ -12,6 +13,11 @@ _STEPS = 50
 def now() -> float:
     """Whatever a verdict rests on is timed by this."""
     return asyncio.get_running_loop().time()
+
+
+def backoff(retries: int) -> float:
+    """Uneven, so that requests which failed together do not come back together."""
+    return min(0.1 * 2.0 ** min(retries, 6), 5) * random.uniform(0.5, 1)
 
 
 async def retrying(

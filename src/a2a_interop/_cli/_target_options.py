@@ -44,6 +44,12 @@ _OPTIONS = (
         help="Measure availability and latency over N calls.",
     ),
     click.option(
+        "--min-availability",
+        type=click.FloatRange(0, 1),
+        metavar="SHARE",
+        help="Fail if a smaller share of requests, such as 0.99, gets through.",
+    ),
+    click.option(
         "--max-messages",
         type=click.IntRange(min=0),
         metavar="N",
@@ -58,7 +64,7 @@ _OPTIONS = (
 )
 _TARGET_KEYS = (
     *("prompts", "expect_name", "expect_version", "card_only", "platform", "fresh_sessions"),
-    *("repeat", "max_messages", "timeout", "deadline"),
+    *("repeat", "min_availability", "max_messages", "timeout", "deadline"),
 )
 
 

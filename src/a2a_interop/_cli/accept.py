@@ -38,7 +38,7 @@ def command(results: Path, reason: str, checks: tuple[str, ...], file: Path | No
     failures = [
         result
         for result in run.results
-        if fails_gate(result, strict=run.run.strict)
+        if (fails_gate(result, strict=run.run.strict) or result.is_intermittent)
         and (not wanted or result.check in wanted)
         and not any(defect.explains(result, {}) for defect in earlier)
     ]

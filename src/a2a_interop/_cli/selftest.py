@@ -29,11 +29,12 @@ def command(keyword: str) -> None:
     """Show that every check fails against a broken peer, and passes against legal ones."""
     from a2a_interop._errors import UsageError
     from a2a_interop._runner.catalogue import all_checks
-    from a2a_interop._selftest import all_proofs
+    from a2a_interop._selftest import all_proofs, under_conditions
     from a2a_interop._selftest.runner import missing_proofs, run_proofs
     from a2a_interop._text import one_line, plural, quote
 
-    proofs = [each for each in all_proofs() if keyword in " ".join([each.name, *each.fails])]
+    proofs = [*all_proofs(), *under_conditions(all_proofs())]
+    proofs = [each for each in proofs if keyword in " ".join([each.name, *each.fails])]
     if not proofs:
         raise UsageError(f"no proof matches {quote(keyword)}")
     outcomes = run_proofs(proofs, partial(_show_progress, count(1), len(proofs)))

@@ -1,7 +1,15 @@
 """What a check and a scenario are written with."""
 
 from a2a_interop._core.cells import Cell
-from a2a_interop._core.findings import Blocked, Finding, NotApplicable, Note, Remarks, Unsupported
+from a2a_interop._core.findings import (
+    Blocked,
+    Disturbed,
+    Finding,
+    NotApplicable,
+    Note,
+    Remarks,
+    Unsupported,
+)
 from a2a_interop._core.registry import INTEROP, MUST, SHOULD, Check, check
 from a2a_interop._core.scenarios import (
     ADDRESS,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from a2a_interop._results import FailureKind, Latency, Side
+from a2a_interop._results import FailureKind, Latency, Level, Side
 from a2a_interop._wire.exchange import Exchange
 
 
@@ -18,6 +18,16 @@ class Finding:
     """Overrides the check's side."""
     expected: str | None = None
     received: str | None = None
+    level: Level | None = None
+    """Overrides the check's level, as where one version of the protocol asks for less."""
+    is_conclusive: bool = False
+    """To be seen once is enough, as for a door that was open or a secret that leaked."""
+    tolerated: str | None = None
+    """Why it does not fail the gate."""
+    former_message: str | None = None
+    """How a released version worded it, so that a user's accepted failure still matches."""
+    former_check: str | None = None
+    """Likewise, the check that reported it."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,23 @@ class Blocked(Exception):
     def __init__(self, reason: str, by: str | None = None) -> None:
         super().__init__(reason)
         self.by = by
+
+
+@dataclass(eq=False)
+class Disturbed(Exception):
+    """A request never got through undisturbed. Its checks are blocked, and the run is incomplete.
+
+    It is no `Blocked`, so that no scenario goes on without the request and passes on ignorance.
+    """
+
+    reason: str
+    exchange: Exchange
+    has_lasted: bool = False
+    """We waited for as long as an agent may take to start."""
+    is_worth_a_replay: bool = False
+
+    def __str__(self) -> str:
+        return self.reason
 
 
 class Unsupported(Exception):

@@ -1,9 +1,9 @@
 """A scenario makes the requests. It is played once, and many checks read what it saw."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Hashable
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from enum import Flag, IntEnum, auto
-from functools import partial
 from typing import Any, Generic, Protocol, TypeVar, cast
 
 from a2a_interop._core.cells import When, everywhere
@@ -88,10 +88,17 @@ class Scenario(Generic[Seen]):
     """If either stack declares one of these absent, its checks are `unsupported`."""
     when: When = everywhere
     order: Order = Order.USUAL
+    is_played_once: bool = False
+    """It is not played again to confirm a failure, since the user said how often to send it."""
 
     async def __call__(self, peer: Peer) -> Seen:
         """For a scenario that builds on this one. Its requests are sent once for all."""
-        return cast(Seen, await peer.once(self, partial(cast(Any, self.play), peer)))
+
+        async def play() -> Seen:
+            PLAYING.set(self)
+            return cast(Seen, await cast(Any, self.play)(peer))
+
+        return cast(Seen, await peer.once(self, play))
 
     def where(self, applies: Callable[[Seen], object]) -> "Scenario[Seen]":
         """For a check that has a result only if what was seen is of a certain kind."""
@@ -102,6 +109,9 @@ class Scenario(Generic[Seen]):
             return seen
 
         return replace(self, play=play)
+
+
+PLAYING: ContextVar[Scenario[Any] | None] = ContextVar("PLAYING", default=None)
 
 
 def scenario(needs: Need, **settings: Any) -> Callable[[Play[Seen]], Scenario[Seen]]:

@@ -1,19 +1,21 @@
 """Turns a check and an observation into a result."""
 
 import traceback
+from collections.abc import Iterable
 from typing import Any
 
-from a2a_interop._core.findings import Blocked, Finding, NotApplicable, Note, Unsupported
+from a2a_interop._core.findings import Blocked, Disturbed, Finding, NotApplicable, Note, Unsupported
 from a2a_interop._core.registry import Check
 from a2a_interop._core.scenarios import Observation
 from a2a_interop._errors import HarnessError
 from a2a_interop._evidence import evidence_of
 from a2a_interop._redaction import Redactor
-from a2a_interop._results import Result, Verdict
+from a2a_interop._results import AVAILABILITY, SEVERITY, FormerResult, Result, Verdict
 from a2a_interop._runtimes.base import likely_cause
 from a2a_interop._text import quote, shorten
 
 _FINDINGS_SHOWN = 3
+_DETAILS_KEPT = 200
 _VALUE_LIMIT = 2_000
 _REASON_LIMIT = 600
 
@@ -33,7 +35,8 @@ def evaluate(
     if verdict is None:
         return None
     verdict |= {"case": observation.case, "binding": observation.binding}
-    return Result(check=check.id, level=check.level, client=client, server=server, **verdict)
+    verdict.setdefault("level", check.level)
+    return Result(check=check.id, client=client, server=server, **verdict)
 
 
 def _unjudged(check: Check[Any], cause: Exception, redactor: Redactor) -> dict[str, Any] | None:
@@ -43,6 +46,8 @@ def _unjudged(check: Check[Any], cause: Exception, redactor: Redactor) -> dict[s
     if isinstance(cause, Blocked):
         by = cause.by if cause.by != check.id else None
         return {"verdict": Verdict.BLOCKED, "message": reason, "blocked_by": by}
+    if isinstance(cause, Disturbed):
+        return {"verdict": Verdict.BLOCKED, "message": reason, "blocked_by": AVAILABILITY}
     if isinstance(cause, Unsupported):
         return {"verdict": Verdict.UNSUPPORTED, "message": reason}
     if isinstance(cause, HarnessError):
@@ -64,18 +69,30 @@ def _judged(check: Check[Any], remarks: list[Finding | Note], redactor: Redactor
     return {"verdict": Verdict.PASS, "message": redactor.text(message), **details}
 
 
+def _joined(messages: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(messages))
+    if len(distinct) > _FINDINGS_SHOWN:
+        distinct[_FINDINGS_SHOWN:] = [f"and {len(distinct) - _FINDINGS_SHOWN} more"]
+    return "; ".join(distinct)
+
+
 def _failure(check: Check[Any], findings: list[Finding], redactor: Redactor) -> dict[str, Any]:
     def clean(value: str | None) -> str | None:
         return value and shorten(redactor.text(value), _VALUE_LIMIT)
 
     messages = list(dict.fromkeys(finding.message for finding in findings))
-    if len(messages) > _FINDINGS_SHOWN:
-        messages[_FINDINGS_SHOWN:] = [f"and {len(messages) - _FINDINGS_SHOWN} more"]
-    shown = findings[:_FINDINGS_SHOWN]
+    shown, first = findings[:_FINDINGS_SHOWN], findings[0]
     exchanges = {id(exchange): exchange for finding in shown for exchange in finding.exchanges}
-    first = findings[0]
+    formerly = None
+    if any(each.former_message or each.former_check for each in findings):
+        message = clean(_joined(each.former_message or each.message for each in findings))
+        formerly = FormerResult(check=first.former_check or check.id, message=message or "")
     return {
-        "message": clean("; ".join(messages)),
+        "message": clean(_joined(messages)),
+        "details": list(map(clean, messages[_FINDINGS_SHOWN:][:_DETAILS_KEPT])),
+        "level": min((each.level or check.level for each in findings), key=SEVERITY.index),
+        "tolerated": first.tolerated if all(each.tolerated for each in findings) else None,
+        "formerly": formerly,
         "side": first.side or check.side,
         "failure_kind": first.kind,
         "expected": clean(first.expected),

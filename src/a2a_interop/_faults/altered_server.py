@@ -4,9 +4,10 @@ Each hook works at one depth, from the card to the raw HTTP exchange.
 """
 
 import json
+import random
 import secrets
 import tempfile
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +17,7 @@ from starlette.types import ASGIApp
 
 from a2a_interop._faults.altered_agent import Alterations
 from a2a_interop._faults.edits import Edit
+from a2a_interop._gateway.ingress import with_body
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._kit.listening import LOOPBACK, bind, listening, origin_of
 from a2a_interop._kit.script import Script
@@ -62,6 +64,9 @@ class AlteredServer:
     """Wraps the HTTP bindings; see `rewriting`."""
     target: Mapping[str, Any] = field(default_factory=dict)
     """Keys of a2a-interop.toml. `url` may hold `{origin}`."""
+    replicas: int = 1
+    """Each has its own tasks. gRPC reaches the first."""
+    balance: Callable[[Sequence[ASGIApp]], ASGIApp] = random.choice
 
     @asynccontextmanager
     async def serving(self) -> AsyncIterator[str]:
@@ -69,18 +74,22 @@ class AlteredServer:
         async with AsyncExitStack() as stack:
             listener = stack.enter_context(bind())
             origin = origin_of(listener)
-            agent, grpc_address = self.alterations.agent({}, Script("secret")), ""
-            stack.push_async_callback(agent.close)
+            card: Json = {}
+            agents = [self.alterations.agent(card, Script("secret")) for _ in range(self.replicas)]
+            for agent in agents:
+                stack.push_async_callback(agent.close)
+            grpc_address = ""
             if any(dialect.binding is Binding.GRPC for dialect in self.dialects):
                 from a2a_interop._reference.server.grpc_service import serving_grpc
 
-                port = await stack.enter_async_context(serving_grpc(agent, LOOPBACK))
+                port = await stack.enter_async_context(serving_grpc(agents[0], LOOPBACK))
                 grpc_address = f"{LOOPBACK}:{port}"
-            card = build_card(f"{origin}/", self.dialects, grpc_address, **self.capabilities)
-            agent.card.update(json.loads(json.dumps(card)))
+            built = build_card(f"{origin}/", self.dialects, grpc_address, **self.capabilities)
+            card.update(json.loads(json.dumps(built)))
             if self.card:
-                self.card(agent.card)
-            app: ASGIApp = ReferenceApp(agent)
+                self.card(card)
+            apps = list(map(ReferenceApp, agents))
+            app = with_body(lambda *_: self.balance(apps))(apps[0]) if apps[1:] else apps[0]
             await stack.enter_async_context(listening(self.app(app) if self.app else app, listener))
             yield origin
 

@@ -3,7 +3,7 @@
 agent_proof("no skills", {"card/shape": "skills"}, card=lambda card: card.pop("skills"))
 """
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -13,8 +13,9 @@ from a2a_interop._faults.altered_agent import Alterations
 from a2a_interop._faults.altered_pair import AlteredPair
 from a2a_interop._faults.altered_server import AlteredServer
 from a2a_interop._faults.work import says
-from a2a_interop._results import Result, Verdict
+from a2a_interop._results import AVAILABILITY, Result, Verdict
 from a2a_interop._wire.lenient import Json
+from a2a_interop._wire.protocol import Binding
 
 
 class ServedAgent(Protocol):
@@ -42,24 +43,46 @@ class Proof:
     """For a check whose legal peer may be passed or blocked, which it must be."""
     family: str = ""
     """If set, other checks are not looked at, since they have proofs of their own."""
+    is_disturbed: bool = False
+    """Some of its requests fail by design, so the availability finding may report them."""
+    may_block: Collection[str] = ()
+    """Checks that may fail as well, and keep one of `fails` from a verdict."""
+
+    @property
+    def may_use_threads(self) -> bool:
+        """As gRPC does, and a pair for its generated parts or its real gateway."""
+        dialects = getattr(self.peer, "dialects", ())
+        return isinstance(self.peer, AlteredPair) or any(
+            d.binding is Binding.GRPC for d in dialects
+        )
 
     def mismatches(self, results: Sequence[Result]) -> list[str]:
         results = [each for each in results if self.family in ("", each.family)]
         problems = [
             f"{result.check} gave {result.verdict}: {result.message}"
             for result in results
-            if result.verdict is Verdict.ERROR
-            or (result.verdict is Verdict.FAIL and result.check not in self.fails)
-            or self.gives.get(result.check, result.verdict) is not result.verdict
+            if self._is_unexpected(result)
         ]
-        failures = [result for result in results if result.verdict is Verdict.FAIL]
+        excused = {result.check for result in results if result.blocked_by in self.may_block}
+        failures = [each for each in results if each.verdict is Verdict.FAIL and not each.tolerated]
         for check_id, reason in self.fails.items():
             messages = [result.message for result in failures if result.check == check_id]
-            if not any(reason in message for message in messages):
+            if check_id not in excused and not any(reason in message for message in messages):
                 problems.append(f'{check_id} should fail with "{reason}", and gave {messages}')
         if not self.fails and not any(result.verdict is Verdict.PASS for result in results):
             problems.append("no check passed")
         return problems
+
+    def _is_unexpected(self, result: Result) -> bool:
+        if result.blocked_by in self.may_block:
+            return False
+        if result.blocked_by == AVAILABILITY or result.verdict is Verdict.ERROR:
+            return True
+        is_allowed = result.check in (*self.fails, *self.may_block) or (
+            self.is_disturbed and result.check == AVAILABILITY and result.tolerated is not None
+        )
+        is_accused = result.verdict is Verdict.FAIL and not is_allowed
+        return is_accused or self.gives.get(result.check, result.verdict) is not result.verdict
 
 
 Maker = Callable[..., Proof]

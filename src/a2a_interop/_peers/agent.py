@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 
 import httpx
 
@@ -10,8 +11,15 @@ from a2a_interop._credentials.access import Access, open_access
 from a2a_interop._credentials.origins import OriginRefused
 from a2a_interop._once import Once
 from a2a_interop._peers.budget import Budget, Deadline
+from a2a_interop._peers.channel import Channel, Request
 from a2a_interop._peers.deployment import Deployment
-from a2a_interop._peers.discovery import Discovery, discover, named_interfaces, required_extensions
+from a2a_interop._peers.discovery import (
+    Discovery,
+    card_request,
+    discover,
+    named_interfaces,
+    required_extensions,
+)
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._peers.platform import Platform
 from a2a_interop._redaction import Redactor
@@ -43,6 +51,7 @@ class Agent:
         self.access = open_access(target.url, self.target, redactor)
         self.budget = Budget(target.max_messages)
         self.deadline = Deadline(target.deadline)
+        self.channel = Channel(target.timeout, self.deadline, platform)
         self.discovery = Discovery(self.access.has_credential)
         self.endpoints: list[Endpoint] = []
         """One for each interface that we may and can call, in the card's order."""
@@ -65,7 +74,7 @@ class Agent:
     async def _discover(self) -> Discovery:
         large_body_turn.set(self.budget.large_body)
         await self._cleanup.enter_async_context(self.access)
-        self.discovery = await discover(self.access, self.target.exchange_timeout, self.platform)
+        self.discovery = await discover(self.access, self.send)
         for case, interface in {} if self.target.card_only else named_interfaces(self.card).items():
             # The scenario `unusable_interfaces` says why.
             with suppress(CannotConnect):
@@ -74,7 +83,7 @@ class Agent:
 
     def client_for(self, interface: Interface) -> ReferenceClient:
         """Raises CannotConnect for an interface that we cannot, or may not, call."""
-        client = connect(self.access, interface, self.target.exchange_timeout)
+        client = connect(self.access, interface, self.channel.timeout)
         if client.dialect.binding is not Binding.GRPC and not self.access.allows(interface.url):
             raise CannotConnect(str(OriginRefused(interface.url)))
         if extensions := required_extensions(self.card):
@@ -85,10 +94,12 @@ class Agent:
 
     async def send(self, request: httpx.Request, caller: Access | None = None) -> Exchange:
         """A request that is no operation, by the user or else by `caller`."""
-        async with self.budget.slots:
-            return await perform(
-                (caller or self.access).http, request, self.target.exchange_timeout
-            )
+        attempt, neighbours = partial(perform, (caller or self.access).http, request), []
+        if self.discovery.card is not None:
+            usual = card_request(self.access, self.card_exchange.url)
+            neighbours.append(partial(perform, self.access.http, usual))
+        name = f"{request.method} {request.url.path}"
+        return await self.channel.persist(Request(name, attempt, neighbours=neighbours))
 
     def describe(self, info: StackInfo) -> None:
         if self.discovery.card is not None:
@@ -100,9 +111,12 @@ class Agent:
         info.messages_sent = self.budget.messages_sent
 
     async def end_scenarios(self) -> None:
-        """Ends those that still run, and lets go of all that they saw."""
+        """Ends those that still run, and lets go of all that they saw. They can be played again."""
         await asyncio.gather(self.once.cancel(), *(each.once.cancel() for each in self.endpoints))
-        self.once, self.endpoints = Once(), []
+        self.once = Once()
+        self.endpoints = [
+            Endpoint(self, each.interface, each.case, each.client) for each in self.endpoints
+        ]
 
     async def close(self) -> None:
         async with self._cleanup:

@@ -145,7 +145,7 @@ class TargetPair(OwnPair):
     ) -> tuple[list[Received], list[Exchange]]:
         agent, front = self.deployment.agent, self.server.front
         card_url = agent.card_exchange.url
-        proxy = CredentialProxy(agent.access, front.origin, agent.target.exchange_timeout)
+        proxy = CredentialProxy(agent.access, front.origin, agent.channel.timeout)
         settings |= {"card_url": card_url, "authorize_url": proxy.authorize_url}
         async with self.server.in_use, front.watch(lambda _: proxy):
             turns = await converse(

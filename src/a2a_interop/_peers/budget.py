@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from a2a_interop._core import Blocked
 from a2a_interop._text import plural
+from a2a_interop._waiting import now
 from a2a_interop._wire.exchange import Exchange
 
-REQUESTS_AT_ONCE = 8
 LARGE_BODIES_AT_ONCE = 2
 LARGE_BODIES_KEPT = 64 * 1024 * 1024
 
@@ -18,8 +18,6 @@ LARGE_BODIES_KEPT = 64 * 1024 * 1024
 class Budget:
     max_messages: int | None
     messages_sent: int = 0
-    slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(REQUESTS_AT_ONCE))
-    """Held for the length of each request."""
     _large_slots: asyncio.Semaphore = field(
         default_factory=lambda: asyncio.Semaphore(LARGE_BODIES_AT_ONCE)
     )
@@ -51,3 +49,18 @@ class Deadline:
     seconds: float
     has_passed: bool | None = None
     """None until the agent's scenarios have ended, and if there was no card to go on from."""
+    _end: float | None = None
+
+    @property
+    def left(self) -> float:
+        return self.seconds if self._end is None else self._end - now()
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Raises TimeoutError when it passes."""
+        self._end = now() + self.seconds
+        try:
+            async with asyncio.timeout_at(self._end):
+                yield
+        finally:
+            self._end = None

@@ -7,10 +7,8 @@ from dataclasses import dataclass, field
 
 import httpx
 
+from a2a_interop._core import Disturbed
 from a2a_interop._credentials.access import Access
-from a2a_interop._peers.platform import Platform, asks_to_wait
-from a2a_interop._reference.http import perform
-from a2a_interop._waiting import retrying
 from a2a_interop._wire.card import Interface, interfaces_of
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
@@ -35,9 +33,13 @@ class Discovery:
     card: Json | None = None
     """From the last exchange."""
     at_old_path: bool = False
+    disturbed: Disturbed | None = None
+    """Why the search ended early."""
 
 
-async def discover(access: Access, timeout: float, platform: Platform) -> Discovery:
+async def discover(
+    access: Access, send: Callable[[httpx.Request], Awaitable[Exchange]]
+) -> Discovery:
     typed = httpx.URL(access.url)
     prefix = typed.raw_path.partition(b"?")[0].decode().rstrip("/")
     names_card = prefix.lower().endswith(".json")
@@ -46,16 +48,17 @@ async def discover(access: Access, timeout: float, platform: Platform) -> Discov
     seen = Discovery(access.has_credential)
 
     async def get(url: httpx.URL) -> Exchange:
-        return await retrying(
-            lambda: perform(access.http, card_request(access, url), timeout),
-            platform.pause_after_card,
-        )
+        try:
+            return await send(card_request(access, url))
+        except Disturbed as disturbed:
+            seen.disturbed = disturbed
+            return disturbed.exchange
 
     for path in dict.fromkeys(paths):
         exchange = await follow_redirects(access, typed.copy_with(path=path), get, _REDIRECTS)
         is_first = not seen.exchanges
         seen.exchanges.append(exchange)
-        if is_first and (exchange.fault or asks_to_wait(exchange)):
+        if seen.disturbed or (is_first and exchange.fault):
             break
         card = _card_in(exchange)
         if card is None or not (_CARD_FIELDS & card.keys() or (is_first and "name" in card)):

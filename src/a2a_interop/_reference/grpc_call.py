@@ -153,8 +153,9 @@ def _record_status(error: grpc.aio.AioRpcError, exchange: Exchange, seconds: flo
     if name == "UNAVAILABLE" and not details:
         address = httpx.URL(exchange.url).netloc.decode()
         problem = f"no gRPC service at {address}: {quote(message, 300)}"
-        is_hang_up = exchange.url.startswith("grpcs:") and not _NEVER_GREETED.search(message)
-        exchange.fault = Fault("transport", problem, may_want_certificate=is_hang_up)
+        never_connected = bool(_NEVER_GREETED.search(message))
+        is_hang_up = exchange.url.startswith("grpcs:") and not never_connected
+        exchange.fault = Fault("transport", problem, is_hang_up, never_connected)
     elif name == "RESOURCE_EXHAUSTED" and f"vs. {BODY_LIMIT})" in message:
         exchange.fault = Fault("protocol", _TOO_LARGE)
     else:

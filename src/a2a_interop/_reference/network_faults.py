@@ -16,13 +16,15 @@ _REFUSED_CALLER = (
     *("CERTIFICATE_REQUIRED", "ALERT_BAD_CERTIFICATE", "ALERT_UNKNOWN_CA"),
     *("ALERT_HANDSHAKE_FAILURE", "UNEXPECTED_EOF_WHILE_READING"),
 )
+_BROKEN_OFF = (httpx.NetworkError, httpx.RemoteProtocolError, OSError)
 
 
 def fault_of(error: Exception, url: httpx.URL, *, answered: bool) -> Fault:
     """`answered` says that the response had begun."""
     message = describe_failure(error, url, answered=answered)
     is_hang_up = url.scheme == "https" and not answered and _is_hang_up(error)
-    return Fault("transport", message, may_want_certificate=is_hang_up)
+    never_connected = not isinstance(error, _BROKEN_OFF) or isinstance(error, httpx.ConnectError)
+    return Fault("transport", message, is_hang_up, never_connected)
 
 
 def _is_hang_up(error: Exception) -> bool:
@@ -54,7 +56,7 @@ def describe_failure(error: Exception, url: httpx.URL, *, answered: bool) -> str
     detail = one_line(shorten(str(error), 200)) or type(error).__name__
     if isinstance(error, httpx.ConnectError):
         return f"a failure to connect to {address} ({detail})"
-    if isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError | OSError):
+    if isinstance(error, _BROKEN_OFF):
         when = "in the middle of the response" if answered else "before any HTTP response"
         return f"a connection that {address} broke off {when} ({detail})"
     return f"no response from {address} ({detail})"

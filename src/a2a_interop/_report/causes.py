@@ -7,6 +7,7 @@ from functools import cached_property
 from a2a_interop._gate import fails_gate
 from a2a_interop._results import (
     REFERENCE,
+    SEVERITY,
     CheckInfo,
     DefectInfo,
     Level,
@@ -17,7 +18,6 @@ from a2a_interop._results import (
     split_variant,
 )
 
-_SEVERITY = [Level.MUST, Level.INTEROP, Level.SHOULD]
 _CULPRITS_SHOWN = 3
 
 
@@ -77,7 +77,7 @@ class Cause:
 
     @property
     def level(self) -> Level:
-        return min((result.level for result in self.failures), key=_SEVERITY.index)
+        return min((result.level for result in self.failures), key=SEVERITY.index)
 
     @property
     def title(self) -> str:
@@ -157,7 +157,7 @@ def causes_of(results: Results) -> list[Cause]:
             cause.is_known,
             _variants_in(cause.example) > 0,
             all(result.family != "call" for result in cause.failures),
-            _SEVERITY.index(cause.level),
+            SEVERITY.index(cause.level),
             cause.id,
         ),
     )

@@ -7,6 +7,7 @@ import asyncio
 import random
 import secrets
 import time
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -18,10 +19,12 @@ from a2a_interop import __version__
 from a2a_interop._core import Cell, Observation, Order, Unsupported
 from a2a_interop._core.case import Case
 from a2a_interop._core.verdicts import evaluate
-from a2a_interop._known import Defect, KnownDefects
+from a2a_interop._gate import fails_gate
+from a2a_interop._known import Defect, KnownDefects, Versions
 from a2a_interop._once import Once
 from a2a_interop._peers.agent_stack import AgentStack, is_target
 from a2a_interop._results import (
+    AVAILABILITY,
     REFERENCE,
     SCHEMA_VERSION,
     RemedyTrial,
@@ -48,6 +51,7 @@ class Runner:
     ) -> None:
         self.stacks = stacks
         self.decided: dict[Case, list[Result]] = {}
+        self.inspecting: list[Inspection] = []
         self._known = known
         self._cases = cases
         self._info = info
@@ -122,16 +126,17 @@ class Runner:
             try:
                 agent = await self.stacks.agent(cell.server)
             except Exception as error:
-                judged |= {each: self._evaluate(each, [Observation(error)]) for each in cases}
+                judged |= {each: self._evaluate(each, Observation(error)) for each in cases}
                 return
-            inspection = Inspection(agent, cases)
+            inspection = Inspection(agent, cases, self._result, partial(self._is_new, cell))
             try:
                 # An agent's deadline starts with its turn.
                 async with self._agent_slots:
+                    self.inspecting.append(inspection)
                     await inspection.play()
             finally:
-                for case in cases:
-                    judged[case] = self._evaluate(case, inspection.observations(case))
+                self.inspecting = [each for each in self.inspecting if each is not inspection]
+                judged |= {case: inspection.results(case) for case in cases}
                 self._incomplete += inspection.why_incomplete([r for c in cases for r in judged[c]])
                 await agent.end_scenarios()
             if cell.server.stack not in self.started_stacks:
@@ -139,22 +144,30 @@ class Runner:
 
         await self._once(cell, play)
 
-    def _evaluate(self, case: Case, observations: Sequence[Observation[Any]]) -> list[Result]:
+    def _result(self, case: Case, observation: Observation[Any]) -> Result | None:
         client, server = (each.name for each in case.cell)
-        results = (
-            evaluate(case.check, each, client, server, self.stacks.redactor)
-            for each in observations
-        )
-        return sorted(filter(None, results), key=lambda result: result.case)
+        return evaluate(case.check, observation, client, server, self.stacks.redactor)
+
+    def _evaluate(self, case: Case, observation: Observation[Any]) -> list[Result]:
+        return list(filter(None, [self._result(case, observation)]))
+
+    def _versions(self, cell: Cell) -> Versions:
+        return {(each.stack.role, each.name): self.stacks.versions(each.stack) for each in cell}
+
+    def _is_new(self, cell: Cell, failure: Result) -> bool:
+        """Whether it needs confirming. An intermittent one does, for the checks that it blocks."""
+        defect = self._known.explanation(failure, self._versions(cell))
+        is_known = defect is not None and not defect.intermittent
+        return fails_gate(failure, strict=self._info.strict) and not is_known
 
     async def _verdicts(self, case: Case) -> list[Result]:
         if not case.is_of_a_pair:
             await self._inspect(case.cell)
             return self._inspected.get(case, [])
         if reason := case.declared_absent:
-            return self._evaluate(case, [Observation(Unsupported(reason), case.scenarios[0].case)])
+            return self._evaluate(case, Observation(Unsupported(reason), case.scenarios[0].case))
         observation = await asyncio.shield(self._observe(case))
-        results = self._evaluate(case, [observation])
+        results = self._evaluate(case, observation)
         if case.cell.server.platform and not isinstance(observation.seen, Exception):
             for result in results:
                 result.simulated = (
@@ -167,11 +180,7 @@ class Runner:
         for result in results:
             if result.verdict is Verdict.FAIL:
                 result.side = result.side or await self._blame(case)
-                versions = {
-                    (each.stack.role, each.name): self.stacks.versions(each.stack)
-                    for each in case.cell
-                }
-                if defect := self._known.mark(result, versions):
+                if defect := self._known.mark(result, self._versions(case.cell)):
                     result.remedies = await self._try_remedies(case, result, defect)
         self.decided[case] = results
         return results
@@ -230,6 +239,7 @@ class Runner:
         if undecided := len(self._cases) - len(by_case):
             self._incomplete.append(f"{plural(undecided, 'case')} did not run")
         in_order = list(chain(*by_case))
+        self._incomplete += _disturbed_servers(in_order)
         judged = {(role, getattr(each, role)) for each in in_order for role in ROLES}
         planned = {case.check for case in self._cases}
         results = Results(
@@ -251,6 +261,18 @@ class Runner:
 def run_info(command: Literal["run", "check"], **fields: Any) -> RunInfo:
     usual = {"id": secrets.token_hex(6), "runtime": "none", "started": datetime.now(UTC)}
     return RunInfo(command=command, tool_version=__version__, **usual | fields)
+
+
+def _disturbed_servers(results: Sequence[Result]) -> list[str]:
+    """A run that disturbances cut short must not look like a pass."""
+    reasons: dict[str, Counter[str]] = defaultdict(Counter)
+    for result in results:
+        if result.blocked_by == AVAILABILITY:
+            reasons[result.server][result.message] += 1
+    return [
+        f"{plural(counts.total(), 'check')} of {server} could not run: {counts.most_common()[0][0]}"
+        for server, counts in reasons.items()
+    ]
 
 
 def _varied(variant: StackVariant, name: str | None) -> StackVariant | None:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import cast
 
 from a2a_interop._config import target_of
 from a2a_interop._core import Cell, Need, Observation
@@ -101,10 +102,15 @@ def run_proofs(
         return ProofResult(proof, results, proof.mismatches(results))
 
     async def run_all() -> list[ProofResult]:
-        return await asyncio.gather(*map(run, proofs))
+        loop, outcomes = cast(IdleTimeLoop, asyncio.get_running_loop()), []
+        for is_safe in (True, False):
+            loop.skip_waits(is_safe)
+            group = (each for each in proofs if each.may_use_threads is not is_safe)
+            outcomes += await asyncio.gather(*map(run, group))
+        return outcomes
 
-    with asyncio.Runner(loop_factory=IdleTimeLoop) as loop:
-        return loop.run(run_all())
+    with asyncio.Runner(loop_factory=IdleTimeLoop) as runner:
+        return runner.run(run_all())
 
 
 def missing_proofs(outcomes: Sequence[ProofResult], check_ids: Collection[str]) -> dict[str, str]:

@@ -88,6 +88,11 @@ def denial(message: str, *exchanges: Exchange, side: Side | None = None) -> Find
     return Finding(message, exchanges, FailureKind.AUTHENTICATION, side)
 
 
+def open_door(message: str, *exchanges: Exchange) -> Finding:
+    """Someone got in who should not have. Once is enough."""
+    return replace(denial(message, *exchanges), is_conclusive=True)
+
+
 def unnamed_denial(call: Call, status: int | None) -> Remarks:
     """For a call that was refused with `status`."""
     error = call.received.error

@@ -29,6 +29,7 @@ class Fault:
     message: str
     may_want_certificate: bool = False
     """A TLS server hung up unanswered, which is all that some say to a caller they do not know."""
+    never_connected: bool = False
 
 
 @dataclass
@@ -45,6 +46,8 @@ class Exchange:
     seconds: float = 0
     left_open: bool = False
     """The stream stayed open after the agent had finished or asked for input, so we hung up."""
+    sent_by: object = field(default=None, repr=False, compare=False)
+    """The scenario to play again if this is the evidence for a failure."""
 
     @property
     def body(self) -> bytes:

@@ -2,6 +2,9 @@
 
 import re
 
+from a2a_interop._wire.exchange import Exchange
+from a2a_interop._wire.lenient import as_object, as_text, object_in
+
 _FLAGS = re.IGNORECASE | re.VERBOSE | re.DOTALL
 _SIGNATURE = r"""
     (?: (?:error\s+code|status(?:\s+code)?|http)\W+[45]\d\d\W+(?:\{|(?-i:[A-Z_]{8}))
@@ -59,3 +62,10 @@ def is_provider_error(text: str) -> bool:
 def mentions_provider_error(text: str) -> bool:
     """For text that is already known to report a failure."""
     return _ANYWHERE.search(text[:1_000].strip()) is not None
+
+
+def names_a_provider(exchange: Exchange) -> bool:
+    """For a 429 or a 5xx, which a gateway also gives: the agent passed on its model's error."""
+    message = as_text(as_object(object_in(exchange.body).get("error")).get("message"))
+    is_bare_status = re.fullmatch(r"\W*(http\W+)?\d{3}[\w\s-]{0,25}\W*", message, re.IGNORECASE)
+    return not is_bare_status and mentions_provider_error(message)

@@ -60,11 +60,6 @@ def is_error(outcome: Outcome, *codes: ErrorCode) -> bool:
     return any(has_status_of(outcome, code) for code in codes)
 
 
-def is_throttled(outcome: Outcome) -> bool:
-    status = outcome.error and outcome.error.http_status
-    return status == 429 or (status == 503 and "retry-after" in outcome.exchange.response_headers)
-
-
 def is_login(exchange: Exchange) -> bool:
     """A page that asks a person to sign in, or a redirect to one."""
     if 300 <= (exchange.status or 0) < 400:

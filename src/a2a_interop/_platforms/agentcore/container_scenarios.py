@@ -68,7 +68,7 @@ def _container_origin(agent: Agent) -> Origin:
 async def container_pings(agent: Agent) -> Pings:
     """Last, since a call would rightly change the status."""
     origin = str(_container_origin(agent))
-    return Pings(await ping_while_idle(agent.access.http, origin, agent.target.exchange_timeout))
+    return Pings(await ping_while_idle(agent.access.http, origin, agent.channel.timeout))
 
 
 @scenario(CARD, when=ON_AGENTCORE)

@@ -133,7 +133,7 @@ PROOFS = [
     _RUNTIME.proof(
         "a container that fails",
         {"platform/runtime-errors": "HTTP 424, error -32055"},
-        before=[failing(RuntimeFailure.CONTAINER_FAILED, 1, b"SendMessage")],
+        before=[failing(RuntimeFailure.CONTAINER_FAILED, 99, b"SendMessage")],
     ),
     _FRESH.proof(
         "tasks that end with their session",

@@ -93,7 +93,8 @@ async def platform_errors(endpoint: Endpoint) -> Errors:
     lasting = [tries[-1] for tries in endpoint.tries if runtime_failure(tries[-1])]
     if endpoint.closed and not lasting:
         raise endpoint.closed
-    return Errors([each for tries in endpoint.tries for each in tries[:-1]], lasting)
+    retried = (each for tries in endpoint.tries for each in tries[:-1])
+    return Errors(list(filter(runtime_failure, retried)), lasting)
 
 
 async def _session_endpoint(agent: Agent) -> Endpoint:
@@ -108,7 +109,7 @@ async def _session_endpoint(agent: Agent) -> Endpoint:
     return agent.endpoints[0]
 
 
-@scenario(OPEN_INTERFACE)
+@scenario(OPEN_INTERFACE, is_played_once=True)
 async def _in_new_sessions(endpoint: Endpoint) -> Sessions:
     params, seen = {"id": unknown_id()}, Sessions([], [])
     with suppress(Blocked):
@@ -120,13 +121,13 @@ async def _in_new_sessions(endpoint: Endpoint) -> Sessions:
     return seen
 
 
-@scenario(ANY_AGENT, when=ON_AGENTCORE, order=Order.LAST)
+@scenario(ANY_AGENT, when=ON_AGENTCORE, order=Order.LAST, is_played_once=True)
 async def new_sessions(agent: Agent) -> AsyncIterator[Observation[Sessions]]:
     endpoint = await _session_endpoint(agent)
     yield endpoint.observed(await _in_new_sessions(endpoint))
 
 
-@scenario(ANY_AGENT, when=ON_AGENTCORE, order=Order.LAST)
+@scenario(ANY_AGENT, when=ON_AGENTCORE, order=Order.LAST, is_played_once=True)
 async def task_in_a_new_session(agent: Agent) -> AsyncIterator[Observation[Restart]]:
     endpoint = await _session_endpoint(agent)
     try:

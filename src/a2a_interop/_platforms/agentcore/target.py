@@ -1,4 +1,4 @@
-"""How a careful caller treats AgentCore Runtime: one session, and few retries."""
+"""How a careful caller treats AgentCore Runtime: one session, and no message twice."""
 
 import uuid
 from urllib.parse import unquote
@@ -12,15 +12,12 @@ from a2a_interop._platforms.agentcore.runtime import (
     INVOCATION_PATH,
     SESSION_HEADER,
     SESSION_ID_LENGTHS,
-    RuntimeFailure,
-    describe_whole,
+    describe_own_error,
     runtime_failure,
 )
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.outcome import Outcome, decode
 from a2a_interop._wire.protocol import Binding, Dialect, Operation
-
-BACKOFF_SECONDS = (0.5, 1, 2, 4)
 
 
 class _AgentCore(Platform):
@@ -45,31 +42,17 @@ class _AgentCore(Platform):
         match = INVOCATION_PATH.search(url.partition("?")[0])
         return match and unquote(match[0])
 
-    def pause_after_card(self, exchange: Exchange, retries: int) -> float | None:
-        """The card's request is a session's first, so it is the likeliest to meet a busy one."""
-        refusal = decode(Operation.EXTENDED_CARD, Dialect(Binding.JSONRPC), exchange)
-        if runtime_failure(refusal) is RuntimeFailure.SESSION_BUSY:
-            return _backoff(retries)
-        return super().pause_after_card(exchange, retries)
+    def is_busy(self, exchange: Exchange) -> bool:
+        failure = runtime_failure(_as_reply(exchange)) if exchange.status == 409 else None
+        return failure is not None and failure.retry_reason is not None
 
-    def pause_after_call(self, outcome: Outcome, retries: int, is_in_use: bool) -> float | None:
-        """A send whose reply was lost is never repeated: the agent may have done the work."""
-        return _backoff(retries) if _may_retry(outcome) else None
-
-    def why_busy(self, outcome: Outcome) -> str | None:
-        stayed_busy = (
-            f"the platform stayed busy: {describe_whole(outcome)}" if _may_retry(outcome) else None
-        )
-        return super().why_busy(outcome) or stayed_busy
+    def describe(self, exchange: Exchange) -> str:
+        return describe_own_error(_as_reply(exchange)) or exchange.describe()
 
 
-def _may_retry(outcome: Outcome) -> bool:
-    failure = runtime_failure(outcome)
-    return failure is not None and failure.retry_reason is not None
+def _as_reply(exchange: Exchange) -> Outcome:
+    """The platform's own errors are JSON-RPC ones, whatever the request was."""
+    return decode(Operation.GET_TASK, Dialect(Binding.JSONRPC), exchange)
 
 
-def _backoff(retries: int) -> float | None:
-    return next(iter(BACKOFF_SECONDS[retries:]), None)
-
-
-PLATFORM = _AgentCore("agentcore", ends_tls=True)
+PLATFORM = _AgentCore("agentcore", ends_tls=True, resends_lost_messages=False)

@@ -1,7 +1,6 @@
-"""Whether the agent does what it is asked, says what the user expects, and does so every time."""
+"""Whether the agent does what it is asked, and says what the user expects."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -17,7 +16,7 @@ from a2a_interop._core import (
     scenario,
 )
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._results import FailureKind, Latency
+from a2a_interop._results import FailureKind
 from a2a_interop._subjects.answers import scenarios
 from a2a_interop._subjects.answers.agreement_checks import is_store_faithful
 from a2a_interop._subjects.answers.carrier_checks import (
@@ -30,11 +29,11 @@ from a2a_interop._subjects.answers.carrier_checks import (
     is_empty,
     with_answers,
 )
-from a2a_interop._subjects.answers.scenarios import FURTHER_PROMPTS, Repeats
+from a2a_interop._subjects.answers.scenarios import FURTHER_PROMPTS
 from a2a_interop._subjects.calls.prompts import FOLLOW_UP, AnsweredPrompt, first_turns
 from a2a_interop._subjects.findings import failure_kind, unexpected
 from a2a_interop._subjects.tasks.scenarios import follow_up
-from a2a_interop._text import plural, quote
+from a2a_interop._text import quote
 from a2a_interop._wire import damaged_text
 from a2a_interop._wire.lenient import as_text
 from a2a_interop._wire.protocol import INTERRUPTED_STATES, UNSUCCESSFUL_STATES, State
@@ -139,7 +138,7 @@ def expected_answer(turns: Turns) -> Remarks:
             yield Finding(message, [turn.final.exchange], FailureKind.CONTENT, received=answer)
 
 
-def _failure_of_repeat(turn: AnsweredPrompt) -> Finding | None:
+def failure_of_repeat(turn: AnsweredPrompt) -> Finding | None:
     if failure := _unsuccessful(turn):
         return failure
     exchanges, got = [turn.final.exchange], f"got {quote(turn.reply.answer)}"
@@ -152,32 +151,6 @@ def _failure_of_repeat(turn: AnsweredPrompt) -> Finding | None:
     if unmet := next(_unmet(turn), None):
         return Finding(f"expected the answer to {unmet}, {got}", exchanges, FailureKind.CONTENT)
     return None
-
-
-@check("call/availability", on=scenarios.repeats, level=INTEROP, spec="3.3.2")
-def availability(seen: Repeats) -> Remarks:
-    """With `--repeat N`, each of N calls in a row gets an answer.
-
-    The result counts failures by kind, and gives the latency of the calls that succeeded with
-    the cold first call apart. Failed calls are not retried.
-
-    Fix: Start with the commonest kind: provider is the model's quota or key, transport and timeout
-    are the platform, content is the agent's own code.
-    """
-    calls = [(seconds, _failure_of_repeat(turn)) for seconds, turn in seen.calls]
-    failures = [failure for _, failure in calls if failure]
-    made, good = len(seen.calls), len(seen.calls) - len(failures)
-    summary = f"{good} of {plural(made, 'call')} answered ({good / made:.0%})"
-    if made < seen.wanted:
-        summary += f", with {seen.wanted - made} more kept back by the message cap or deadline"
-    warm = [round(seconds * 1000, 1) for seconds, failure in calls[1:] if not failure]
-    yield Note(summary, latency=Latency(first_ms=round(seen.calls[0][0] * 1000, 1), warm_ms=warm))
-    if failures:
-        kinds = Counter(failure.kind for failure in failures).most_common()
-        counts = ", ".join(f"{count} {kind}" for kind, count in kinds)
-        example = next(failure for failure in failures if failure.kind is kinds[0][0])
-        message = f"only {summary}; failures: {counts}; for example, {example.message}"
-        yield Finding(message, example.exchanges, example.kind)
 
 
 @check("carrier/not-empty", on=_EVERY_ANSWER, level=INTEROP, spec="3.7")

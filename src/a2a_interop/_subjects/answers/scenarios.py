@@ -1,8 +1,7 @@
-"""The user's further prompts, and the first one again and again."""
+"""The user's further prompts, and the answers that checks read."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from a2a_interop._config import Prompt
@@ -10,6 +9,7 @@ from a2a_interop._core import (
     ANY_AGENT,
     OPEN_INTERFACE,
     Blocked,
+    Disturbed,
     NotApplicable,
     Observation,
     Order,
@@ -21,13 +21,11 @@ from a2a_interop._peers.agent_stack import target_of_server
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._subjects.calls.prompts import (
     AnsweredPrompt,
-    first_turn,
     first_turns,
     preferred_endpoint,
     turn_of,
 )
 from a2a_interop._subjects.calls.readability import why_unreadable
-from a2a_interop._waiting import now
 from a2a_interop._wire.protocol import Operation
 
 
@@ -35,10 +33,10 @@ async def _further_prompt(agent: Agent, number: int) -> Observation[Sequence[Ans
     prompt, case, endpoint = agent.target.prompts[number - 1], f"prompt {number}", None
     try:
         endpoint = await preferred_endpoint(agent)
-        outcome = await endpoint.call(Operation.SEND, endpoint.message(prompt.text))
+        outcome = await endpoint.call(Operation.SEND, endpoint.message(prompt.text), only_once=True)
         turn = await turn_of(endpoint, "blocking", prompt, outcome)
         return endpoint.observed((outcome.succeeded and why_unreadable(outcome)) or [turn], case)
-    except Blocked as cause:
+    except (Blocked, Disturbed) as cause:
         return endpoint.observed(cause, case) if endpoint else Observation(cause, case)
 
 
@@ -49,7 +47,7 @@ def _further_prompts(is_wanted: Callable[[Prompt], bool]) -> Scenario[Sequence[A
             if is_wanted(prompt):
                 yield seen
 
-    return Scenario(play, ANY_AGENT, order=Order.FIRST)
+    return Scenario(play, ANY_AGENT, order=Order.FIRST, is_played_once=True)
 
 
 FURTHER_PROMPTS = _further_prompts(lambda prompt: True)
@@ -69,37 +67,3 @@ async def streamed_answers(endpoint: Endpoint) -> Sequence[AnsweredPrompt]:
     if not endpoint.declares("streaming"):
         raise NotApplicable
     return await first_turns(endpoint)
-
-
-@dataclass(frozen=True)
-class Repeats:
-    wanted: int
-    calls: list[tuple[float, AnsweredPrompt]]
-    """With the seconds that each took, the cold one first."""
-
-
-@scenario(ANY_AGENT, when=lambda cell: target_of_server(cell.server.stack).repeat, order=Order.LAST)
-async def repeats(agent: Agent) -> AsyncIterator[Observation[Repeats]]:
-    """Last, so that no other request of ours slows the calls that are timed."""
-    endpoint = await preferred_endpoint(agent)
-    if endpoint.first is None:
-        yield endpoint.observed(Blocked("--repeat needs messages; raise --max-messages"))
-        return
-    cold = AnsweredPrompt("first", endpoint.prompt, endpoint.first, None)
-    with suppress(Blocked):
-        cold = await first_turn(endpoint)
-    seen = Repeats(agent.target.repeat or 0, [(endpoint.first.exchange.seconds, cold)])
-    # Now, so that the calls made so far count if the deadline cuts the rest short.
-    yield endpoint.observed(seen)
-    with suppress(Blocked):
-        while len(seen.calls) < seen.wanted:
-            started, turn = now(), await _call_once_more(endpoint)
-            seen.calls.append((now() - started, turn))
-
-
-async def _call_once_more(endpoint: Endpoint) -> AnsweredPrompt:
-    """Never retried, since each failure counts against availability."""
-    outcome = await endpoint.attempt(Operation.SEND, endpoint.message(), endpoint.client)
-    if outcome.reply.is_settled:
-        return AnsweredPrompt("repeated", endpoint.prompt, outcome, None)
-    return await turn_of(endpoint, "repeated", endpoint.prompt, outcome)

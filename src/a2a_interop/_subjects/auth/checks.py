@@ -5,7 +5,7 @@ from a2a_interop._subjects.auth import scenarios
 from a2a_interop._subjects.auth.scenarios import CardControls, Controls
 from a2a_interop._subjects.auth.strangers import Stranger
 from a2a_interop._subjects.calls.admission import Admission, StrangerCall, withheld
-from a2a_interop._subjects.diagnosis import denial
+from a2a_interop._subjects.diagnosis import denial, open_door
 from a2a_interop._text import plural
 from a2a_interop._wire.card import interfaces_of
 from a2a_interop._wire.lenient import object_in
@@ -23,7 +23,7 @@ def _let_in(who: str, calls: list[StrangerCall], reason: str = "") -> Finding:
     if reached:
         names = ", ".join(call.name for call in reached)
         seen.append(f"got past the guard in {names} (got {reached[0].got})")
-    return denial(
+    return open_door(
         f"expected a caller with {who} to be refused{reason and f', since {reason}'}, "
         f"but it {' and '.join(seen)}",
         *(call.exchange for call in calls[:_EXCHANGES_SHOWN]),
@@ -202,7 +202,7 @@ def private_card(seen: CardControls) -> Remarks:
         document = object_in(exchange.body)
         if interfaces_of(document) or "skills" in document:
             got = f"a caller with {who} was served it at {exchange.url}"
-            yield denial(f"expected the card to be private, but {got}", withheld(exchange))
+            yield open_door(f"expected the card to be private, but {got}", withheld(exchange))
             return
     if not seen.has_credential:
         raise Blocked(scenarios.NEEDS_A_CREDENTIAL)

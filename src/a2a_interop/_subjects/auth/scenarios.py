@@ -10,6 +10,7 @@ from a2a_interop._core import (
     EACH_INTERFACE,
     SCRIPTED_PAIR,
     Blocked,
+    Disturbed,
     NotApplicable,
     Scenario,
     scenario,
@@ -41,7 +42,7 @@ NEEDS_A_CREDENTIAL = f"a refusal counts only beside a call that succeeds; {GIVE_
 class Controls:
     security: Security
     has_extended_card: bool
-    unproven: Blocked | None
+    unproven: Blocked | Disturbed | None
     """Why no request is known to succeed, without which a refusal shows nothing."""
     reason: str = ""
     """Why strangers must be refused. Empty if they need not be."""
@@ -114,7 +115,7 @@ def _extended_card_only(seen: Controls, attempts: list[PlannedCall]) -> list[Pla
     return [attempt for attempt in attempts if attempt.operation is wanted]
 
 
-def _unproven(access: Access, endpoint: Endpoint) -> Blocked | None:
+def _unproven(access: Access, endpoint: Endpoint) -> Blocked | Disturbed | None:
     if not access.has_credential:
         return Blocked(NEEDS_A_CREDENTIAL)
     return endpoint.closed

@@ -160,7 +160,7 @@ class StrangerClient:
         outcomes = {}
         other = replace(endpoint.dialect, version=_OTHER_VERSION[endpoint.dialect.version])
         if other not in declared:
-            outcomes[f"GetTask in A2A {other.version}"] = await endpoint.attempt(
+            outcomes[f"GetTask in A2A {other.version}"] = await endpoint.persist(
                 Operation.GET_TASK, params, replace(client, dialect=other)
             )
         if endpoint.dialect.binding is Binding.REST:
@@ -182,7 +182,7 @@ class StrangerClient:
         outcomes = {}
         for remark, value in _NO_CREDENTIAL_AT_ALL.items():
             hollow = client.with_headers({"Authorization": value})
-            outcomes[f"GetTask with {remark}"] = await self._endpoint.attempt(
+            outcomes[f"GetTask with {remark}"] = await self._endpoint.persist(
                 Operation.GET_TASK, {"id": unknown_id()}, hollow
             )
         return self._open_among(outcomes)

@@ -1,6 +1,16 @@
 """Whether an agent is there, lets us in and replies in time. All else depends on these."""
 
-from a2a_interop._core import INTEROP, MUST, Blocked, Finding, NotApplicable, Note, Remarks, check
+from a2a_interop._core import (
+    INTEROP,
+    MUST,
+    SHOULD,
+    Blocked,
+    Finding,
+    NotApplicable,
+    Note,
+    Remarks,
+    check,
+)
 from a2a_interop._peers.budget import Deadline
 from a2a_interop._peers.discovery import redirect_of
 from a2a_interop._results import FailureKind
@@ -74,13 +84,20 @@ def admitted(seen: Opening) -> Remarks:
         yield denial(message, seen.decisive.exchange)
 
 
-@check("call/responds", on=first_requests.where(lambda seen: seen.first), level=MUST, spec="3.1.1")
+@check(
+    "call/responds",
+    on=first_requests.where(lambda seen: seen.first or seen.disturbed),
+    level=MUST,
+    spec="3.1.1",
+)
 def responds(seen: Opening) -> Remarks:
     """An ordinary text message gets a task or a message in return.
 
     Fix: Look in the agent's log for this request. If the agent is just slow, raise --timeout.
     """
     _unless_blocked(seen, "call/responds")
+    if seen.disturbed:
+        raise seen.disturbed
     assert seen.first is not None
     if seen.first.succeeded:
         yield Note(f"replied in {seen.first.exchange.seconds * 1000:,.0f} ms")
@@ -90,7 +107,7 @@ def responds(seen: Opening) -> Remarks:
         yield unexpected("a task or a message", seen.first)
 
 
-@check("call/deadline", on=time_allowed, level=INTEROP, spec="3.3.3")
+@check("call/deadline", on=time_allowed, level=SHOULD, spec="3.3.3")
 def deadline(seen: Deadline) -> Remarks:
     """The agent answers quickly enough for all checks to end within the deadline.
 

@@ -3,12 +3,14 @@
 import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from a2a_interop._core import (
     ADDRESS,
     ANY_AGENT,
     EACH_INTERFACE,
     Blocked,
+    Disturbed,
     Observation,
     Order,
     scenario,
@@ -25,10 +27,11 @@ from a2a_interop._subjects.card.discovery_checks import GIVE_A_CERTIFICATE
 from a2a_interop._subjects.card.security import Security
 from a2a_interop._subjects.findings import has_code
 from a2a_interop._text import shorten
+from a2a_interop._wire.disturbances import disturbance_in, is_outage
 from a2a_interop._wire.lenient import Json, as_object
-from a2a_interop._wire.outcome import Outcome
+from a2a_interop._wire.outcome import Outcome, decode
 from a2a_interop._wire.protocol import CURRENT, LEGACY, Binding, Dialect, ErrorCode, Operation
-from a2a_interop._wire.refusals import is_denied, is_error, is_login, is_throttled
+from a2a_interop._wire.refusals import is_denied, is_error, is_login
 
 _HTTP_DIALECTS = [
     Dialect(binding, version)
@@ -52,6 +55,8 @@ class Opening:
     """The card names mutual TLS."""
     speaks_instead: list[Dialect] = field(default_factory=list)
     works_without_tenant: bool = False
+    disturbed: Disturbed | None = None
+    """Why there is no first reply, unless it is the cap."""
 
     @property
     def decisive(self) -> Outcome:
@@ -117,18 +122,25 @@ def _takes_text(card: Json) -> bool:
     return any(str(mode).lower().startswith(("text", "*")) for mode in modes)
 
 
+async def _first_try(endpoint: Endpoint, operation: Operation, params: Json) -> Outcome:
+    """An interface that has never been up has failed. One that is only busy or slow has not."""
+    try:
+        return await endpoint.persist(operation, params, endpoint.client)
+    except Disturbed as disturbed:
+        if is_outage(disturbed.exchange) and disturbed.has_lasted:
+            return decode(operation, endpoint.dialect, disturbed.exchange)
+        raise
+
+
 async def _open(endpoint: Endpoint) -> Opening:
     card, access = endpoint.agent.card, endpoint.agent.access
-    asking = asyncio.create_task(
-        endpoint.persist(Operation.GET_TASK, {"id": unknown_id()}, endpoint.client)
-    )
+    asking = asyncio.create_task(_first_try(endpoint, Operation.GET_TASK, {"id": unknown_id()}))
     try:
         try:
-            endpoint.first = await endpoint.persist(
-                Operation.SEND, endpoint.message(), endpoint.client
-            )
-        except Blocked as cap:
-            endpoint.no_conversation = cap
+            send = partial(_first_try, endpoint, Operation.SEND, endpoint.message())
+            endpoint.first = await endpoint.past_questions(send)
+        except (Blocked, Disturbed) as cause:
+            endpoint.no_conversation = cause
         endpoint.unknown_task = await asking
     finally:
         asking.cancel()
@@ -139,13 +151,15 @@ async def _open(endpoint: Endpoint) -> Opening:
         endpoint.interface.tenant,
         _takes_text(card),
     )
+    if isinstance(endpoint.no_conversation, Disturbed):
+        seen.disturbed = endpoint.no_conversation
     security = Security.of(card)
     seen.needs_credential = security.is_required or endpoint.agent.target.expect_secured
     seen.needs_certificate = any(scheme.is_certificate for scheme in security.schemes)
     if (
         seen.is_unserved
         and endpoint.unknown_task.exchange.status is not None
-        and not (endpoint.unknown_task.fault or is_throttled(endpoint.unknown_task))
+        and not (endpoint.unknown_task.fault or disturbance_in(endpoint.unknown_task.exchange))
     ):
         await _diagnose(endpoint, seen)
     return seen
@@ -159,7 +173,7 @@ async def _diagnose(endpoint: Endpoint, seen: Opening) -> None:
 
     async def is_spoken(dialect: Dialect) -> bool:
         client = replace(endpoint.client, dialect=dialect, tenant="")
-        outcome = await endpoint.attempt(Operation.GET_TASK, {"id": unknown_id()}, client)
+        outcome = await endpoint.persist(Operation.GET_TASK, {"id": unknown_id()}, client)
         return has_code(outcome, ErrorCode.TASK_NOT_FOUND)
 
     seen.works_without_tenant = bool(seen.tenant) and await is_spoken(endpoint.dialect)
@@ -177,8 +191,6 @@ def obstacle(seen: Opening) -> Blocked | None:
         return Blocked(f"the agent needs a credential ({got}); {GIVE_A_CREDENTIAL}")
     if seen.is_denied:
         return Blocked("the credential was not accepted", "call/admitted")
-    if all(each.exchange.status == 429 for each in (seen.unknown_task, seen.decisive)):
-        return Blocked(f"the agent is limiting our requests: {seen.decisive.describe()}")
     if seen.works_without_tenant:
         return Blocked("the interface refuses its own tenant", "card/tenant")
     if seen.is_unserved:
@@ -203,7 +215,12 @@ async def first_requests(endpoint: Endpoint) -> Opening:
     endpoint.closed = Blocked("the first requests could not be made", "call/responds")
     try:
         seen = await _open(endpoint)
+        if seen.first and seen.first.reply.state and not obstacle(seen):
+            await endpoint.tasks.look_for_replicas(seen.first.reply.task_id)
         endpoint.closed = obstacle(seen)
+    except Disturbed as disturbed:
+        endpoint.closed = disturbed
+        raise
     finally:
         endpoint.ready.set()
     endpoint.outcomes.append(seen.unknown_task)

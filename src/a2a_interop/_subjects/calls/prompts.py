@@ -7,7 +7,15 @@ from dataclasses import dataclass
 from functools import partial
 
 from a2a_interop._config import Prompt
-from a2a_interop._core import OPEN_INTERFACE, Blocked, NotApplicable, Order, Unsupported, scenario
+from a2a_interop._core import (
+    OPEN_INTERFACE,
+    Blocked,
+    Disturbed,
+    NotApplicable,
+    Order,
+    Unsupported,
+    scenario,
+)
 from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._subjects.calls.readability import is_out_of_order, why_unreadable
@@ -76,7 +84,7 @@ async def turn_of(
     reply = outcome.reply
     if not has_task(outcome):
         return AnsweredPrompt(label, prompt, outcome, None)
-    patience = _STORE_LAG_SECONDS if reply.is_settled else endpoint.client.timeout
+    patience = _STORE_LAG_SECONDS if reply.is_settled else endpoint.agent.channel.long_wait
     stored = await poll(endpoint, reply.task_id, patience)
     if not reply.is_settled and is_error(stored, ErrorCode.TASK_NOT_FOUND):
         await asyncio.sleep(_STORE_LAG_SECONDS / 2)
@@ -131,12 +139,12 @@ async def first_turns(endpoint: Endpoint) -> Sequence[AnsweredPrompt]:
 
 async def preferred_endpoint(agent: Agent) -> Endpoint:
     """The first that is open."""
-    cause = Blocked(NO_INTERFACE)
+    cause: Exception = Blocked(NO_INTERFACE)
     for endpoint in agent.endpoints:
         try:
             await endpoint.opened()
             return endpoint
-        except Blocked as closed:
+        except (Blocked, Disturbed) as closed:
             cause = closed
     raise cause
 

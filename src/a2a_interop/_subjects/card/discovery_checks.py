@@ -12,6 +12,7 @@ from a2a_interop._subjects.card.content_checks import found
 from a2a_interop._subjects.card.scenarios import Revalidation, ServedCard
 from a2a_interop._subjects.diagnosis import denial
 from a2a_interop._text import quote
+from a2a_interop._wire.disturbances import is_outage
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.protocol import CARD_PATH
 from a2a_interop._wire.refusals import is_login
@@ -33,14 +34,14 @@ def available(seen: Discovery) -> Remarks:
         yield Note(f"found the card at {seen.exchanges[-1].url}")
         return
     first = seen.exchanges[0]
+    if seen.disturbed and not is_outage(seen.disturbed.exchange):
+        raise seen.disturbed
     expected = f"expected a card at {first.url}"
     if first.fault:
         got = first.fault.message
         if first.fault.may_want_certificate and not seen.has_credential:
             raise Blocked(f"{expected}, got {got}; for mutual TLS, {GIVE_A_CERTIFICATE}")
         yield Finding(f"{expected}, got {got}", [first], FailureKind(first.fault.kind))
-    elif first.status == 429:
-        raise Blocked("the agent is limiting our requests: HTTP 429 for the card")
     elif first.status in (401, 403) and not seen.has_credential:
         raise Blocked(f"the card needs a credential (HTTP {first.status}); {GIVE_A_CREDENTIAL}")
     elif is_login(first) and redirect_of(first) and not seen.has_credential:

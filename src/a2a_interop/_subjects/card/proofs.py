@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from a2a_interop._credentials.access import open_access
@@ -19,8 +20,8 @@ from a2a_interop._faults.guards import BEARER
 from a2a_interop._faults.proof import Proof, Staged, agent_proof, proving
 from a2a_interop._faults.responses import Buffered, labelled, rewriting
 from a2a_interop._peers.discovery import discover
-from a2a_interop._peers.platform import Platform
 from a2a_interop._redaction import Redactor
+from a2a_interop._reference.http import perform
 from a2a_interop._subjects.card.scenarios import ServedCard, served_card
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import LEGACY, Binding, Dialect
@@ -63,7 +64,7 @@ def _as_if_from(origin: str, url: str, fails: Mapping[str, str], binding: str = 
             AlteredServer(card=_interface(url=url, protocolBinding=binding)).serving() as loopback,
             open_access(loopback, AccessSettings(), Redactor()) as access,
         ):
-            fetched = await discover(access, 20, Platform())
+            fetched = await discover(access, partial(perform, access.http, timeout=20))
         assert fetched.card is not None
         return ServedCard(fetched.card, replace(fetched.exchanges[-1], url=origin), origin)
 

@@ -28,10 +28,10 @@ from a2a_interop._gateway.listener import Ingress, raw_target
 from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.agent_stack import platform_of
 from a2a_interop._peers.discovery import Discovery
+from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._peers.pair import Call, Pair, Traffic
 from a2a_interop._peers.platform import Platform
 from a2a_interop._reference.client import connect
-from a2a_interop._reference.http import perform
 from a2a_interop._stacks.manifest import Feature
 from a2a_interop._subjects.calls.odd_requests import unknown_id
 from a2a_interop._subjects.calls.scenarios import in_both_modes, plain_call
@@ -179,7 +179,7 @@ def audience_of(headers: httpx.Headers) -> object:
     return claims_of(presented(headers).partition(" ")[2]).get("aud")
 
 
-def _endpoint(access: Access, discovery: Discovery) -> Interface:
+def _interface(access: Access, discovery: Discovery) -> Interface:
     for each in interfaces_of(discovery.card or {}):
         if each.dialect and each.binding != Binding.GRPC and access.allows(each.url):
             return each
@@ -197,18 +197,22 @@ async def _with_other_audience(access: Access, own: object) -> Access | None:
 @scenario(ADDRESS | Need.CALLS, order=Order.ALONE)
 async def ingress_access(agent: Agent) -> IngressAccess:
     """It needs no card, since it may explain why there is none."""
-    access, discovery, timeout = agent.access, agent.discovery, agent.target.exchange_timeout
+    access, discovery = agent.access, agent.discovery
     if not agent.platform.stands_before(agent.target) or discovery.exchanges[0].status is None:
         raise NotApplicable
-    endpoint, card = _endpoint(access, discovery), discovery.exchanges[-1 if discovery.card else 0]
+    interface, card = (
+        _interface(access, discovery),
+        discovery.exchanges[-1 if discovery.card else 0],
+    )
+    endpoint = Endpoint(agent, interface, "the ingress", connect(access, interface))
 
     async def get_task(caller: Access) -> Outcome:
-        client = connect(caller, endpoint, timeout)
-        return await client.call(Operation.GET_TASK, {"id": unknown_id()})
+        params = {"id": unknown_id()}
+        return await endpoint.persist(Operation.GET_TASK, params, connect(caller, interface))
 
     async def get_card(headers: dict[str, str]) -> Exchange:
-        http = access.anonymous.http
-        return await perform(http, http.build_request("GET", card.url, headers=headers), timeout)
+        request = access.anonymous.http.build_request("GET", card.url, headers=headers)
+        return await agent.send(request, access.anonymous)
 
     own = await get_task(access)
     audience = audience_of(own.exchange.request_headers)

@@ -169,7 +169,7 @@ def unique_ids(outcomes: Sequence[Outcome]) -> Remarks:
             is_elsewhere = b'"contextId"' not in outcome.exchange.request_body
             if earlier is not outcome and (was_ended or is_elsewhere):
                 message = f"expected a new task id, got {quote(outcome.reply.task_id)} again"
-                yield Finding(message, [earlier.exchange, outcome.exchange])
+                yield Finding(message, [earlier.exchange, outcome.exchange], is_conclusive=True)
         for task in _tasks_of(outcome):
             ids = [as_text(each.get("artifactId")) for each in as_objects(task.get("artifacts"))]
             if all(ids) and len(set(ids)) < len(ids):

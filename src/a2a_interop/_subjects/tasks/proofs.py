@@ -240,6 +240,9 @@ PROOFS = [
         results=setting("artifactId", "result"),
         capabilities={"streaming": False},
     ),
+    _task(
+        "two replicas, each with its own tasks", {"task/shared-store": "came and went"}, replicas=2
+    ),
     _task("a task's id is used again", {"task/unique-ids": "again"}, base=_OneTaskId),
     _task(
         "history is never trimmed",

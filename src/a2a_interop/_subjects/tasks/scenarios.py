@@ -101,7 +101,7 @@ async def follow_up(endpoint: Endpoint) -> FollowUp:
     seen.first_poll, seen.subscriptions = outcomes.pop("first poll", None), tuple(outcomes.values())
     if not all(each.succeeded for each in seen.subscriptions):
         seen.after_refusal = await endpoint.call(Operation.GET_TASK, {"id": task_id})
-    seen.stored = await poll(endpoint, task_id, endpoint.client.timeout)
+    seen.stored = await poll(endpoint, task_id, endpoint.agent.channel.long_wait)
     return seen
 
 
