@@ -81,6 +81,9 @@ function facts(result) {
   const warm = result.latency?.warm_ms?.map(milliseconds).join(", ");
   const rows = {
     "Rule": check && `${check.summary} (${result.level}${check.spec && `, §${check.spec}`})`,
+    "Also": result.details && pre(result.details.join("\n")),
+    "Tries": result.confirmation && `failed in ${result.confirmation.failures} of ${result.confirmation.plays}`,
+    "Tolerated": result.tolerated,
     "Fault": isFailure && [result.side, result.failure_kind].filter(Boolean).join(", "),
     "Fix": isFailure && !result.known && check?.fix,
     "Finding": result.finding && link(`#finding-${encodeURIComponent(result.finding)}`, result.finding),

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 
 from a2a_interop._accepted import load_accepted
 from a2a_interop._config import Target, target_of
-from a2a_interop._core import Blocked, Cell, Unsupported
+from a2a_interop._core import Blocked, Cell, Disturbed, Unsupported
 from a2a_interop._drivers.messages import Received
 from a2a_interop._errors import HarnessError, UsageError
 from a2a_interop._kit.listening import bind, listening, origin_of
@@ -82,7 +82,7 @@ class _Session:
             return self.portal.call(work)
         except Unsupported as absent:
             pytest.skip(str(absent))
-        except (Blocked, HarnessError, UsageError) as error:
+        except (Blocked, Disturbed, HarnessError, UsageError) as error:
             problem = f"{error}\n{getattr(error, 'log', None) or ''}".strip()
         pytest.fail(visible(self.stacks.redactor.text(problem)), pytrace=False)
 

@@ -8,17 +8,21 @@ from a2a_interop._core import Blocked, Unsupported
 from a2a_interop._drivers.messages import Received
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._peers.agent_deployment import AgentDeployment
+from a2a_interop._peers.channel import Request
 from a2a_interop._peers.credential_proxy import CredentialProxy
 from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL
 from a2a_interop._peers.pair import Call, Pair, Traffic, converse, text_message
 from a2a_interop._text import packed, quote
 from a2a_interop._wire.card import Interface, declares, interfaces_of
+from a2a_interop._wire.disturbances import disturbance_in
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import Json, as_object
-from a2a_interop._wire.protocol import CARD_PATH, INTERRUPTED_STATES, Binding, State
+from a2a_interop._wire.protocol import CARD_PATH, INTERRUPTED_STATES, Binding, Operation, State
 from a2a_interop._wire.provider_errors import is_provider_error
 from a2a_interop._wire.refusals import is_denied
 from a2a_interop._wire.reply import Reply
+
+_GRACE_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -143,9 +147,39 @@ class TargetPair(OwnPair):
     async def exchange(
         self, messages: Sequence[Json], ingress: Sequence[Ingress] = (), **settings: object
     ) -> tuple[list[Received], list[Exchange]]:
+        """A call that met a disturbance says nothing about the client, and is made again."""
+        agent = self.deployment.agent
+        tries: list[tuple[list[Received], list[Exchange]]] = []
+        disturbed: list[Exchange] = []
+
+        async def attempt(seconds: float) -> Exchange:
+            if disturbed:
+                agent.budget.spend_message_again(disturbed[-1])
+            # The proxy's timeout passes first, so that it is seen on the wire.
+            limits = {
+                "timeout": seconds + _GRACE_SECONDS,
+                "deadline": (seconds + _GRACE_SECONDS) * 2,
+            }
+            tries.append(await self._through_proxy(messages, seconds, settings | limits))
+            exchanges = tries[-1][1] or [Exchange("POST", agent.access.url)]
+            slowest = max(exchanges, key=lambda each: each.seconds)
+            disturbed.append(next(filter(disturbance_in, exchanges), slowest))
+            return disturbed[-1]
+
+        # A test's own message may have effects, which the first prompt must not have.
+        only_once = messages != [text_message(agent.target.prompts[0].text)]
+        request = Request(str(Operation.SEND), attempt, is_message=True, only_once=only_once)
+        for endpoint in agent.endpoints[:1]:
+            request = endpoint.request(Operation.SEND, attempt, only_once)
+        await agent.channel.persist(request)
+        return tries[-1]
+
+    async def _through_proxy(
+        self, messages: Sequence[Json], seconds: float, settings: dict[str, object]
+    ) -> tuple[list[Received], list[Exchange]]:
         agent, front = self.deployment.agent, self.server.front
         card_url = agent.card_exchange.url
-        proxy = CredentialProxy(agent.access, front.origin, agent.channel.timeout)
+        proxy = CredentialProxy(agent.access, front.origin, seconds)
         settings |= {"card_url": card_url, "authorize_url": proxy.authorize_url}
         async with self.server.in_use, front.watch(lambda _: proxy):
             turns = await converse(

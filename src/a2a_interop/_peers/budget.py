@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
-from a2a_interop._core import Blocked
+from a2a_interop._core import Blocked, Disturbed
 from a2a_interop._text import plural
 from a2a_interop._waiting import now
 from a2a_interop._wire.exchange import Exchange
@@ -42,6 +42,13 @@ class Budget:
             cap = plural(self.max_messages, "message")
             raise Blocked(f"this needs a message beyond the cap of {cap}; raise --max-messages")
         self.messages_sent += 1
+
+    def spend_message_again(self, disturbed: Exchange) -> None:
+        try:
+            self.spend_message()
+        except Blocked:
+            problem = f"a message got {disturbed.describe()}, and the cap allows no second try"
+            raise Disturbed(f"{problem}; raise --max-messages", disturbed) from None
 
 
 @dataclass

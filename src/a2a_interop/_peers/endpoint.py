@@ -140,7 +140,7 @@ class Endpoint:
 
         async def attempt(seconds: float) -> Exchange:
             if tries and operation.sends_message:
-                self._spend_message_again(tries[-1])
+                self.agent.budget.spend_message_again(tries[-1].exchange)
             renewed = _with_new_message_id(params)
             tries.append(await replace(client, timeout=seconds).call(operation, renewed))
             return tries[-1].exchange
@@ -148,14 +148,16 @@ class Endpoint:
         if operation.sends_message:
             self.agent.budget.spend_message()
         try:
-            await self.agent.channel.persist(self._request(operation, attempt, only_once))
+            await self.agent.channel.persist(self.request(operation, attempt, only_once))
         finally:
             if tries and client.http is self.client.http:
                 self.tries.append(tries)
         self.tasks.require_unchanged(params, tries)
         return self._noted(tries[-1])
 
-    def _request(self, operation: Operation, attempt: Attempt, only_once: bool) -> Request:
+    def request(self, operation: Operation, attempt: Attempt, only_once: bool) -> Request:
+        """For the agent's channel, with this interface's free operations as its neighbours."""
+
         async def probe(other: Operation, seconds: float) -> Exchange:
             params = {} if other is Operation.EXTENDED_CARD else {"id": str(uuid.uuid4())}
             return (await replace(self.client, timeout=seconds).call(other, params)).exchange
@@ -170,13 +172,6 @@ class Endpoint:
             is_subscription=operation is Operation.SUBSCRIBE,
             only_once=operation.sends_message and not is_resent,
         )
-
-    def _spend_message_again(self, disturbed: Outcome) -> None:
-        try:
-            self.agent.budget.spend_message()
-        except Blocked as cap:
-            problem = f"{disturbed.operation} got {disturbed.exchange.describe()}, and to try again"
-            raise Disturbed(str(cap).replace("this", problem, 1), disturbed.exchange) from None
 
     def _noted(self, outcome: Outcome) -> Outcome:
         self.tasks.note(outcome)

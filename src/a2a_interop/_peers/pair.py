@@ -89,10 +89,12 @@ class Pair:
     runtime: Runtime
     shared: Once
     """For the whole run."""
+    replay: int = 0
+    """A scenario that is played again shares nothing with the earlier plays."""
 
     async def once(self, key: Hashable, work: Callable[[], Coroutine[Any, Any, _T]]) -> _T:
         """Shared among the scenarios of this cell."""
-        return await self.shared((self.client, self.server.variant, key), work)
+        return await self.shared((self.client, self.server.variant, self.replay, key), work)
 
     async def control(self) -> Call:
         """A plain blocking call with nothing in its way, which this cell's scenarios share."""

@@ -10,6 +10,7 @@ from a2a_interop._results import (
     SEVERITY,
     CheckInfo,
     DefectInfo,
+    FailureKind,
     Level,
     Result,
     Results,
@@ -41,7 +42,9 @@ def _variants_in(result: Result) -> int:
 
 def cause_id(result: Result) -> str:
     culprits = map(shipped_name, blamed(result))
-    return result.known or ":".join([result.check, result.side or Side.PAIR, *culprits])
+    # One exhausted quota fails several checks.
+    root = FailureKind.PROVIDER if result.failure_kind is FailureKind.PROVIDER else result.check
+    return result.known or ":".join([root, result.side or Side.PAIR, *culprits])
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,7 @@ class Cause:
             self.failures,
             key=lambda result: (
                 _variants_in(result),
+                result.tolerated is not None,
                 REFERENCE not in (result.client, result.server),
             ),
         )
@@ -73,6 +77,8 @@ class Cause:
     def standing(self) -> str:
         if self.is_known:
             return "Known defect"
+        if all(result.tolerated and result.is_intermittent for result in self.failures):
+            return "Not confirmed"
         return "Fails the run" if self.fails_gate else "Advice"
 
     @property
@@ -82,6 +88,11 @@ class Cause:
     @property
     def title(self) -> str:
         return self.defect.symptom if self.defect else self.example.message
+
+    @property
+    def tolerated(self) -> str | None:
+        reason = None if self.fails_gate or self.is_known else self.example.tolerated
+        return reason and f"This does not fail the run: {reason}."
 
     @property
     def check_ids(self) -> list[str]:

@@ -11,11 +11,12 @@ from a2a_interop._report.causes import cause_id
 from a2a_interop._results import Level, Result, Verdict
 from a2a_interop._text import plural
 
+_CALLS = ("call/answer", "call/responds")
 _CALL_CASES = ("blocking", "streaming")
 # When one of these fails on a deployed agent, its caller gets no answer either.
 _STOP_A_CALL = {
     *("call/admitted", "call/succeeds", "card/interface-serves", "card/tenant"),
-    *("carrier/not-an-error", "carrier/not-empty"),
+    *("carrier/not-an-error", "carrier/not-empty", "task/finishes"),
 }
 _VERDICT_WORDS = {
     Verdict.PASS: "passed",
@@ -96,7 +97,9 @@ class Cell:
     def call(self) -> State:
         verdicts = set(self.calls.values())
         if Verdict.FAIL in verdicts:
-            return State.PARTLY if Verdict.PASS in verdicts else State.BROKEN
+            stops = (each for each in self.failures if each.check in (*_STOP_A_CALL, *_CALLS))
+            works_at_times = Verdict.PASS in verdicts or all(each.is_intermittent for each in stops)
+            return State.PARTLY if works_at_times else State.BROKEN
         if Verdict.ERROR in verdicts or (self.errors and Verdict.PASS not in verdicts):
             return State.ERROR
         return State.WORKS if Verdict.PASS in verdicts else State.UNTRIED

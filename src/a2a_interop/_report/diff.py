@@ -82,7 +82,8 @@ class Diff:
 def _kind(was: Result | None, now: Result | None, *, strict: bool) -> Kind | None:
     if was is None or now is None:
         return Kind.ADDED if was is None else Kind.VANISHED
-    lost_a_pass = was.verdict is Verdict.PASS and now.verdict not in (Verdict.PASS, Verdict.ERROR)
+    is_worse = now.verdict not in (Verdict.PASS, Verdict.ERROR) and not now.tolerated
+    lost_a_pass = was.verdict is Verdict.PASS and is_worse
     newly_fails = fails_gate(now, strict=strict) and not fails_gate(was, strict=strict)
     # An error taught nothing, so neither end of a regression can be one.
     if lost_a_pass or (newly_fails and was.verdict is not Verdict.ERROR):

@@ -25,7 +25,7 @@ def render(overview: Overview) -> str:
 def _opening(overview: Overview) -> Iterator[str]:
     yield f"# {'A2A check: ' if overview.is_check else ''}{escape(overview.title)}"
     yield f"**{escape(overview.call_sentence)} {overview.findings_sentence}**"
-    yield f"{escape(overview.gate_sentence)}. {overview.tally}."
+    yield f"{escape(overview.gate_sentence)}. {overview.tally}. {overview.tested_sentence}"
     if overview.is_check:
         rows = [
             [escape(agent.name), _cell(overview.agent_cell(agent)), _number(agent.messages_sent)]
@@ -87,6 +87,10 @@ def _findings(overview: Overview) -> Iterator[str]:
 
 def _facts(cause: Cause) -> Iterator[tuple[str, str]]:
     yield "Seen", escape(cause.title)
+    for detail in cause.example.details:
+        yield "Also", escape(detail)
+    if cause.tolerated:
+        yield "Note", escape(cause.tolerated)
     yield "Fault", escape(cause.culprit)
     yield "Level", escape(", ".join([cause.level, *(f"§{number}" for number in cause.sections)]))
     pairs = [escape(str(Pair(*pair))) for pair in cause.pairs]

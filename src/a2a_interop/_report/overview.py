@@ -145,6 +145,14 @@ class Overview:
         return f"{total}: {tally(self.verdicts)}" if self.verdicts else total
 
     @property
+    def tested_sentence(self) -> str:
+        """A feature that was declared absent is no gap."""
+        tested = self.verdicts[Verdict.PASS] + self.verdicts[Verdict.FAIL]
+        applicable = self.verdicts.total() - self.verdicts[Verdict.UNSUPPORTED]
+        share = f" ({tested * 100 // applicable}%)" if applicable else ""
+        return f"Tested {tested:,} of the {plural(applicable, 'case')} that apply{share}."
+
+    @property
     def independence(self) -> str | None:
         """Stacks on one SDK share its bugs, so their agreement proves less than it seems to."""
         sdks = {(stack.role, stack.name): stack.sdk for stack in self.stacks}

@@ -23,6 +23,7 @@ _BREAKDOWNS_SHOWN = 3
 _AGENTS_SHOWN = 20
 _NOTICES_SHOWN = 3
 _CASES_SHOWN = 3
+_DETAILS_SHOWN = 10
 _LOG_LINES = 5
 _MESSAGE_LIMIT = 300
 
@@ -45,6 +46,7 @@ def print_summary(results: Results, out: Path | None, console: Console | None = 
     _known_findings(printer, overview)
     _next_steps(printer, overview, out)
     printer.gap()
+    printer.paragraph((overview.tested_sentence, "dim"))
     printer.paragraph((f"{overview.tally}, in {overview.run.seconds:.1f} s", "dim"))
     style = "bold green" if overview.decision.code is ExitCode.SATISFIED else "bold red"
     printer.paragraph((overview.gate_sentence, style))
@@ -140,12 +142,24 @@ def _new_findings(printer: Printer, overview: Overview) -> None:
             (f"  {', '.join(facts)}", "dim"),
             hang=2,
         )
-        printer.paragraph(shorten(cause.title, _MESSAGE_LIMIT), indent=2)
+        printer.paragraph(_shortened(cause), indent=2)
+        for detail in cause.example.details[:_DETAILS_SHOWN]:
+            printer.paragraph("- ", shorten(detail, _MESSAGE_LIMIT), indent=2, hang=2)
+        _more(printer, len(cause.example.details) - _DETAILS_SHOWN)
+        if cause.tolerated:
+            printer.paragraph((cause.tolerated, "dim"), indent=2)
         if cause.example.simulated:
             printer.paragraph((f"Simulated: {cause.example.simulated}", "dim"), indent=2)
         if cause.advice:
             printer.paragraph(("Fix: ", "green"), cause.advice, indent=2)
     _more(printer, len(new) - _NEW_SHOWN)
+
+
+def _shortened(cause: Cause) -> str:
+    """Faults that follow "and 2 more" are listed, so none before them may be cut off."""
+    example = cause.example
+    count = example.message.removeprefix(example.plain_message)
+    return shorten(example.plain_message, _MESSAGE_LIMIT * (3 if example.details else 1)) + count
 
 
 def _known_findings(printer: Printer, overview: Overview) -> None:

@@ -14,7 +14,9 @@ from a2a_interop._paths import SUITE_ROOT
 from a2a_interop._report import make_report_folder, publish
 from a2a_interop._results import REFERENCE, Results
 from a2a_interop._runner.catalogue import agent_cases
+from a2a_interop._runner.progress import Progress
 from a2a_interop._runner.runner import Runner, run_info
+from a2a_interop._runner.signals import stop_on_sigterm
 from a2a_interop._runner.stacks import RunningStacks, target_stack
 from a2a_interop._runtimes.process import ProcessRuntime
 from a2a_interop._stacks.catalogue import Catalogue
@@ -55,8 +57,13 @@ def check_and_publish(
     agent_check = AgentCheck(targets, load_accepted(accepted), strict=strict)
     # Before any message is paid for.
     make_report_folder(out)
+    stop_on_sigterm()
+    progress, interrupted = Progress(lambda: agent_check.progress), False
+    progress.start()
     try:
         asyncio.run(agent_check.run())
     except KeyboardInterrupt:
-        return publish(agent_check.results(interrupted=True), out)
-    return publish(agent_check.results(), out)
+        interrupted = True
+    finally:
+        progress.stop()
+    return publish(agent_check.results(interrupted=interrupted), out)

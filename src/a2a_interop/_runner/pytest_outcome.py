@@ -8,7 +8,7 @@ from a2a_interop._results import Result, Verdict
 
 def _told(result: Result) -> str:
     name = f"{result.check} {result.case}".strip()
-    return f"{name}: {result.message}\n{result.log or ''}".strip()
+    return "\n".join([f"{name}: {result.message}", *result.details, result.log or ""]).strip()
 
 
 def assert_acceptable(*results: Result, strict: bool = False) -> None:
@@ -19,7 +19,7 @@ def assert_acceptable(*results: Result, strict: bool = False) -> None:
         pytest.fail("\n".join(map(_told, unacceptable)), pytrace=False)
     for result in results:
         if result.verdict is Verdict.FAIL:
-            reason = f"{result.known or result.level}: {result.message}"
+            reason = f"{result.known or result.tolerated or result.level}: {result.message}"
             raise pytest.xfail.Exception(reason, pytrace=False)
     if not results:
         pytest.skip("it does not apply to this agent")

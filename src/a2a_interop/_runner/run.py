@@ -1,12 +1,15 @@
-"""One run of the matrix: a runner with a runtime, a display and a way to rerun each failure."""
+"""One run of the matrix: a runner with a runtime, its progress and a way to rerun each failure."""
 
 import asyncio
 from collections.abc import Iterable, Sequence
 
+from rich.console import RenderableType
+
 from a2a_interop._core.case import Case
+from a2a_interop._report import grid
 from a2a_interop._results import Results, Verdict
-from a2a_interop._runner.display import Display
 from a2a_interop._runner.plan import Plan
+from a2a_interop._runner.progress import Progress
 from a2a_interop._runner.runner import Runner, run_info
 from a2a_interop._runner.stacks import RunningStacks
 from a2a_interop._runtimes import choose_runtime
@@ -17,16 +20,24 @@ class MatrixRun:
     def __init__(self, plan: Plan, cases: Sequence[Case]) -> None:
         self.plan = plan
         info = run_info("run", strict=plan.strict, selection=plan.selection, shard=plan.shard)
-        self._display = Display(cases)
-        runtime, info.runtime_reason = choose_runtime(plan.runtime, info.id, self._display.say)
+        self._shown = [case for case in cases if not any(each.variant_name for each in case.cell)]
+        self._progress = Progress(lambda: self.runner.progress, self._grid)
+        runtime, info.runtime_reason = choose_runtime(plan.runtime, info.id, self._progress.say)
         info.runtime = runtime.name
-        self._display.say(f"runtime: {runtime.name} ({info.runtime_reason})")
+        self._progress.say(f"runtime: {runtime.name} ({info.runtime_reason})")
         self.stacks = RunningStacks(runtime, info.id, plan.catalogue)
         self.runner = Runner(self.stacks, plan.known, cases, info)
 
     def start(self) -> None:
         if self.plan.live:
-            self._display.start(self.runner.decided)
+            self._progress.start()
+
+    def _grid(self) -> RenderableType:
+        decided = self.runner.decided.copy()
+        pairs = {case: (case.cell.client.name, case.cell.server.name) for case in self._shown}
+        clients, servers = (list(dict.fromkeys(pair[n] for pair in pairs.values())) for n in (0, 1))
+        pending = {pair for case, pair in pairs.items() if case not in decided}
+        return grid(clients, servers, [r for each in decided.values() for r in each], pending)
 
     async def start_stacks(self, variants: Iterable[StackVariant]) -> None:
         """Those of the cases, and these for the tests that make calls of their own."""
@@ -38,7 +49,7 @@ class MatrixRun:
         try:
             await self.runner.close()
         finally:
-            self._display.stop()
+            self._progress.stop()
 
     def conclude(self, *, interrupted: bool) -> Results:
         plan = self.plan

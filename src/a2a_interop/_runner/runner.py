@@ -35,6 +35,7 @@ from a2a_interop._results import (
     Verdict,
 )
 from a2a_interop._runner.catalogue import agent_cases, all_checks
+from a2a_interop._runner.confirmation import MOST_PLAYS, Plays
 from a2a_interop._runner.inspection import Inspection
 from a2a_interop._runner.stacks import RunningStacks
 from a2a_interop._stacks.catalogue import ROLES
@@ -51,7 +52,7 @@ class Runner:
     ) -> None:
         self.stacks = stacks
         self.decided: dict[Case, list[Result]] = {}
-        self.inspecting: list[Inspection] = []
+        self._inspecting: list[Inspection] = []
         self._known = known
         self._cases = cases
         self._info = info
@@ -103,12 +104,12 @@ class Runner:
         )
         return {each.stack for each in (*pairs, *servers)}
 
-    def _observe(self, case: Case) -> asyncio.Task[Observation[Any]]:
+    def _observe(self, case: Case, replay: int = 0) -> asyncio.Task[Observation[Any]]:
         [scenario] = case.scenarios
 
         async def play() -> Observation[Any]:
             try:
-                pair = await self.stacks.pair(case.cell)
+                pair = replace(await self.stacks.pair(case.cell), replay=replay)
                 async with self._scenario_slots:
                     seen = await scenario(pair)
                 # A call that met a broken runtime or a dead server says nothing about the client.
@@ -118,7 +119,7 @@ class Runner:
                 seen = cause
             return Observation(seen, scenario.case)
 
-        return self._once.start((scenario, case.cell), play)
+        return self._once.start((scenario, case.cell, replay), play)
 
     async def _inspect(self, cell: Cell) -> None:
         async def play() -> None:
@@ -132,10 +133,10 @@ class Runner:
             try:
                 # An agent's deadline starts with its turn.
                 async with self._agent_slots:
-                    self.inspecting.append(inspection)
+                    self._inspecting += [inspection] * isinstance(cell.server.stack, AgentStack)
                     await inspection.play()
             finally:
-                self.inspecting = [each for each in self.inspecting if each is not inspection]
+                self._inspecting = [each for each in self._inspecting if each is not inspection]
                 judged |= {case: inspection.results(case) for case in cases}
                 self._incomplete += inspection.why_incomplete([r for c in cases for r in judged[c]])
                 await agent.end_scenarios()
@@ -182,8 +183,22 @@ class Runner:
                 result.side = result.side or await self._blame(case)
                 if defect := self._known.mark(result, self._versions(case.cell)):
                     result.remedies = await self._try_remedies(case, result, defect)
+        if case.is_of_a_pair and isinstance(case.cell.server.stack, AgentStack):
+            results = [await self._confirmed(case, result) for result in results]
         self.decided[case] = results
         return results
+
+    async def _confirmed(self, case: Case, result: Result) -> Result:
+        """A user's agent may answer otherwise each time, which our script never does."""
+        if result.verdict is not Verdict.FAIL:
+            return result
+        plays = Plays(case.check, partial(self._is_new, case.cell))
+        plays.add(await asyncio.shield(self._observe(case)), result)
+        for replay in range(1, MOST_PLAYS):
+            if plays.is_open:
+                observation = await asyncio.shield(self._observe(case, replay))
+                plays.add(observation, self._result(case, observation))
+        return plays.result or result
 
     async def _blame(self, case: Case) -> Side:
         """A side is at fault if it fails with the reference in the other's place too."""
@@ -225,6 +240,13 @@ class Runner:
                         )
                         trials.append(RemedyTrial(text=remedy.text, **facts))
         return trials
+
+    @property
+    def progress(self) -> list[str]:
+        """What is going on now: for each user's agent, or else in the run as a whole."""
+        done = f"{len(self.decided):,} of {plural(len(self._cases), 'check')} done"
+        lines = [each.progress for each in self._inspecting[:_AGENTS_AT_ONCE]]
+        return lines or [done if self.decided else "starting"]
 
     async def close(self) -> None:
         await self._once.cancel()

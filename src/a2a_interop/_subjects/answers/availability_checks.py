@@ -137,7 +137,7 @@ def _of_requests(seen: Requests) -> Remarks:
     is_slow = kinds[0][0] is Disturbance.TIMEOUT
     kind = FailureKind.TIMEOUT if is_slow else FailureKind.TRANSPORT
     if threshold is None:
-        why = "disturbances fail the run only below --min-availability"
+        why = "no --min-availability is set"
         yield Finding(summary, exchanges, kind, level=SHOULD, tolerated=why)
     else:
         yield Finding(
