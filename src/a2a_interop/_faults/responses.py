@@ -1,7 +1,9 @@
 """An altered server's `app` hooks, which change what it answers over HTTP."""
 
+import asyncio
 import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import httpx
@@ -12,7 +14,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from a2a_interop._faults.edits import Edit
 from a2a_interop._gateway.ingress import as_ingress, with_body
 from a2a_interop._gateway.listener import Ingress, replaying
+from a2a_interop._waiting import now
 from a2a_interop._wire.exchange import EVENT_STREAM
+from a2a_interop._wire.lenient import object_in
+from a2a_interop._wire.reply import settles
 
 NOT_FOUND = PlainTextResponse("Not Found", 404)
 
@@ -56,9 +61,14 @@ def rewriting(edit: Callable[[Buffered], object]) -> Ingress:
             if message["type"] == "http.response.start":
                 buffered.status = message["status"]
                 buffered.headers = httpx.Headers(message["headers"])
-            buffered.body += message.get("body", b"")
+            buffered.body += (data := message.get("body", b""))
+            # A subscription to a task that waits for input would never end.
+            if data.startswith(b"data: ") and settles(object_in(data[6:]), is_first=False):
+                waiting.reschedule(now() + 1)
 
-        await app(scope, replaying(buffered.request_body, receive), collect)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None) as waiting:
+                await app(scope, replaying(buffered.request_body, receive), collect)
         edit(buffered)
         buffered.headers.pop("content-length", None)
         await Response(buffered.body, buffered.status, buffered.headers)(scope, receive, send)

@@ -1,13 +1,12 @@
 """What the check of one target may spend."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from a2a_interop._core import Blocked, Disturbed
 from a2a_interop._text import plural
-from a2a_interop._waiting import now
 from a2a_interop._wire.exchange import Exchange
 
 LARGE_BODIES_AT_ONCE = 2
@@ -56,18 +55,21 @@ class Deadline:
     seconds: float
     has_passed: bool | None = None
     """None until the agent's scenarios have ended, and if there was no card to go on from."""
-    _end: float | None = None
+    _left: Callable[[], float] | None = None
 
     @property
     def left(self) -> float:
-        return self.seconds if self._end is None else self._end - now()
+        """Any thread may ask."""
+        return left() if (left := self._left) else self.seconds
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Raises TimeoutError when it passes."""
-        self._end = now() + self.seconds
+        clock = asyncio.get_running_loop().time
+        end = clock() + self.seconds
+        self._left = lambda: end - clock()
         try:
-            async with asyncio.timeout_at(self._end):
+            async with asyncio.timeout_at(end):
                 yield
         finally:
-            self._end = None
+            self._left = None

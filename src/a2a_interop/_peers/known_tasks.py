@@ -32,7 +32,7 @@ def is_missing(outcome: Outcome) -> bool:
 class KnownTasks:
     def __init__(self, get_task: Callable[[str], Awaitable[Outcome]], takes_configs: bool) -> None:
         self._get_task = get_task
-        self._read_one_store = (Operation.LIST_TASKS, *(_ON_CONFIGS if takes_configs else ()))
+        self._on_configs = _ON_CONFIGS if takes_configs else ()
         self._states: dict[str, str] = {}
         self._surveying = asyncio.Lock()
         self._surveyed: set[str] = set()
@@ -56,12 +56,12 @@ class KnownTasks:
     def require_unchanged(self, params: Json, tries: Sequence[Outcome]) -> None:
         """A retry may be refused because of an earlier try, or because the task ended meanwhile."""
         *earlier, last = tries
-        if not earlier or last.error is None or last.error.is_like(earlier[-1].error):
+        if last.error is None or all(last.error.is_like(each.error) for each in earlier):
             return
         task_id = self._named_in(params)
         is_running = task_id and self._states[task_id] not in TERMINAL_STATES
         in_context = "contextId" in as_object(params.get("message")) and not task_id
-        changes_state = in_context or (task_id and last.operation in _ON_CONFIGS)
+        changes_state = in_context or (task_id and last.operation in self._on_configs)
         if is_running or (changes_state and any(may_have_arrived(e.exchange) for e in earlier)):
             first = earlier[0].exchange
             problem = f"{last.operation} got {first.describe()}, and a second try may come too late"
@@ -97,7 +97,7 @@ class KnownTasks:
         is_the_owner: bool,
     ) -> Outcome:
         """So that separate stores are one finding, and hide no other."""
-        if self.has_separate_stores and operation in self._read_one_store:
+        if self.has_separate_stores and operation in (Operation.LIST_TASKS, *self._on_configs):
             raise Blocked("each replica has its own tasks, so lists differ", SHARED_STORE)
         task_id = self._named_in(params)
 

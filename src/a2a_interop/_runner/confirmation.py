@@ -31,9 +31,10 @@ class Plays:
         elif result and result.verdict is Verdict.PASS:
             self._passes.append(result)
         else:
-            self._unjudged = result
             seen = observation.seen
             is_unlucky = isinstance(seen, Disturbed) and seen.is_worth_a_replay
+            if not (is_unlucky and self._unjudged):
+                self._unjudged = result
             is_put_off = bool(self._failures) and self.waits_for_another
             self.is_open = (is_unlucky or is_put_off) and not self._is_settled
             return

@@ -2,7 +2,7 @@
 
 import re
 
-from a2a_interop._wire.exchange import Exchange
+from a2a_interop._wire.exchange import EVENT_STREAM, Exchange
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import LEGACY, Binding, ErrorCode
 
@@ -64,9 +64,11 @@ def is_login(exchange: Exchange) -> bool:
     """A page that asks a person to sign in, or a redirect to one."""
     if 300 <= (exchange.status or 0) < 400:
         return bool(_LOGIN.search(exchange.response_headers.get("location", "")))
+    if exchange.status != 200 or exchange.media_type == EVENT_STREAM:
+        return False
     page = exchange.body[:65_536].decode(errors="replace")
     is_html = exchange.media_type == "text/html" or page.lstrip().startswith("<")
-    return exchange.status == 200 and is_html and bool(_LOGIN.search(page))
+    return is_html and bool(_LOGIN.search(page))
 
 
 def is_denied(outcome: Outcome) -> bool:

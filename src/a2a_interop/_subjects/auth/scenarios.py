@@ -31,6 +31,7 @@ from a2a_interop._subjects.calls.admission import Admission, StrangerCall
 from a2a_interop._subjects.card.security import Security
 from a2a_interop._subjects.diagnosis import DENIALS
 from a2a_interop._wire.card import declares
+from a2a_interop._wire.disturbances import is_outage
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import CARD_PATH, Operation
@@ -110,6 +111,10 @@ def _is_turned_away(outcome: Outcome | None) -> bool:
     return outcome is not None and outcome.exchange.status in DENIALS
 
 
+def _is_unanswered(exchange: Exchange) -> bool:
+    return exchange.status is None or is_outage(exchange)
+
+
 def _extended_card_only(seen: Controls, attempts: list[PlannedCall]) -> list[PlannedCall]:
     wanted = Operation.EXTENDED_CARD if seen.has_extended_card else None
     return [attempt for attempt in attempts if attempt.operation is wanted]
@@ -147,7 +152,7 @@ async def controls(endpoint: Endpoint) -> Controls:
     # An interface that is closed to us may be open to others, unless nothing answers there.
     await endpoint.ready.wait()
     closed, unknown_task = endpoint.closed, endpoint.unknown_task
-    if closed and (unknown_task is None or unknown_task.exchange.status is None):
+    if closed and (unknown_task is None or _is_unanswered(unknown_task.exchange)):
         raise closed
     # As a job of its own, so that under a cap the earlier scenarios send before it.
     seen = await endpoint.once(_run_controls, partial(_run_controls, endpoint))
