@@ -247,26 +247,6 @@ async def test_a_certificate_that_is_refused(name, is_trusted, reason, tmp_path)
             assert_never_answered(await inspect(origin_of(listener, "https"), **trust), reason)
 
 
-@pytest.mark.parametrize("method", ["GET", "POST"])
-@pytest.mark.parametrize(("times", "verdict"), [(1, "pass"), (1000, "blocked")])
-async def test_a_rate_limit_is_waited_out_and_is_no_fault(method, times, verdict):
-    refusals = iter(range(times))
-
-    def identify(incoming):
-        return (
-            None if incoming.request.method == method and next(refusals, None) is not None else ""
-        )
-
-    guard = Guard(
-        identify, lambda _: PlainTextResponse("slow", 429, {"Retry-After": "0"}), public=()
-    )
-    async with AlteredServer(app=guard).serving() as url:
-        run = await inspect(url)
-    assert [each.message for each in run.results if each.verdict == "fail"] == []
-    assert result_of(run, "card/interface-serves").verdict == verdict
-    assert bool(run.incomplete) == (verdict == "blocked")
-
-
 async def test_a_card_that_names_another_origin_says_how_to_allow_it():
     async with AlteredServer().serving() as elsewhere:
 

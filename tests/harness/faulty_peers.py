@@ -3,6 +3,7 @@
 Each peer meets only the checks that it must fail, since every pairing would be over 30,000 tests.
 """
 
+import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -50,8 +51,13 @@ def checked_targets(_a2a_session):
             return named
 
     collect_garbage_rarely()
-    with ThreadPoolExecutor(8) as pool:
-        return list(pool.map(check, range(len(FAULTY))))
+    loop, targets = _a2a_session.portal.call(asyncio.get_running_loop), {}
+    for is_safe in (True, False):
+        loop.skip_waits(is_safe)
+        numbers = [n for n, proof in enumerate(FAULTY) if proof.may_use_threads is not is_safe]
+        with ThreadPoolExecutor(8) as pool:
+            targets.update(zip(numbers, pool.map(check, numbers), strict=True))
+    return targets
 
 
 @pytest.fixture

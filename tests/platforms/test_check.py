@@ -1,7 +1,6 @@
 """`check --platform`, against the reference server behind our own models."""
 
 import asyncio
-import json
 import subprocess
 import sys
 from dataclasses import replace
@@ -9,6 +8,7 @@ from dataclasses import replace
 import pytest
 
 from a2a_interop._config import target_of
+from a2a_interop._core import Disturbed
 from a2a_interop._errors import UsageError
 from a2a_interop._faults.altered_server import JSONRPC, AlteredServer
 from a2a_interop._gate import fails_gate
@@ -32,11 +32,6 @@ from a2a_interop._wire.protocol import Operation
 RUNTIME = Deployed("agentcore", OAUTH_RUNTIME)
 
 
-@pytest.fixture(autouse=True)
-def short_backoff(monkeypatch):
-    monkeypatch.setattr(caller, "BACKOFF_SECONDS", (0, 0))
-
-
 async def checked(deployed):
     async with deployed.serving() as (front, _, settings), front.watch() as traffic:
         run = await check_target(target_of(settings))
@@ -45,14 +40,6 @@ async def checked(deployed):
 
 def result_of(results, check):
     return next(result for result in results if result.check == check)
-
-
-def sendings_of_first_message(traffic):
-    bodies = [
-        json.loads(each.request_body) for each in traffic if b"messageId" in each.request_body
-    ]
-    ids = [body["params"]["message"]["messageId"] for body in bodies[:1]]
-    return sum(ids[0].encode() in each.request_body for each in traffic)
 
 
 @pytest.mark.parametrize(
@@ -120,12 +107,11 @@ def test_bad_session_settings_are_refused_before_any_request(keys, complaint):
 
 
 @pytest.mark.parametrize("failure", RuntimeFailure)
-async def test_only_throttling_and_a_busy_session_are_retried(failure):
+def test_only_throttling_and_a_busy_session_are_waited_out(failure, without_waiting):
     deployed = replace(RUNTIME, before=[failing(failure, 1, b"SendMessage")])
-    results, traffic = await checked(deployed)
+    results, traffic = without_waiting(checked(deployed))
     is_retryable = failure in (RuntimeFailure.THROTTLED, RuntimeFailure.SESSION_BUSY)
     errors = result_of(results, "platform/runtime-errors")
-    assert sendings_of_first_message(traffic) == (2 if is_retryable else 1)
     assert errors.verdict is (Verdict.PASS if is_retryable else Verdict.FAIL)
     refused = next(each for each in traffic if str(failure.code).encode() in each.body)
     whole = [f"HTTP {failure.status}", str(failure.code), failure.message]
@@ -133,11 +119,12 @@ async def test_only_throttling_and_a_busy_session_are_retried(failure):
     assert [words for words in whole if words not in errors.message] == []
 
 
-async def test_retries_end():
+def test_a_session_that_stays_busy_is_named_and_is_no_pass(without_waiting):
     busy = failing(RuntimeFailure.SESSION_BUSY, 1000, b"SendMessage")
-    results, traffic = await checked(replace(RUNTIME, before=[busy]))
-    assert sendings_of_first_message(traffic) == 1 + len(caller.BACKOFF_SECONDS)
-    assert result_of(results, "platform/runtime-errors").verdict is Verdict.FAIL
+    results, _ = without_waiting(checked(replace(RUNTIME, before=[busy])))
+    responds = result_of(results, "call/responds")
+    assert (responds.verdict, responds.blocked_by) == (Verdict.BLOCKED, "call/availability")
+    assert RuntimeFailure.SESSION_BUSY.message in responds.message
 
 
 async def test_the_card_is_asked_for_again_while_the_session_is_busy():
@@ -160,10 +147,9 @@ async def test_a_send_whose_reply_never_comes_is_not_replayed():
         [(case, interface)] = named_interfaces(build_card(url, [JSONRPC])).items()
         async with agent.access:
             endpoint = Endpoint(agent, interface, case, agent.client_for(interface))
-            endpoint.first = await endpoint.call(Operation.SEND, endpoint.message())
-            outcome = await endpoint.call(Operation.SEND, endpoint.message())
-    assert outcome.fault.kind == "transport"
-    assert len(received) == 2
+            with pytest.raises(Disturbed, match="never sent twice"):
+                await endpoint.call(Operation.SEND, endpoint.message())
+    assert len(received) == 1
 
 
 def test_the_checks_import_no_test_runner_engine_sdk_or_proof():

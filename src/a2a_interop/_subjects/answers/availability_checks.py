@@ -129,7 +129,7 @@ def _of_requests(seen: Requests) -> Remarks:
     if kinds:
         causes = (f"{count} by {name_of(kind, counted.examples[kind])}" for kind, count in kinds)
         summary += f": {', '.join(causes)}"
-    summary += f"; availability {share:.1%}"
+    summary += f"; availability {share:.1%}" + " apart from the rate limit" * bool(limited)
     if threshold is not None and share >= threshold:
         yield Note(f"{summary}, and you asked for {threshold:.1%}")
         return
