@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
 from a2a_interop._text import one_line
 
@@ -20,9 +20,16 @@ _SECRET_NAME = re.compile(
     re.IGNORECASE,
 )
 _USERINFO = re.compile(r"(?<=://)[^\s/?#\"\\]{1,2048}(?=@)")
+# As people type it, a password may hold the marks that would end the host.
+_TYPED_USERINFO = re.compile(r"([^/?#]{4,}|[^/?#:\[]*:(?!\d+[/?#]).+)(?=@)")
 _AWS_SIGNATURE = re.compile(r"(?<=Signature=)[0-9a-f]{64}")
 _SHORTENED = re.compile(r"… \([\d,]+ more characters\)")
 _SHORTEST_CUT = 4
+# A value such as `1` or `prod` is in much other text, so it is hidden only as part of a query.
+_COMMON_VALUE = re.compile(r".{0,5}|[A-Za-z]{6,7}", re.DOTALL)
+_ESCAPE = r"(?<=%[0-9A-Fa-f]{2})|(?<=%25[0-9A-Fa-f]{2})|(?<=\\u00[0-9A-Fa-f]{2})|(?<=\\[nrt])"
+_EQUALS = r"(?:=|(?i:%(?:25)*3D|\\+u003D|&#x3D;|&#61;))"
+_QUERY_MARK = r"(?:[?&#]|&amp;|(?i:%(?:25)*(?:3F|26)|\\u0026))"
 # Every run of PIECE characters holds a block that starts at a multiple of the block's length.
 _BLOCK = PIECE // 2
 
@@ -43,6 +50,7 @@ class Redactor:
         self._pieces: set[str] = set()
         self._blocks: set[str] = set()
         self._beginnings: set[str] = set()
+        self._parameters: set[re.Pattern[str]] = set()
         for secret in secrets:
             self.add(secret)
 
@@ -55,6 +63,30 @@ class Redactor:
             else:
                 self._pieces.update(_runs(form, PIECE))
                 self._blocks.update(_runs(form, _BLOCK))
+
+    def add_address(self, address: str) -> None:
+        """Each value in its query and fragment, and its user name and password, however typed."""
+        rest, _, fragment = address.partition("#")
+        public, _, query = rest.partition("?")
+        items = [item.partition("=") for item in f"{query}&{fragment}".split("&")]
+        if userinfo := _TYPED_USERINFO.match(address.split("://", 1)[-1]):
+            self.add(userinfo[0])
+        for name, equals, value in items:
+            if value.strip("="):
+                self._add_parameter(name, value, public)
+            # A token may stand alone, and then any equals signs are its padding.
+            elif not equals or len(name) >= PIECE:
+                self._add_parameter("", name, public)
+
+    def _add_parameter(self, name: str, value: str, public: str) -> None:
+        values = _readings(value) - {""}
+        for each in values:
+            if not _COMMON_VALUE.fullmatch(unquote(value)) and each not in public:
+                self.add(each)
+        if values:
+            start = rf"(?:(?<![\w-])|{_ESCAPE}){_any_form(_readings(name))}{_EQUALS}"
+            pattern = rf"{start if name else _QUERY_MARK}({_any_form(values)})(?![^\W_])"
+            self._parameters.add(re.compile(pattern))
 
     def add_header(self, name: str) -> None:
         self._headers.add(name.lower())
@@ -78,6 +110,8 @@ class Redactor:
     def _whole_secrets(self, text: str) -> Iterator[Span]:
         for match in (*_USERINFO.finditer(text), *_AWS_SIGNATURE.finditer(text)):
             yield match.span()
+        for parameter in self._parameters:
+            yield from (match.span(1) for match in parameter.finditer(text))
         for form in self._short_forms:
             start = -1
             while (start := text.find(form, start + 1)) >= 0:
@@ -94,6 +128,22 @@ class Redactor:
                 for start in range(max(0, block - _BLOCK), block + 1):
                     if text[start : start + PIECE] in self._pieces:
                         yield start, start + PIECE
+
+
+def without_secrets_of(addresses: Iterable[str], text: str) -> str:
+    redactor = Redactor()
+    for address in addresses:
+        redactor.add_address(address)
+    return redactor.text(text)
+
+
+def _readings(typed: str) -> set[str]:
+    return {typed, unquote(typed), unquote_plus(typed)}
+
+
+def _any_form(texts: Iterable[str]) -> str:
+    forms = {form for text in texts for form in _forms(text)}
+    return f"(?:{'|'.join(map(re.escape, sorted(forms, key=lambda form: (-len(form), form))))})"
 
 
 def _forms(secret: str) -> set[str]:
@@ -114,6 +164,9 @@ def _forms(secret: str) -> set[str]:
         json.dumps(secret, ensure_ascii=False)[1:-1],
         percent,
         re.sub("%..", lambda match: match[0].lower(), percent),
+        quote(percent),
+        "".join(f"%{byte:02X}" for byte in raw),
+        "".join(f"%{byte:02x}" for byte in raw),
         quote(raw),
         quote_plus(raw),
     }

@@ -138,6 +138,25 @@ def test_a_twelve_by_twelve_summary_fits_eighty_columns():
     assert text.count("◐1*") == 144
 
 
+@pytest.mark.parametrize("count", [1, 2, 9])
+@pytest.mark.parametrize(
+    "pattern", ["https://{}.example.com/" + "x" * 200, "x" * 99 + "{}", "東" * 50 + "{}"]
+)
+def test_long_names_keep_the_grid_in_shape_and_stay_apart(pattern, count):
+    names = [pattern.format(f"agent-{letter}") for letter in "abcdefghi"[:count]]
+    console = Console(file=io.StringIO(), width=80)
+
+    console.print(grid(names, names, [r for c in names for s in names for r in calls(c, s)]))
+
+    heading, *lines = console.file.getvalue().splitlines()
+    rows, key = lines[:count], " ".join([heading, *lines[count:]])
+    assert [row.count("✓") for row in rows] == [count] * count
+    assert len({cell_len(row.partition("✓")[0]) for row in rows}) == 1
+    assert len({row.split()[0] for row in rows}) == count
+    assert len(set(re.findall(r"[^\s=]*…\S*", key))) == count
+    assert count > 2 or "✓ works" in rows[0]
+
+
 def test_a_pipe_that_takes_only_ascii_gets_the_summary():
     pipe = io.TextIOWrapper(io.BytesIO(), encoding="ascii")
 

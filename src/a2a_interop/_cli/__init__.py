@@ -2,12 +2,18 @@
 
 import importlib
 import pkgutil
+import re
+from contextlib import suppress
 from typing import Any
 
 import click
 
 from a2a_interop import __version__
 from a2a_interop._errors import UsageError
+from a2a_interop._streams import lenient_standard_streams
+
+_TYPED = "a2a_interop.typed"
+_ADDRESS = re.compile(r"://|\?\S|:\S*@")
 
 
 class _BadUsage(click.ClickException):
@@ -28,13 +34,38 @@ class _Commands(click.Group):
         command: click.Command = module.command
         return command
 
+    def main(self, *args: Any, **options: Any) -> Any:
+        try:
+            with lenient_standard_streams():
+                return super().main(*args, **options)
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            with suppress(OSError):
+                click.echo(f"Error: {place}{error.strerror or error}", err=True)
+            raise SystemExit(_BadUsage.exit_code) from None
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[_TYPED] = list(args)
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except UsageError as error:
-            raise _BadUsage(str(error)) from None
+            raise _without_secrets(_BadUsage(str(error)), ctx) from None
+        except click.ClickException as error:
+            raise _without_secrets(error, ctx) from None
         except KeyboardInterrupt:
             ctx.exit(130)
+
+
+def _without_secrets(error: click.ClickException, ctx: click.Context) -> click.ClickException:
+    """An address that was typed in the wrong place is quoted in the complaint."""
+    from a2a_interop._redaction import without_secrets_of
+
+    message = error.format_message()
+    clean = without_secrets_of(filter(_ADDRESS.search, ctx.meta[_TYPED]), message)
+    return error if clean == message else _BadUsage(clean)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,5 +1,6 @@
 """`a2a-interop bisect`."""
 
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -47,6 +48,7 @@ def command(
     from packaging.version import InvalidVersion, Version
 
     from a2a_interop._bisect import Experiment, Standing, releases_between, search
+    from a2a_interop._report.folder import refuse_foreign_files
     from a2a_interop._runner.catalogue import all_checks
     from a2a_interop._text import one_line, plural, shorten
     from a2a_interop._user_files import suggestion
@@ -60,6 +62,10 @@ def command(
         raise UsageError(str(error)) from None
     if len(ends) == 1:
         raise UsageError("--good and --bad are the same release")
+    for folder in out.glob("*/"):
+        with suppress(InvalidVersion):
+            if min(ends) <= Version(folder.name) <= max(ends):
+                refuse_foreign_files(folder)
     arguments = [f"--runtime={runtime}", *(f"--pin={pin}" for pin in pins)]
     arguments += [f"--config={config}"] if config else []
     experiment = Experiment(package, check_id, case, client, server, saying, arguments, out)

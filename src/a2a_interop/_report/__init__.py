@@ -6,6 +6,7 @@ from a2a_interop._errors import UsageError
 from a2a_interop._gate import ExitCode, decide
 from a2a_interop._report import badge, html, junit, markdown
 from a2a_interop._report.files import write_results
+from a2a_interop._report.folder import make_report_folder
 from a2a_interop._report.overview import Overview
 from a2a_interop._report.terminal import print_summary
 from a2a_interop._report.terminal_grid import grid
@@ -22,24 +23,22 @@ _RENDERERS = {
 
 
 def publish(results: Results, out: Path) -> ExitCode:
-    write_files(results, out)
+    try:
+        write_files(results, out)
+    except UsageError as error:
+        # The terminal is now the only place for what the run has learned.
+        print_summary(results, None)
+        raise UsageError(f"{error}; no file there was changed, and the exit code is 2") from None
     print_summary(results, out)
     return decide(results).code
 
 
 def write_files(results: Results, out: Path) -> None:
-    """results.json goes first, so that every other file can be made again from it."""
+    """results.json is written even if a renderer fails, since the rest can be made from it."""
+    make_report_folder(out)
+    rendered = {}
     try:
-        write_results(results, out)
         overview = Overview(results)
-        for name, render in _RENDERERS.items():
-            (out / name).write_text(render(overview), encoding="utf-8", newline="\n")
-    except OSError as error:
-        raise UsageError(f"cannot write the report to {out}: {error.strerror}") from None
-
-
-def make_report_folder(out: Path) -> None:
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UsageError(f"cannot write the report to {out}: {error.strerror}") from None
+        rendered = {name: render(overview) for name, render in _RENDERERS.items()}
+    finally:
+        write_results(results, out, rendered)

@@ -1,20 +1,37 @@
 """Prints text that holds an agent's words to a terminal, a pipe or a CI log."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
 from a2a_interop._text import one_line
 
 _READABLE_WIDTH = 100
+_SCHEME = re.compile("^https?://")
 # CI runners obey a line that starts with `::`, and `##[` or `##vso[` anywhere in a line.
 _CI_COMMAND = re.compile(r"^\s*:(?=:)|#(?=#(vso)?\[)", re.MULTILINE)
 
 
 def defuse(text: str) -> str:
     return _CI_COMMAND.sub(r"\g<0>\\", text)
+
+
+def fitted(names: Sequence[str], width: int) -> list[str]:
+    """Each name in `width` cells. All are cut at one place, chosen so that they still differ."""
+
+    def cut(name: str, head: int) -> str:
+        if cell_len(name) <= width:
+            return name
+        tail = set_cell_size(name[::-1], width - head - 1)[::-1]
+        return f"{set_cell_size(name, head)}…{tail}"
+
+    whole = list(map(one_line, names))
+    bare = [name if cell_len(name) <= width else _SCHEME.sub("", name) for name in whole]
+    heads = sorted(range(max(width, 1)), key=lambda head: abs(head - width // 2))
+    return max(([cut(name, head) for name in bare] for head in heads), key=lambda x: len(set(x)))
 
 
 class Printer:

@@ -3,15 +3,17 @@
 import codecs
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import click
 
 from a2a_interop._errors import UsageError
 from a2a_interop._gate import ExitCode
+from a2a_interop._report.folder import writing_to
 from a2a_interop._results import SCHEMA_VERSION, Results
 from a2a_interop._user_files import load_json
+from a2a_interop._writing import replace_files
 
 RESULTS_FILE = "results.json"
 
@@ -22,15 +24,12 @@ class IncompleteResults(click.ClickException):
     exit_code = ExitCode.INCOMPLETE
 
 
-def write_results(results: Results, out: Path) -> None:
-    """A reader sees the old file or the new one, never a part of either."""
-    out.mkdir(parents=True, exist_ok=True)
-    draft = out / f".{RESULTS_FILE}.{os.getpid()}"
-    try:
-        draft.write_text(f"{results.model_dump_json(indent=1)}\n", encoding="utf-8", newline="\n")
-        draft.replace(out / RESULTS_FILE)
-    finally:
-        draft.unlink(missing_ok=True)
+def write_results(results: Results, out: Path, reports: Mapping[str, str] | None = None) -> None:
+    """`reports` has the text of other files by name. All are replaced, or none is."""
+    texts = {RESULTS_FILE: f"{results.model_dump_json(indent=1)}\n", **(reports or {})}
+    with writing_to(out):
+        out.mkdir(parents=True, exist_ok=True)
+        replace_files({out / name: text for name, text in texts.items()})
 
 
 def read_results(path: Path) -> Results:

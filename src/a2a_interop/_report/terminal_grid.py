@@ -1,6 +1,5 @@
 """The grid of clients and servers, drawn to fit the terminal."""
 
-import textwrap
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -9,8 +8,8 @@ from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.text import Text
 
 from a2a_interop._report.cells import Cell, Cells, State
+from a2a_interop._report.console import fitted
 from a2a_interop._results import Result
-from a2a_interop._text import one_line
 
 STATE_STYLES = {
     State.WORKS: "green",
@@ -47,25 +46,38 @@ class Grid:
 
     def lines(self, width: int) -> Iterable[Text]:
         """Where the servers' names do not fit, the columns are numbered."""
-        names = [_CORNER, *map(one_line, self.clients)]
-        margin = min(max(map(cell_len, names)), _NAME_LIMIT)
+        margin = max(map(cell_len, [_CORNER, *self._row_names]))
         room = width - margin
-        widths = [max(cell_len(one_line(name)), _WORDY_WIDTH) + 2 for name in self.servers]
-        if sum(widths) <= room:
-            yield from self._band(self.servers, self.servers, margin, widths, wordy=True)
-            yield Text(self._legend([]), "dim")
-            return
+        for limit in (width, _NAME_LIMIT):
+            headings = fitted(self.servers, limit)
+            widths = [max(cell_len(name), _WORDY_WIDTH) + 2 for name in headings]
+            if sum(widths) <= room and len(set(headings)) == len(headings):
+                yield from self._band(self.servers, headings, margin, widths, wordy=True)
+                yield Text(self._legend([]), "dim")
+                return
         numbers = [str(number + 1) for number in range(len(self.servers))]
         fit = max(room // (_TERSE_WIDTH + 1), 1)
         for start in range(0, len(self.servers), fit):
             band = self.servers[start : start + fit]
             widths = [min(room // len(band), _TERSE_WIDTH + 3)] * len(band)
             yield from self._band(band, numbers[start : start + fit], margin, widths, wordy=False)
-        key = [f"{n}={one_line(name)}" for n, name in zip(numbers, self.servers, strict=True)]
-        yield from map(
-            Text, textwrap.wrap(f"Servers: {'  '.join(key)}", width, break_on_hyphens=False)
-        )
+        yield from map(Text, self._key(width))
         yield Text(self._legend([f"{call.mark} {call}" for call in State]), "dim")
+
+    @property
+    def _row_names(self) -> list[str]:
+        return fitted(self.clients, _NAME_LIMIT)
+
+    def _key(self, width: int) -> list[str]:
+        """No name is broken across lines."""
+        lines = ["Servers:"]
+        names = fitted(self.servers, width - len(f"  {len(self.servers)}="))
+        for number, name in enumerate(names, 1):
+            entry = f"  {number}={name}"
+            if cell_len(lines[-1] + entry) > width:
+                lines.append("")
+            lines[-1] += entry
+        return lines
 
     def _band(
         self,
@@ -86,10 +98,10 @@ class Grid:
             line.rstrip()
             return line
 
-        yield row(Text(_CORNER, "dim"), (Text(one_line(name), "bold") for name in headings))
-        for client in self.clients:
+        yield row(Text(_CORNER, "dim"), (Text(name, "bold") for name in headings))
+        for client, name in zip(self.clients, self._row_names, strict=True):
             cells = (self.cells.at(client, server) for server in servers)
-            yield row(Text(one_line(client), "bold"), (self._cell(cell, wordy) for cell in cells))
+            yield row(Text(name, "bold"), (self._cell(cell, wordy) for cell in cells))
 
     def _cell(self, cell: Cell, wordy: bool) -> Text:
         is_running = cell.pair in self.pending

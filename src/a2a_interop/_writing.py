@@ -1,0 +1,25 @@
+"""Writes files so that a full disk, or an interruption, leaves none of them cut short."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+
+
+def replace_files(contents: Mapping[Path, str]) -> None:
+    """No file is replaced until all are on the disk. Each keeps its mode, and a link its place."""
+    with ExitStack() as cleanup:
+        drafts = {}
+        for path, text in contents.items():
+            file = path.resolve()
+            drafts[file] = draft = file.with_name(f".{file.name}.{os.getpid()}")
+            cleanup.callback(draft.unlink, missing_ok=True)
+            with draft.open("wb") as stream:
+                if file.exists():
+                    shutil.copymode(file, draft)
+                stream.write(text.encode())
+                stream.flush()
+                os.fsync(stream.fileno())
+        for file, draft in drafts.items():
+            draft.replace(file)
