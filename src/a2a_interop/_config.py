@@ -50,7 +50,8 @@ def _as_url(typed: str) -> str:
     try:
         url = httpx.URL(typed)
     except httpx.InvalidURL as error:
-        raise ValueError(f"not a URL: {error}") from None
+        # What follows the colon is a part of the address, and may be of a password.
+        raise ValueError(f"not a URL: {str(error).partition(':')[0]}") from None
     if url.scheme not in ("http", "https") or not url.host or "%" in url.host:
         raise ValueError("expected the http or https URL of an agent or of its card")
     if not 0 < (80 if url.port is None else url.port) < 2**16:

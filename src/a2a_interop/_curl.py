@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 
 import httpx
 
-from a2a_interop._redaction import Redactor
+from a2a_interop._redaction import REDACTED, Redactor
 from a2a_interop._text import one_line
 from a2a_interop._wire.exchange import Exchange
 
 _HEADERS_THAT_CURL_SETS = {"host", "content-length", "connection", "accept-encoding", "user-agent"}
 # Well short of what a system lets one argument hold, even with every byte escaped.
 _BODY_LIMIT = 24_000
+_HIDDEN_VALUE = re.compile(rf"([?&](?:[^?&=]*=)?){re.escape(REDACTED)}(?=&|$)")
 _LITERAL_BYTES = frozenset(range(32, 127)) - frozenset(b"%\\'-")
 
 
@@ -49,7 +50,21 @@ def curl_line(exchange: Exchange, redactor: Redactor) -> str | None:
             words += ["--data-raw", shlex.quote(body)]
         else:
             words = [_printf(body), "|", *words, "--data-binary", "@-"]
-    return " ".join([*words, "--url", _word(redactor.text(url))])
+    return " ".join([*words, "--url", _url_word(redactor.text(url))])
+
+
+def _url_word(url: str) -> str:
+    """The hidden value of `stage` becomes $QUERY_STAGE."""
+    pieces = _HIDDEN_VALUE.split(url)
+    word = _word(pieces[0])
+    for start, rest in zip(pieces[1::2], pieces[2::2], strict=True):
+        variable = _variable(f"QUERY_{start[1:-1]}".rstrip("_"))
+        word += f"{_word(start)}{variable}{rest and _word(rest)}"
+    return word
+
+
+def _variable(name: str) -> str:
+    return f'"${re.sub("[^A-Z0-9]", "_", name.upper())}"'
 
 
 def _header_words(headers: CallerHeaders, redactor: Redactor) -> Iterator[str]:
@@ -66,7 +81,7 @@ def _header_words(headers: CallerHeaders, redactor: Redactor) -> Iterator[str]:
         elif name.lower() == "authorization" and value.startswith("Bearer "):
             yield '"Authorization: Bearer $TOKEN"'
         else:
-            yield f'{_word(f"{name}: ")}"${re.sub("[^A-Z0-9]", "_", name.upper())}"'
+            yield _word(f"{name}: ") + _variable(name)
 
 
 def _word(text: str) -> str:

@@ -60,7 +60,7 @@ async def test_an_address_works_as_people_type_it(prefix):
         ):
             found = result_of(await inspect(url, card_only=True), "card/available")
             assert found.verdict == "pass", (url, found.message)
-            assert ("stage=prod" in found.message) == ("stage=prod" in url)
+            assert ("stage=[redacted]" in found.message) == ("stage=prod" in url)
 
 
 async def test_an_escaped_slash_in_the_path_is_kept():

@@ -62,7 +62,7 @@ async def test_only_the_credential_gets_in_and_curl_agrees(kind, serve, enter, r
     for caller, status in ((access, 200), (access.anonymous, 401), (access.wrong, 401)):
         evidence = await attempt(caller, url, redactor)
         assert evidence.status == status
-        assert f"HTTP/1.1 {status}" in await paste(evidence.command)
+        assert f"HTTP/1.1 {status}" in await paste(evidence.command, QUERY_PAGE="1")
         assert SECRET not in evidence.model_dump_json()
         assert BASIC not in evidence.model_dump_json()
 

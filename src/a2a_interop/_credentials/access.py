@@ -12,17 +12,20 @@ import httpx
 from a2a_interop._credentials.identity import Identity, Sources, identity_of
 from a2a_interop._credentials.origins import Origin, OriginRefused
 from a2a_interop._credentials.parts import Key, Value
+from a2a_interop._credentials.proxies import Proxy, Routes, proxy_for
 from a2a_interop._credentials.settings import AccessSettings, CredentialSettings
 from a2a_interop._credentials.tls import TlsMaterial, ssl_context, unused_context
 from a2a_interop._curl import CallerHeaders
 from a2a_interop._errors import UsageError
 from a2a_interop._redaction import Redactor
 
-_SECRET_PARAMETER = re.compile(
+# Every value of a query is hidden. These are also withheld from strangers.
+_CREDENTIAL_PARAMETER = re.compile(
     r"(x[-_])?(api[-_]?|access[-_]?|auth[-_]?|subscription[-_]?|client[-_]?)?"
     r"(key|token|secret)|password|code|sig",
     re.IGNORECASE,
 )
+_SHORTEST_KEY = 4
 
 
 @dataclass
@@ -31,7 +34,8 @@ class _Target:
 
     url: str
     settings: AccessSettings
-    origins: tuple[Origin, ...]
+    origins: dict[Origin, Proxy | None]
+    """Each that may be reached, with the proxy on the way to it."""
     secret_parameters: tuple[str, ...]
     """Those of the URL that the user typed. Only the user's own identity sends them."""
     clients: list[httpx.AsyncClient] = field(default_factory=list)
@@ -101,11 +105,12 @@ class Access:
     def http(self) -> httpx.AsyncClient:
         """Follows no redirect unless asked. Each hop passes the guard and is signed anew."""
         uses_tls = any(origin.scheme == "https" for origin in self._target.origins)
+        verify = ssl_context(self.tls) if uses_tls else unused_context()
         client = _Client(
             self._curl_words(),
             self._target.secret_parameters,
             headers=self.settings.headers,
-            verify=ssl_context(self.tls) if uses_tls else unused_context(),
+            transport=Routes(self._target.origins, verify),
             # Without this httpx makes a credential of any user name in a card's URL.
             auth=httpx.Auth(),
             timeout=None,
@@ -188,9 +193,12 @@ def open_access(url: str, settings: AccessSettings, redactor: Redactor) -> Acces
     origin = Origin.of(url)
     if origin is None or httpx.URL(url).userinfo:
         raise UsageError("expected an http or https URL that holds no user name or password")
+    for address in (url, *settings.allow_origins):
+        redactor.add_address(address)
     bare, keys = _split_off_keys(httpx.URL(url), redactor)
     allowed = filter(None, map(Origin.of, settings.allow_origins))
-    target = _Target(str(bare), settings, (origin, *allowed), tuple(key.name for key in keys))
+    origins = {each: proxy_for(each) for each in (origin, *allowed)}
+    target = _Target(str(bare), settings, origins, tuple(key.name for key in keys))
     sources = Sources(origin, settings.ca_file, redactor)
 
     def other(credential: CredentialSettings, shell: str) -> Access:
@@ -213,10 +221,12 @@ def open_access(url: str, settings: AccessSettings, redactor: Redactor) -> Acces
 
 def _split_off_keys(url: httpx.URL, redactor: Redactor) -> tuple[httpx.URL, list[Key]]:
     """A key that the user typed into the query string is a credential like any other."""
-    keys = []
+    keys: list[Key] = []
     for name, text in url.params.items():
-        if text and _SECRET_PARAMETER.fullmatch(name):
-            redactor.add(text)
-            keys.append(Key("query", name, Value(text, "$URL_KEY")))
+        if text and _CREDENTIAL_PARAMETER.fullmatch(name):
+            if len(text) >= _SHORTEST_KEY:
+                redactor.add(text)
+            variable = f"$URL_KEY_{len(keys) + 1}" if keys else "$URL_KEY"
+            keys.append(Key("query", name, Value(text, variable)))
             url = url.copy_remove_param(name)
     return url, keys

@@ -1,5 +1,7 @@
 """Origins, read by the parser that also decides where a request really goes."""
 
+import ipaddress
+from contextlib import suppress
 from typing import NamedTuple, Self
 
 import httpx
@@ -24,6 +26,13 @@ class Origin(NamedTuple):
             return None
         port = _DEFAULT_PORTS[parsed.scheme] if parsed.port is None else parsed.port
         return cls(parsed.scheme, host, port)
+
+    @property
+    def is_loopback(self) -> bool:
+        with suppress(ValueError):
+            address = ipaddress.ip_address(self.host)
+            return address.is_loopback or address.is_unspecified
+        return self.host == "localhost" or self.host.endswith(".localhost")
 
     def __str__(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from a2a_interop._credentials.origins import Origin
 from a2a_interop._errors import UsageError
-from a2a_interop._redaction import names_a_secret
+from a2a_interop._redaction import names_a_secret, without_secrets_of
 from a2a_interop._text import quote
 from a2a_interop._user_files import Table
 
@@ -33,7 +33,8 @@ def _header_name(name: str) -> str:
 
 def _origin(text: str) -> str:
     if Origin.of(text) is None:
-        raise ValueError(f"{quote(text)} is no origin; write it like https://agent.example.com")
+        shown = quote(without_secrets_of([text], text))
+        raise ValueError(f"{shown} is no origin; write it like https://agent.example.com")
     return text
 
 

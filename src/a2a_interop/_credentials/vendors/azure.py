@@ -23,6 +23,7 @@ def credential(settings: Entra, sources: Sources) -> Minted:
         "retry_total": 1,
     }
     if settings.authority:
+        sources.redactor.add_address(settings.authority)
         # Discovery would ask Microsoft's public cloud about an authority that the user vouches for.
         options |= {"authority": settings.authority, "disable_instance_discovery": True}
         if sources.ca_file:

@@ -11,6 +11,7 @@ from authlib.integrations.base_client import OAuthError
 
 from a2a_interop._credentials.identity import Sources
 from a2a_interop._credentials.origins import Origin
+from a2a_interop._credentials.proxies import proxy_for
 from a2a_interop._credentials.settings import OAuth
 from a2a_interop._credentials.tls import unused_context
 from a2a_interop._credentials.tokens import MINT_TIMEOUT, OTHER_AUDIENCE, Minted, Token
@@ -24,6 +25,9 @@ with warnings.catch_warnings(action="ignore", category=AuthlibDeprecationWarning
 def credential(settings: OAuth, sources: Sources) -> Minted:
     secret = sources.read(settings.client_secret).text
     sources.redactor.add(base64.b64encode(f"{settings.client_id}:{secret}".encode()).decode())
+    sources.redactor.add_address(settings.token_url)
+    issuer = Origin.of(settings.token_url)
+    proxy = issuer and proxy_for(issuer)
 
     async def ask(method: str, audience: str | None) -> Token:
         client = AsyncOAuth2Client(
@@ -33,6 +37,8 @@ def credential(settings: OAuth, sources: Sources) -> Minted:
             scope=settings.scope,
             verify=_trust(settings, sources),
             timeout=MINT_TIMEOUT,
+            proxy=proxy and proxy.url,
+            trust_env=False,
         )
         async with client:
             extra = {"audience": audience} if audience else {}
@@ -53,7 +59,7 @@ def credential(settings: OAuth, sources: Sources) -> Minted:
             return await ask("client_secret_post", audience)
 
     return Minted(
-        f"the token endpoint at {Origin.of(settings.token_url)}",
+        f"the token endpoint at {issuer}",
         partial(mint, settings.audience),
         sources.redactor,
         sources.token_shell,
