@@ -23,7 +23,7 @@ def command(results: Path, reason: str, checks: tuple[str, ...], file: Path | No
 
     RESULTS is a results.json or the folder that holds one. Entries already in the file stay.
     """
-    from a2a_interop._accepted import DEFAULT_FILE, entries_for, load_accepted
+    from a2a_interop._accepted import DEFAULT_FILE, accept
     from a2a_interop._gate import fails_gate
     from a2a_interop._report.files import read_results
     from a2a_interop._text import plural
@@ -31,7 +31,6 @@ def command(results: Path, reason: str, checks: tuple[str, ...], file: Path | No
     if not reason.strip():
         raise UsageError("--reason is empty; say why these failures are accepted")
     file, run = file or DEFAULT_FILE, read_results(results)
-    earlier = load_accepted(file) if file.exists() else []
     wanted = {check.lower() for check in checks}
     if unknown := wanted - {result.check for result in run.results}:
         raise UsageError(f"{results} has no result of the check {min(unknown)}")
@@ -40,13 +39,11 @@ def command(results: Path, reason: str, checks: tuple[str, ...], file: Path | No
         for result in run.results
         if (fails_gate(result, strict=run.run.strict) or result.is_intermittent)
         and (not wanted or result.check in wanted)
-        and not any(defect.explains(result, {}) for defect in earlier)
     ]
-    if failures:
-        heading = "" if file.exists() else "schema_version = 1\n"
-        try:
-            with file.open("a", encoding="utf-8") as stream:
-                stream.write(heading + entries_for(failures, reason))
-        except OSError as error:
-            raise UsageError(f"cannot write {file}: {error.strerror}") from None
-    click.echo(f"{plural(len(failures), 'failure')} added to {file}")
+    try:
+        changes = accept(failures, reason, file)
+    except OSError as error:
+        raise UsageError(f"cannot write {file}: {error.strerror}; it is unchanged") from None
+    click.echo(f"{plural(changes.added, 'failure')} added to {file}")
+    if changes.marked_intermittent:
+        click.echo(f"{plural(changes.marked_intermittent, 'failure')} now marked as intermittent")
