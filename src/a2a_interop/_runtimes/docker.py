@@ -144,6 +144,8 @@ class DockerRuntime(Runtime):
                 environment=dict(environment),
                 labels={RUN_LABEL: self._run_id},
                 ports=list(ports),
+                # Our stacks talk only to the harness. A user's agent may need its proxy.
+                use_config_proxy=not is_ours,
                 # Standard input closes with the harness, and a stack then ends by itself.
                 stdin_open=True,
                 host_config=self._api.create_host_config(

@@ -7,6 +7,7 @@ import sys
 from asyncio.subprocess import Process
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -62,7 +63,10 @@ class ProcessRuntime(Runtime):
         self._progress = progress
         self._children: list[_Child] = []
         self._resources = ExitStack()
-        self._home = self._resources.enter_context(TemporaryDirectory(prefix="a2a-interop-"))
+
+    @cached_property
+    def _home(self) -> str:
+        return self._resources.enter_context(TemporaryDirectory(prefix="a2a-interop-"))
 
     async def launch(
         self, stack: Stack, environment: Mapping[str, str], ports: Sequence[int] = ()

@@ -1,10 +1,8 @@
 """Builds stacks for the process runtime, in the user's cache."""
 
 import os
-import shutil
 import sys
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,11 +11,10 @@ from uv import find_uv_bin
 
 from a2a_interop._errors import HarnessError
 from a2a_interop._runtimes.base import Progress
+from a2a_interop._runtimes.cache import ensure_built
 from a2a_interop._runtimes.pinning import files_to_build
 from a2a_interop._runtimes.spawning import require_programs, run_to_end
 from a2a_interop._stacks.stack import LOCK, Stack, content_hash, write_tree
-
-_COMPLETE = ".complete"
 
 
 class Built(NamedTuple):
@@ -37,11 +34,13 @@ async def build(stack: Stack, progress: Progress) -> Built:
         environment = await _python_environment(stack, files[LOCK], progress)
         search_path = f"{environment / 'bin'}{os.pathsep}{search_path}"
     folder = cache_root() / "stacks" / f"{stack.role}-{stack.name}-{content_hash(files)}"
-    async with _unless_complete(folder) as is_needed:
-        if is_needed:
-            write_tree(folder, files)
-            for command in stack.manifest.build:
-                await _run(stack, command, folder, progress)
+
+    async def fill(_: bool) -> None:
+        write_tree(folder, files)
+        for command in stack.manifest.build:
+            await _run(stack, command, folder, progress)
+
+    await ensure_built(folder, fill)
     return Built(folder, search_path)
 
 
@@ -49,33 +48,18 @@ async def _python_environment(stack: Stack, lock: bytes, progress: Progress) -> 
     """Keyed by the lock alone, so that editing a stack's source installs nothing."""
     key = content_hash({LOCK: lock, "python": sys.version.encode()})
     folder = cache_root() / "environments" / key
-    async with _unless_complete(folder) as is_needed:
-        if is_needed:
-            (folder / LOCK).write_bytes(lock)
-            uv = [find_uv_bin(), "--no-progress"]
-            create = ["venv", "--no-project", "--python", sys.executable, "venv"]
-            install = ["pip", "install", "--python", "venv", "--compile-bytecode", "-r", LOCK]
-            for arguments in (create, install):
-                await _run(stack, uv + arguments, folder, progress)
+
+    async def fill(was_altered: bool) -> None:
+        (folder / LOCK).write_bytes(lock)
+        # uv links files from its own cache, so one that was altered here is altered there too.
+        uv = [find_uv_bin(), "--no-progress", *(["--no-cache"] if was_altered else [])]
+        create = ["venv", "--no-project", "--python", sys.executable, "venv"]
+        install = ["pip", "install", "--python", "venv", "--compile-bytecode", "-r", LOCK]
+        for arguments in (create, install):
+            await _run(stack, uv + arguments, folder, progress)
+
+    await ensure_built(folder, fill)
     return folder / "venv"
-
-
-@asynccontextmanager
-async def _unless_complete(folder: Path) -> AsyncIterator[bool]:
-    """Yields whether the folder must be built. Other runs wait, and never see half a build."""
-    from filelock import AsyncFileLock  # Slow to import, and `check` builds nothing.
-
-    async with AsyncFileLock(f"{folder}.lock", run_in_executor=False):
-        is_needed = not (folder / _COMPLETE).exists()
-        if is_needed:
-            _empty(folder)
-        yield is_needed
-        (folder / _COMPLETE).touch()
-
-
-def _empty(folder: Path) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
 
 
 async def _run(stack: Stack, command: Sequence[str], folder: Path, progress: Progress) -> None:
