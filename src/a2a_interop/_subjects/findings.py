@@ -50,13 +50,20 @@ class Attempts:
 
 
 def wrong_refusals(seen: Attempts, code: ErrorCode, *others: ErrorCode) -> Remarks:
-    """A finding for each attempt that was not refused with `code`, or one of `others`."""
+    """A finding for each attempt that was not refused with `code`, or one of `others`.
+
+    The right error shows nothing if a sound request gets it too.
+    """
     refused: list[str] = []
     obstacle = Blocked("each request that this needs is beyond --max-messages")
     found = False
     for what, outcome in seen.outcomes.items():
         if is_error(outcome, code, *others, *seen.also_right):
-            refused.append(what)
+            # §3.3.2 lets an agent call our made-up task id invalid.
+            if blanket := _blanket_error(outcome, seen.unknown_task, ErrorCode.INVALID_PARAMS):
+                obstacle = blanket
+            else:
+                refused.append(what)
         elif cause := _other_cause(outcome, seen.unknown_task):
             obstacle = cause
         else:
@@ -82,7 +89,15 @@ def _other_cause(outcome: Outcome, unknown_task: Outcome | None) -> Blocked | No
     both_as_200 = outcome.exchange.status == unknown_task.exchange.status == 200
     if is_rest and unknown_task.error.code and both_as_200:
         return Blocked("the agent gives its errors with HTTP 200", "rpc/error-status")
-    if error.is_like(unknown_task.error) and not is_error(unknown_task, *_FOR_AN_UNKNOWN_TASK):
+    return _blanket_error(outcome, unknown_task)
+
+
+def _blanket_error(
+    outcome: Outcome, unknown_task: Outcome | None, *also_lawful: ErrorCode
+) -> Blocked | None:
+    if unknown_task is None or is_error(unknown_task, *_FOR_AN_UNKNOWN_TASK, *also_lawful):
+        return None
+    if outcome.error and outcome.error.is_like(unknown_task.error):
         return Blocked("the agent gives this error whatever is wrong", "task/not-found")
     return None
 

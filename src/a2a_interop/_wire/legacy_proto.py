@@ -68,6 +68,7 @@ def _config_name(params: Json) -> str:
 
 def _upgrade_push(value: Json) -> Json:
     task_id, config_id = _ids(value.get("name"))
+    task_id = task_id or as_text(value.get("taskId"))  # As the text of 0.3 has it.
     return {"id": config_id} | legacy.upgrade_push(value | {"taskId": task_id})
 
 

@@ -21,7 +21,7 @@ from a2a_interop._wire.protocol import (
 )
 from a2a_interop._wire.reply import Reply
 from a2a_interop._wire.routes import grpc_path, jsonrpc_operation, match_rest, operations_of
-from a2a_interop._wire.spelling import read_result
+from a2a_interop._wire.spelling import in_usual_form, read_result
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Outcome:
     raw_results: list[object] = field(default_factory=list)
     """Each result out of its envelope, in the dialect's own spelling."""
     results: list[Json] = field(default_factory=list)
-    """Each result in the spelling of 1.0."""
+    """Each result as a tolerant client reads it, in the spelling of 1.0."""
     error: RemoteError | None = None
     fault: Fault | None = None
 
@@ -116,6 +116,7 @@ def _open_envelope(outcome: Outcome, document: object) -> None:
             outcome.error = _remote_error(envelope, status, outcome.dialect)
     elif not is_jsonrpc or "result" in envelope:
         result = envelope["result"] if is_jsonrpc else document
+        result = in_usual_form(outcome.operation, outcome.dialect, result)
         outcome.raw_results.append(result)
         outcome.results.append(read_result(outcome.operation, outcome.dialect, result))
 

@@ -2,7 +2,8 @@
 
 from a2a_interop._wire import legacy, legacy_proto
 from a2a_interop._wire.lenient import Json, as_object
-from a2a_interop._wire.protocol import CURRENT, Binding, Dialect, Operation
+from a2a_interop._wire.protocol import CURRENT, LEGACY, Binding, Dialect, Operation
+from a2a_interop._wire.tolerance import as_meant
 
 
 def write_params(operation: Operation, dialect: Dialect, params: Json, tenant: str = "") -> Json:
@@ -29,7 +30,14 @@ def write_result(operation: Operation, dialect: Dialect, result: Json) -> object
     return legacy_proto.downgrade_result(operation, result)
 
 
+def in_usual_form(operation: Operation, dialect: Dialect, result: object) -> object:
+    """Over HTTP+JSON, the text of 0.3 lists push configs as an array, and its proto wraps them."""
+    may_be_bare = operation is Operation.LIST_PUSH and dialect == Dialect(Binding.REST, LEGACY)
+    return {"configs": result} if may_be_bare and isinstance(result, list) else result
+
+
 def read_result(operation: Operation, dialect: Dialect, result: object) -> Json:
+    result = as_meant(operation, dialect, result)
     if dialect.version == CURRENT:
         return as_object(result)
     if dialect.binding is Binding.JSONRPC:

@@ -1,5 +1,7 @@
 """Whether an agent is there, lets us in and replies in time. All else depends on these."""
 
+from dataclasses import replace
+
 from a2a_interop._core import (
     INTEROP,
     MUST,
@@ -15,6 +17,7 @@ from a2a_interop._peers.budget import Deadline
 from a2a_interop._peers.discovery import redirect_of
 from a2a_interop._results import FailureKind
 from a2a_interop._subjects.calls.opening_scenarios import (
+    SERVES,
     Opening,
     describe_denial,
     first_requests,
@@ -27,12 +30,23 @@ from a2a_interop._subjects.findings import unexpected
 from a2a_interop._text import quote
 
 
-def _unless_blocked(seen: Opening, check_id: str) -> None:
+def unless_blocked(seen: Opening, check_id: str) -> None:
     if (cause := obstacle(seen)) and cause.by != check_id:
         raise cause
 
 
-@check("card/interface-serves", on=[first_requests, unusable_interfaces], level=MUST, spec="8.3.1")
+def unserved(seen: Opening) -> Finding:
+    outcome = seen.decisive
+    found = unexpected(f"{outcome.dialect} at {outcome.exchange.url}", outcome)
+    message = found.message
+    if onward := redirect_of(outcome.exchange):
+        message += f", a redirect to {quote(onward)} that clients do not follow"
+    if seen.speaks_instead:
+        message += f"; it speaks {' and '.join(map(str, seen.speaks_instead))}"
+    return replace(found, message=message)
+
+
+@check(SERVES, on=[first_requests, unusable_interfaces], level=MUST, spec="8.3.1")
 def interface_serves(seen: Opening) -> Remarks:
     """Each interface answers at its address, in the binding and version that it declares.
 
@@ -41,16 +55,9 @@ def interface_serves(seen: Opening) -> Remarks:
 
     Fix: Make the interface's url, protocolBinding and protocolVersion say what is really served.
     """
-    _unless_blocked(seen, "card/interface-serves")
+    unless_blocked(seen, SERVES)
     if seen.is_unserved:
-        outcome = seen.decisive
-        found = unexpected(f"{outcome.dialect} at {outcome.exchange.url}", outcome)
-        message = found.message
-        if onward := redirect_of(outcome.exchange):
-            message += f", a redirect to {quote(onward)} that clients do not follow"
-        if seen.speaks_instead:
-            message += f"; it speaks {' and '.join(map(str, seen.speaks_instead))}"
-        yield Finding(message, found.exchanges, found.kind)
+        yield unserved(seen)
 
 
 @check("card/tenant", on=first_requests.where(lambda seen: seen.tenant), level=MUST, spec="8.3.2")
@@ -59,7 +66,7 @@ def tenant(seen: Opening) -> Remarks:
 
     Fix: Route requests that carry the tenant, or take it out of the card.
     """
-    _unless_blocked(seen, "card/tenant")
+    unless_blocked(seen, "card/tenant")
     if seen.works_without_tenant:
         expectation = f"the tenant {quote(seen.tenant)} to work as a request without it does"
         yield unexpected(expectation, seen.decisive)
@@ -76,7 +83,7 @@ def admitted(seen: Opening) -> Remarks:
 
     Fix: Check the credential's kind, expiry, audience and scopes against what the agent demands.
     """
-    _unless_blocked(seen, "call/admitted")
+    unless_blocked(seen, "call/admitted")
     if seen.is_denied:
         message = f"expected the credential to be accepted, got {describe_denial(seen)}"
         if seen.decisive.exchange.status is None:
@@ -95,7 +102,7 @@ def responds(seen: Opening) -> Remarks:
 
     Fix: Look in the agent's log for this request. If the agent is just slow, raise --timeout.
     """
-    _unless_blocked(seen, "call/responds")
+    unless_blocked(seen, "call/responds")
     if seen.disturbed:
         raise seen.disturbed
     assert seen.first is not None

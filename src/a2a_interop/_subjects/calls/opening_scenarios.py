@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 from a2a_interop._core import (
@@ -22,6 +22,7 @@ from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._reference.client import CannotConnect
 from a2a_interop._subjects.calls.admission import is_denial
 from a2a_interop._subjects.calls.odd_requests import unknown_id
+from a2a_interop._subjects.calls.other_versions import NOT_SPOKEN, is_spoken, loses_the_version
 from a2a_interop._subjects.calls.readability import why_unreadable
 from a2a_interop._subjects.card.discovery_checks import GIVE_A_CERTIFICATE
 from a2a_interop._subjects.card.security import Security
@@ -33,12 +34,12 @@ from a2a_interop._wire.outcome import Outcome, decode
 from a2a_interop._wire.protocol import CURRENT, LEGACY, Binding, Dialect, ErrorCode, Operation
 from a2a_interop._wire.refusals import is_denied, is_error, is_login
 
+SERVES, HEADER_ARRIVES = "card/interface-serves", "version/header-arrives"
 _HTTP_DIALECTS = [
     Dialect(binding, version)
     for binding in (Binding.JSONRPC, Binding.REST)
     for version in (CURRENT, LEGACY)
 ]
-_NOT_SPOKEN = (ErrorCode.METHOD_NOT_FOUND, ErrorCode.VERSION_NOT_SUPPORTED)
 _OUTAGES = (408, 429, 502, 503, 504)
 
 
@@ -55,6 +56,8 @@ class Opening:
     """The card names mutual TLS."""
     speaks_instead: list[Dialect] = field(default_factory=list)
     works_without_tenant: bool = False
+    loses_the_version: bool = False
+    """A2A-Version is likely to be dropped on the way, if only from GetTask."""
     disturbed: Disturbed | None = None
     """Why there is no first reply, unless it is the cap."""
 
@@ -79,7 +82,7 @@ class Opening:
         error = self.decisive.error
         if error is None:
             return self.decisive.exchange.media_type == "text/html"
-        return error.code not in _NOT_SPOKEN and error.http_status not in _OUTAGES
+        return error.code not in NOT_SPOKEN and error.http_status not in _OUTAGES
 
     @property
     def is_unserved(self) -> bool:
@@ -110,7 +113,7 @@ def _is_wrong_address(outcome: Outcome) -> bool:
     ):
         return True
     if error.code is not None:
-        return error.code in _NOT_SPOKEN
+        return error.code in NOT_SPOKEN
     status = error.http_status or 0
     return status in (404, 405, 501) or 300 <= status < 400
 
@@ -162,24 +165,20 @@ async def _open(endpoint: Endpoint) -> Opening:
         and not (endpoint.unknown_task.fault or disturbance_in(endpoint.unknown_task.exchange))
     ):
         await _diagnose(endpoint, seen)
+    if endpoint.is_current and not seen.works_without_tenant:
+        refused, spoken = seen.unknown_task, seen.speaks_instead
+        seen.loses_the_version = await loses_the_version(endpoint, refused, spoken)
     return seen
 
 
 async def _diagnose(endpoint: Endpoint, seen: Opening) -> None:
     """Find out, with requests that cost nothing, what the address does speak."""
-
     if seen.first and has_code(seen.first, ErrorCode.TASK_NOT_FOUND):
         return  # It says so to anything.
-
-    async def is_spoken(dialect: Dialect) -> bool:
-        client = replace(endpoint.client, dialect=dialect, tenant="")
-        outcome = await endpoint.persist(Operation.GET_TASK, {"id": unknown_id()}, client)
-        return has_code(outcome, ErrorCode.TASK_NOT_FOUND)
-
-    seen.works_without_tenant = bool(seen.tenant) and await is_spoken(endpoint.dialect)
+    seen.works_without_tenant = bool(seen.tenant) and await is_spoken(endpoint, endpoint.dialect)
     if endpoint.dialect in _HTTP_DIALECTS:
         others = [dialect for dialect in _HTTP_DIALECTS if dialect != endpoint.dialect]
-        seen.speaks_instead = [dialect for dialect in others if await is_spoken(dialect)]
+        seen.speaks_instead = [each for each in others if await is_spoken(endpoint, each)]
 
 
 def obstacle(seen: Opening) -> Blocked | None:
@@ -193,8 +192,10 @@ def obstacle(seen: Opening) -> Blocked | None:
         return Blocked("the credential was not accepted", "call/admitted")
     if seen.works_without_tenant:
         return Blocked("the interface refuses its own tenant", "card/tenant")
+    if seen.is_unserved and seen.loses_the_version:
+        return Blocked("A2A-Version does not seem to reach the agent", HEADER_ARRIVES)
     if seen.is_unserved:
-        return Blocked("the interface does not serve what it declares", "card/interface-serves")
+        return Blocked("the interface does not serve what it declares", SERVES)
     return None
 
 

@@ -14,17 +14,17 @@ from a2a_interop._faults.guards import guarded_proof, refusing_with, rpc_error
 from a2a_interop._faults.proof import Proof, agent_proof, pair_proof
 from a2a_interop._faults.requests import refusing
 from a2a_interop._faults.responses import NOT_FOUND, editing_card, editing_replies, routed
-from a2a_interop._gateway.ingress import before_request
+from a2a_interop._gateway.ingress import before_request, strip_header
 from a2a_interop._gateway.listener import Ingress, behind
 from a2a_interop._kit.hosting import Build, Site
 from a2a_interop._kit.script import Script
 from a2a_interop._subjects.calls.checks import answer, latency, method, provider_error, tool_ran
+from a2a_interop._subjects.calls.opening_scenarios import SERVES
 from a2a_interop._subjects.calls.scenarios import PLAIN, WITH_TOOL
 from a2a_interop._wire.lenient import Json
-from a2a_interop._wire.protocol import CARD_PATH, Dialect, ErrorCode, Operation
+from a2a_interop._wire.protocol import CARD_PATH, VERSION_HEADER, Dialect, ErrorCode, Operation
 from a2a_interop._wire.reply import parts_of, text_of
 
-SERVES = "card/interface-serves"
 DENIALS = {
     "the code of a missing task": rpc_error(-32001, "Unauthorized"),
     "an internal error": rpc_error(-32603, "Missing bearer token"),
@@ -135,6 +135,14 @@ PROOFS = [
     ),
     _misdeclared("an interface at a path with nothing there", "HTTP 404", url="a2a"),
     _misdeclared("0.3 declared as 1.0", "speaks JSONRPC 0.3", JSONRPC_0_3, protocolVersion="1.0"),
+    agent_proof(
+        "0.3 declared as 1.0, by an agent that reads no version",
+        {SERVES: "speaks JSONRPC 0.3"},
+        dialects=[JSONRPC_0_3],
+        app=lambda inner: behind(
+            [_declaring(JSONRPC_0_3, protocolVersion="1.0"), strip_header(VERSION_HEADER)], inner
+        ),
+    ),
     _misdeclared("HTTP+JSON as JSON-RPC", "speaks HTTP+JSON 1.0", REST, protocolBinding="JSONRPC"),
     agent_proof(
         "a tenant that has no routes",

@@ -1,14 +1,22 @@
 """Whether a reply or a stream can be read at all. What cannot is not judged for its content too."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 
 from a2a_interop._core import Blocked
 from a2a_interop._text import plural
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import CURRENT, SETTLED_STATES, TERMINAL_STATES, Operation, State
+from a2a_interop._wire.protocol import (
+    CURRENT,
+    SETTLED_STATES,
+    TERMINAL_STATES,
+    Dialect,
+    Operation,
+    State,
+)
 from a2a_interop._wire.schema import Kind, Violation, result_violations
+from a2a_interop._wire.tolerance import WRAPPERS, as_meant, without_strays
 
 _RESULTS_JUDGED = 500
 """Of one stream: so many from its start, and as many from its end."""
@@ -24,17 +32,47 @@ _HARMLESS_TO_A_READER = (Kind.TIMESTAMP, Kind.MISSING, Kind.EMPTY)
 
 
 def violations_of(outcome: Outcome) -> list[Violation]:
+    """All but its stray fields."""
+    return _violations_left_by(without_strays, outcome)
+
+
+def strays_in(outcome: Outcome) -> list[Violation]:
+    """Fields of another dialect, in results that are otherwise in the right one."""
+    strays = []
+    for result in _judged(outcome):
+        tidy = without_strays(outcome.operation, outcome.dialect, result)
+        if tidy != result and not _foreign(outcome, tidy):
+            strays += _foreign(outcome, result)
+    return strays
+
+
+def is_in_another_dialect(outcome: Outcome) -> bool:
+    return any(violation.kind is Kind.DIALECT for violation in violations_of(outcome))
+
+
+def _judged(outcome: Outcome) -> list[object]:
     results = outcome.raw_results
     if len(results) > 2 * _RESULTS_JUDGED:
-        results = results[:_RESULTS_JUDGED] + results[-_RESULTS_JUDGED:]
-    found = [
-        violation
-        for result in results
-        for violation in result_violations(outcome.operation, outcome.dialect, result)
-        if not _is_omitted_default(outcome, violation)
-    ]
-    # Whatever else is amiss in another dialect's object follows from that.
-    return [violation for violation in found if violation.kind is Kind.DIALECT] or found
+        return results[:_RESULTS_JUDGED] + results[-_RESULTS_JUDGED:]
+    return results
+
+
+def _foreign(outcome: Outcome, result: object) -> list[Violation]:
+    found = result_violations(outcome.operation, outcome.dialect, result)
+    return [violation for violation in found if violation.kind is Kind.DIALECT]
+
+
+def _violations_left_by(
+    tidy: Callable[[Operation, Dialect, object], object], outcome: Outcome
+) -> list[Violation]:
+    operation, dialect, found = outcome.operation, outcome.dialect, []
+    for result in _judged(outcome):
+        left = result_violations(operation, dialect, tidy(operation, dialect, result))
+        if any(violation.kind is Kind.DIALECT for violation in left):
+            # Whatever else is amiss in another dialect's object follows from that.
+            left = _foreign(outcome, result) or left
+        found += [violation for violation in left if not _is_omitted_default(outcome, violation)]
+    return found
 
 
 def _is_omitted_default(outcome: Outcome, violation: Violation) -> bool:
@@ -52,7 +90,7 @@ def why_unreadable(outcome: Outcome) -> Blocked | None:
     reply = outcome.reply
     is_task = outcome.operation is not Operation.SEND or "task" in as_object(outcome.result)
     is_whole = reply.message is not None or (is_task and bool(reply.task_id and reply.state))
-    for violation in violations_of(outcome):
+    for violation in _violations_left_by(as_meant, outcome):
         if violation.kind not in _HARMLESS_TO_A_READER or (
             not is_whole and violation.kind is not Kind.TIMESTAMP
         ):
@@ -61,7 +99,6 @@ def why_unreadable(outcome: Outcome) -> Blocked | None:
     return None
 
 
-_KINDS = ("task", "message", "statusUpdate", "artifactUpdate")
 Event = tuple[str, Json]
 
 
@@ -69,7 +106,7 @@ def events_in(outcome: Outcome) -> list[Event]:
     return [
         (kind, result[kind])
         for result in outcome.results
-        for kind in _KINDS
+        for kind in WRAPPERS
         if isinstance(result.get(kind), dict)
     ]
 

@@ -1,12 +1,13 @@
 """Requests that an agent must refuse, and unusual ones that it must serve like any other."""
 
-from a2a_interop._core import INTEROP, MUST, SHOULD, Note, Remarks, check
+from dataclasses import replace
+
+from a2a_interop._core import INTEROP, MUST, SHOULD, Finding, Note, Remarks, check
 from a2a_interop._subjects.findings import Attempts, unexpected, wrong_refusals
 from a2a_interop._subjects.rpc import scenarios
-from a2a_interop._subjects.versions.checks import served_alike
-from a2a_interop._subjects.versions.scenarios import Variation
+from a2a_interop._subjects.versions.variations import Variation, served_alike
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import ErrorCode
+from a2a_interop._wire.protocol import CURRENT, ErrorCode
 from a2a_interop._wire.refusals import is_crash
 
 
@@ -41,9 +42,20 @@ def unknown_method(seen: Attempts) -> Remarks:
 def invalid_params(seen: Attempts) -> Remarks:
     """A request with no message, or with a value of the wrong type, is refused as invalid.
 
+    1.0 demands the refusal and gives its codes as examples, so there another code is a `should`,
+    unless it is that of an internal error.
+
     Fix: Validate parameters before any work, and answer -32602, 400 or INVALID_ARGUMENT.
     """
-    yield from wrong_refusals(seen, ErrorCode.INVALID_PARAMS)
+    has_a_free_choice = all(
+        each.dialect.version == CURRENT and each.error and not is_crash(each)
+        for each in seen.outcomes.values()
+    )
+    for remark in wrong_refusals(seen, ErrorCode.INVALID_PARAMS):
+        if isinstance(remark, Finding) and has_a_free_choice:
+            yield replace(remark, level=SHOULD)
+        else:
+            yield remark
 
 
 @check("rpc/required-fields", on=scenarios.incomplete_messages, level=SHOULD, spec="5.7")

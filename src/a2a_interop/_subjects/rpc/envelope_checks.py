@@ -1,12 +1,11 @@
-"""Each result and error, and what surrounds it, judged on every response of an interface."""
+"""Each error, and what surrounds a result, judged on every response of an interface."""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
 
-from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, Remarks, check
-from a2a_interop._subjects.calls.readability import CHECK_OF_KIND, SHAPE
-from a2a_interop._subjects.rpc.scenarios import every_response, every_result, responses_in
+from a2a_interop._core import INTEROP, MUST, SHOULD, Finding, Note, Remarks, check
+from a2a_interop._subjects.rpc.scenarios import every_response, responses_in
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text, object_in
@@ -16,11 +15,11 @@ from a2a_interop._wire.protocol import (
     ERROR_DOMAIN,
     ERROR_INFO,
     Binding,
+    Dialect,
     ErrorCode,
     Operation,
 )
 from a2a_interop._wire.refusals import has_status_of, is_denied
-from a2a_interop._wire.schema import Violation
 
 Outcomes = Sequence[Outcome]
 _OVER_JSONRPC = responses_in(lambda dialect: dialect.binding is Binding.JSONRPC)
@@ -30,11 +29,11 @@ _WITH_A_STATUS = responses_in(
 _JSON_TYPES = ("application/json", "application/a2a+json")
 _PROBLEM = "application/problem+json"
 """An example in §6.4 uses it, against §11.6."""
+_A_MESSAGE = "an error to have a message, got none"
 _STACK_TRACE = re.compile(
     r'Traceback \(most recent call last\)|File "[^"\n]{1,300}", line \d+|goroutine \d+ \[running\]'
     r"|\n\s+at [\w$.<> ]{1,200}\([^()\n]{1,300}:\d+(?::\d+)?\)"
 )
-Departures = Sequence[tuple[Outcome, list[Violation]]]
 
 
 def _envelopes(outcomes: Outcomes) -> Iterator[tuple[Outcome, Json]]:
@@ -86,6 +85,8 @@ def request_id(outcomes: Outcomes) -> Remarks:
 def content_type(outcomes: Outcomes) -> Remarks:
     """Every JSON response is labelled as JSON.
 
+    Over HTTP+JSON, 1.0 only recommends a media type (§11.1), so there this is a `should`.
+
     Fix: Send JSON as application/json or, over HTTP+JSON, as application/a2a+json.
     """
     for outcome in outcomes:
@@ -97,7 +98,8 @@ def content_type(outcomes: Outcomes) -> Remarks:
         is_labelled = exchange.media_type in (*_JSON_TYPES, _PROBLEM)
         if outcome.documents and is_agents and not is_streamed and not is_labelled:
             got = quote(exchange.media_type) if exchange.media_type else "no content type"
-            yield Finding(f"expected application/json, got {got}", [exchange])
+            level = SHOULD if outcome.dialect == Dialect(Binding.REST) else MUST
+            yield Finding(f"expected application/json, got {got}", [exchange], level=level)
 
 
 def _errors(outcomes: Outcomes) -> Iterator[tuple[Outcome, object]]:
@@ -125,7 +127,7 @@ def _error_faults(outcome: Outcome, error: object) -> Iterator[str]:
     elif outcome.dialect.binding is Binding.REST and status not in (code, 200):
         yield f"an error's code to be its HTTP status {status}, got {code}"
     if not as_text(error.get("message")).strip():
-        yield "an error to have a message, got none"
+        yield _A_MESSAGE
     key, details = _details_of(outcome, error)
     is_untyped = isinstance(details, list) and not all(as_object(d).get("@type") for d in details)
     if is_untyped and outcome.dialect.version == CURRENT:
@@ -143,11 +145,15 @@ def _error_faults(outcome: Outcome, error: object) -> Iterator[str]:
 def error_shape(outcomes: Outcomes) -> Remarks:
     """Every error has a code and a message, and each of its details has an @type.
 
+    0.3 asks only that the message is a string, so there a blank one is a `should`.
+
     Fix: Give each error an integer code and a message, and each of its details an @type.
     """
     for outcome, error in _errors(outcomes):
         for expected in _error_faults(outcome, error):
-            yield Finding(f"expected {expected}", [outcome.exchange])
+            is_blank = expected == _A_MESSAGE and isinstance(as_object(error).get("message"), str)
+            level = SHOULD if is_blank and outcome.dialect.version != CURRENT else MUST
+            yield Finding(f"expected {expected}", [outcome.exchange], level=level)
 
 
 @check(
@@ -233,56 +239,3 @@ def no_stack_trace(outcomes: Outcomes) -> Remarks:
                 message = f"expected a plain error from {outcome.operation}, got a stack trace"
                 yield Finding(message, [outcome.exchange])
                 return
-
-
-def _findings(seen: Departures, check_id: str) -> Remarks:
-    if not any(outcome.raw_results for outcome, _ in seen):
-        raise Blocked("no call gave a result")
-    reported = set()
-    for outcome, violations in seen:
-        for violation in violations:
-            # One field that is wrong in every object is one finding.
-            field = violation.kind, violation.path.rpartition(".")[2].partition("[")[0]
-            if CHECK_OF_KIND.get(violation.kind, SHAPE) == check_id and field not in reported:
-                reported.add(field)
-                message = f"in the reply to {outcome.operation}, {violation}"
-                yield Finding(message, [outcome.exchange])
-    yield Note(f"judged {plural(sum(len(each.raw_results) for each, _ in seen), 'result')}")
-
-
-@check(SHAPE, on=every_result, level=MUST, spec="5.7")
-def result_shape(seen: Departures) -> Remarks:
-    """Every result and event has its required fields, with the right types and enum values.
-
-    Unknown fields are legal, and so is a default value that ProtoJSON leaves out.
-
-    Fix: Build replies from an SDK's types, or compare the field with its definition in the proto.
-    """
-    yield from _findings(seen, SHAPE)
-
-
-@check("rpc/field-spelling", on=every_result, level=MUST, spec="5.5")
-def field_spelling(seen: Departures) -> Remarks:
-    """Every field in a result is spelt in camelCase.
-
-    Fix: Serialise with the JSON names of fields, not with those of the proto or your language.
-    """
-    yield from _findings(seen, "rpc/field-spelling")
-
-
-@check("version/dialect", on=every_result, level=MUST, spec="3.6.2")
-def dialect(seen: Departures) -> Remarks:
-    """A request in one version of the protocol is answered in that version.
-
-    Fix: Change the shape of replies together with the method names: wrappers, enums and `kind`.
-    """
-    yield from _findings(seen, "version/dialect")
-
-
-@check("task/timestamps", on=every_result, level=MUST, spec="5.6.1")
-def timestamps(seen: Departures) -> Remarks:
-    """Every timestamp is ISO 8601 and, in 1.0, ends in Z.
-
-    Fix: Write times in UTC, like 2026-03-12T09:30:00.000Z.
-    """
-    yield from _findings(seen, "task/timestamps")

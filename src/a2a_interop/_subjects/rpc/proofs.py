@@ -3,25 +3,29 @@
 import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from starlette.datastructures import Headers
 from starlette.requests import Request as HttpRequest
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from a2a_interop._faults.altered_server import REST
+from a2a_interop._faults.altered_server import PUSH, REST
 from a2a_interop._faults.edits import Edit, objects_in, setting, wherever, without
 from a2a_interop._faults.proof import Proof, agent_proof, proofs_about
-from a2a_interop._faults.requests import Before, in_messages, message_of, refusing_if
+from a2a_interop._faults.requests import Before, in_messages, message_of, refusing, refusing_if
 from a2a_interop._faults.responses import Buffered, editing_replies, rewriting
 from a2a_interop._gateway.ingress import as_ingress
 from a2a_interop._gateway.listener import Ingress, replaying
 from a2a_interop._reference.server.agent import Request
+from a2a_interop._results import Verdict
 from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import Json, as_object
-from a2a_interop._wire.protocol import ErrorCode, Operation
+from a2a_interop._wire.protocol import LEGACY, Binding, Dialect, ErrorCode, Operation
 
 _TRACE = 'Traceback (most recent call last):\n  File "/app/agent.py", line 7, in get'
+_SNAKE_CASE = wherever("contextId", lambda each: each.update(context_id=each.pop("contextId")))
 _rpc, _shape = proofs_about("rpc"), proofs_about("shape")
 
 
@@ -109,8 +113,62 @@ def _fills_in(key: str, default: object) -> Before:
     return in_messages(lambda message: message.update({key: message.get(key) or default}))
 
 
+def _leaves_strays(result: Json) -> None:
+    for key in result.keys() & {"task", "statusUpdate"}:
+        result[key] |= {"kind": "task"} if key == "task" else {"final": False}
+    wherever("text", lambda part: part.update(kind="text"))(result)
+
+
+def _unwraps_updates(event: Json) -> None:
+    for key, kind in (("statusUpdate", "status-update"), ("artifactUpdate", "artifact-update")):
+        if key in event:
+            event.update(event.pop(key), kind=kind)
+
+
+def _lists_bare(edit: Edit, buffered: Buffered) -> None:
+    if buffered.body.startswith(b'{"configs"'):
+        configs = json.loads(buffered.body)["configs"]
+        for config in configs:
+            edit(config)
+        buffered.body = json.dumps(configs).encode()
+
+
+def _names_its_task(config: Json) -> None:
+    config["taskId"] = config.pop("name").split("/")[1]
+
+
+def _unshown(name: str, fails: Mapping[str, str], *blocked: str, **peer: Any) -> Proof:
+    """The sound request fails too, so a refusal of the odd one shows nothing."""
+    return replace(_rpc(name, fails, **peer), gives=dict.fromkeys(blocked, Verdict.BLOCKED))
+
+
 PROOFS = [
     # Requests
+    _unshown(
+        "every message is invalid",
+        {"call/responds": "HTTP 400"},
+        "rpc/parse-error",
+        before=refusing(ErrorCode.INVALID_PARAMS, Operation.SEND, Operation.STREAM),
+        dialects=[REST],
+    ),
+    replace(
+        _unshown(
+            "every GetTask is invalid",
+            {},
+            "rpc/invalid-request",
+            before=refusing(ErrorCode.INVALID_REQUEST, Operation.GET_TASK),
+        ),
+        family="rpc",
+    ),
+    replace(
+        _rpc(
+            "id 0, and every GetTask is invalid",
+            {"rpc/numeric-id": "the id 0"},
+            app=_misreading(_takes_id_0_for_none),
+            before=refusing(ErrorCode.INVALID_REQUEST, Operation.GET_TASK),
+        ),
+        family="rpc",
+    ),
     _miscoded(ErrorCode.PARSE, "rpc/parse-error"),
     _miscoded(ErrorCode.INVALID_REQUEST, "rpc/invalid-request"),
     _miscoded(ErrorCode.METHOD_NOT_FOUND, "rpc/unknown-method"),
@@ -188,10 +246,41 @@ PROOFS = [
     _shape(
         "snake case",
         {"rpc/field-spelling": "contextId"},
-        results=wherever("contextId", lambda each: each.update(context_id=each.pop("contextId"))),
+        results=_SNAKE_CASE,
     ),
     _shape(
         "states of 0.3", {"version/dialect": "completed"}, results=setting("state", "completed")
+    ),
+    _shape("stray fields", {"version/stray-fields": "task.kind and"}, results=_leaves_strays),
+    _shape(
+        "stray fields, and a stream that breaks off",
+        {"version/stray-fields": "task.kind", "stream/ends": "it closed in"},
+        results=_leaves_strays,
+        events=lambda events: events[:-1],
+    ),
+    _shape(
+        "stray fields, and updates with no wrapper",
+        {"version/stray-fields": "task.kind", "version/dialect": "has no wrapper"},
+        results=_leaves_strays,
+        after={Operation.STREAM: _unwraps_updates},
+    ),
+    _shape(
+        "snake case, and a stream that breaks off",
+        {"rpc/field-spelling": "contextId", "stream/ends": "it closed in"},
+        results=_SNAKE_CASE,
+        events=lambda events: events[:-1],
+    ),
+    *(
+        replace(
+            _shape(
+                f"push configs as a bare array, {name}",
+                app=rewriting(partial(_lists_bare, edit)),
+                dialects=[Dialect(Binding.REST, LEGACY)],
+                capabilities=PUSH,
+            ),
+            gives={"push/round-trip": Verdict.PASS},
+        )
+        for name, edit in (("by name", lambda config: None), ("by task", _names_its_task))
     ),
     _shape(
         "local time",

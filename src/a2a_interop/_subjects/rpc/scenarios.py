@@ -21,7 +21,8 @@ from a2a_interop._subjects.findings import Attempts, has_code
 from a2a_interop._subjects.tasks.listing_scenarios import list_within
 from a2a_interop._subjects.tasks.refusal_scenarios import ended_task
 from a2a_interop._subjects.tasks.scenarios import real_messages_first
-from a2a_interop._subjects.versions.scenarios import Variation, may_send
+from a2a_interop._subjects.versions.scenarios import may_send
+from a2a_interop._subjects.versions.variations import Variation, vary, was_served
 from a2a_interop._wire.lenient import Json, without_none
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import CURRENT, Binding, Dialect, ErrorCode, Operation
@@ -41,6 +42,12 @@ def _require_binding(endpoint: Endpoint, *bindings: Binding) -> None:
         raise NotApplicable
 
 
+async def _require_a_reply(endpoint: Endpoint) -> None:
+    """Even one that cannot be read."""
+    if not (endpoint.first and endpoint.first.succeeded):
+        await endpoint.conversation()
+
+
 async def _malformed(endpoint: Endpoint, bodies: dict[str, Json | bytes]) -> dict[str, Outcome]:
     """Each body is laid over a request for an unknown task, and a None removes a member."""
     is_jsonrpc = endpoint.dialect.binding is Binding.JSONRPC
@@ -53,6 +60,9 @@ async def _malformed(endpoint: Endpoint, bodies: dict[str, Json | bytes]) -> dic
         params = {"id": unknown_id()} if is_jsonrpc else endpoint.message()
         return call_as(endpoint, altered(endpoint, change), operation, params)
 
+    # A refusal shows something only if the sound request is served.
+    if not (is_jsonrpc and endpoint.unknown_task and was_served(endpoint.unknown_task)):
+        await _require_a_reply(endpoint)
     await real_messages_first(endpoint)
     return await those_allowed({name: call(body) for name, body in bodies.items()})
 
@@ -171,12 +181,7 @@ async def _varied(
 ) -> Variation:
     """With `is_kept`, the checks of every response read it too."""
     _require_binding(endpoint, Binding.JSONRPC, Binding.REST)
-    # Over HTTP+JSON, GetTask has no body to vary.
-    is_jsonrpc = endpoint.dialect.binding is Binding.JSONRPC
-    call = partial(
-        endpoint.call, Operation.GET_TASK if is_jsonrpc else Operation.CANCEL, {"id": unknown_id()}
-    )
-    seen = Variation(await endpoint.once(_varied, call), await call(through=client))
+    seen = await vary(endpoint, client, with_body=True)
     endpoint.outcomes += [seen.varied] * is_kept
     return seen
 

@@ -1,6 +1,7 @@
 """The A2A-Version header: sent by the client, lost by a gateway, read by the server."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from urllib.parse import parse_qs, urlsplit
 
 from a2a_interop._core import (
@@ -16,28 +17,31 @@ from a2a_interop._core import (
 )
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import Side
+from a2a_interop._subjects.calls.opening_checks import unless_blocked, unserved
+from a2a_interop._subjects.calls.opening_scenarios import (
+    HEADER_ARRIVES,
+    SERVES,
+    Opening,
+    first_requests,
+)
+from a2a_interop._subjects.calls.other_versions import IMPOSSIBLE_VERSION
+from a2a_interop._subjects.calls.readability import is_in_another_dialect
 from a2a_interop._subjects.calls.scenarios import PLAIN
 from a2a_interop._subjects.diagnosis import require_reply, require_send, wrong_answer
-from a2a_interop._subjects.findings import Attempts, unexpected, wrong_refusals
+from a2a_interop._subjects.findings import Attempts, error_name, unexpected, wrong_refusals
 from a2a_interop._subjects.versions import scenarios
 from a2a_interop._subjects.versions.scenarios import (
-    IMPOSSIBLE_VERSION,
     Mismatched,
     Tampered,
     Unversioned,
-    Variation,
     Versioned,
 )
+from a2a_interop._subjects.versions.variations import Variation, served_alike, was_served
 from a2a_interop._text import quote
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import LEGACY, VERSION_HEADER, ErrorCode, major_minor
+from a2a_interop._wire.protocol import CURRENT, LEGACY, VERSION_HEADER, ErrorCode, major_minor
 
-
-def served_alike(seen: Variation, request: str) -> Remarks:
-    if seen.usual.fault:
-        raise Blocked(f"the usual request failed: {seen.usual.describe()}")
-    if not seen.made_no_difference:
-        yield unexpected(f"{request} to be served like any other", seen.varied)
+_OPENED_IN_1_0 = first_requests.where(lambda seen: seen.unknown_task.dialect.version == CURRENT)
 
 
 def _served(expectation: str, outcomes: Sequence[Outcome]) -> Finding:
@@ -47,32 +51,63 @@ def _served(expectation: str, outcomes: Sequence[Outcome]) -> Finding:
     return Finding(message, [each.exchange for each in outcomes[:2]])
 
 
+@check(HEADER_ARRIVES, on=_OPENED_IN_1_0, level=INTEROP, spec="3.6.1", side=Side.GATEWAY)
+def header_arrives(seen: Opening) -> Remarks:
+    """No request is refused because its A2A-Version was lost on the way to the agent.
+
+    We cannot see the header arrive. It is likely to be lost if the agent refuses the version that
+    its card declares, and answers in the same way whichever version we name.
+
+    Fix: Have each gateway, proxy and CDN before the agent forward A2A-Version.
+    """
+    unless_blocked(seen, HEADER_ARRIVES)
+    if seen.loses_the_version:
+        refused = seen.decisive if seen.is_unserved else seen.unknown_task
+        yield Finding(
+            f"expected {VERSION_HEADER} to reach the agent, and a gateway is likely to drop it: "
+            f"whichever version we name, {refused.operation} gets {refused.describe()}",
+            [refused.exchange],
+            former_check=SERVES if seen.is_unserved else None,
+            former_message=unserved(seen).message if seen.is_unserved else None,
+        )
+
+
 @check("version/unsupported-refused", on=scenarios.later_major, level=MUST, spec="3.6.2")
 def unsupported_refused(seen: Versioned) -> Remarks:
     """A request for a version that the interface does not serve gives VersionNotSupportedError.
 
-    It is tried on messages, streams, and each operation on tasks.
+    It is tried on messages, streams, and each operation on tasks. A refusal counts only if the
+    same request is served in the interface's own version.
 
     Fix: Compare the major and minor numbers of A2A-Version with what the interface serves, and
     refuse any other with VersionNotSupportedError.
     """
-    if seen.served:
-        yield _served("VersionNotSupportedError for the version 99.0", seen.served)
-    else:
-        refusal = Attempts({"the version 99.0": seen.variation.varied}, seen.variation.usual)
-        yield from wrong_refusals(refusal, ErrorCode.VERSION_NOT_SUPPORTED)
+    code, what = ErrorCode.VERSION_NOT_SUPPORTED, f"the version {IMPOSSIBLE_VERSION}"
+    if not seen.served:
+        yield from wrong_refusals(Attempts({what: seen.variation.varied}), code)
+        return
+    found, usual = _served(f"VersionNotSupportedError for {what}", seen.served), seen.unknown_task
+    if usual and not was_served(usual):
+        former = unexpected(f"{error_name(code, usual)} for {what}", usual)
+        found = replace(found, former_message=former.message)
+    yield found
 
 
 @check("version/minor-refused", on=scenarios.later_minor, level=SHOULD, spec="3.6.2")
-def minor_refused(seen: Attempts) -> Remarks:
-    """A request for a minor version that does not exist gives VersionNotSupportedError.
+def minor_refused(seen: Variation) -> Remarks:
+    """A request for a later minor version is served, or else gives VersionNotSupportedError.
 
-    §3.6.2 makes it a MUST to refuse a version that is not supported. An agent may hold that it
-    supports all of 1.x, which cannot be disproved from outside, so this is a `should` here.
+    §3.6.2 demands that error only for a version that the interface does not support, and an agent
+    may hold that it supports all of 1.x. Any other error leaves a newer client with no sign that
+    an earlier version would work.
 
-    Fix: Compare the minor number of A2A-Version as well as the major one.
+    Fix: Refuse a minor version that you do not serve with VersionNotSupportedError.
     """
-    yield from wrong_refusals(seen, ErrorCode.VERSION_NOT_SUPPORTED)
+    if seen.made_no_difference:
+        yield Note("served the version 1.99 as it serves its own")
+    else:
+        refusal = Attempts({"the version 1.99": seen.varied})
+        yield from wrong_refusals(refusal, ErrorCode.VERSION_NOT_SUPPORTED)
 
 
 @check("version/patch-ignored", on=scenarios.with_patch_number, level=MUST, spec="3.6")
@@ -96,15 +131,15 @@ def default(seen: Unversioned) -> Remarks:
     usual, varied = seen.variation.usual, seen.variation.varied
     if usual.dialect.version == LEGACY:
         yield from served_alike(seen.variation, "a request of 0.3 without A2A-Version")
-    elif seen.ignores_versions:
-        raise Blocked("the agent does not read A2A-Version", unsupported_refused.id)
     elif seen.served:
         yield _served("a request without A2A-Version to be read as 0.3", seen.served)
     elif varied.fault:
         yield unexpected("a refusal of a request of 1.0 without A2A-Version", varied)
     elif not seen.variation.made_no_difference:
         yield Note(f"refused a request of 1.0 without the header: {varied.describe()}")
-    elif varied.error is None or varied.error.code == ErrorCode.TASK_NOT_FOUND:
+    elif is_in_another_dialect(varied) and not is_in_another_dialect(usual):
+        yield Note("answered a request of 1.0 without the header in 0.3")
+    else:
         message = "expected a request without A2A-Version to be read as 0.3, and 1.0 was served"
         yield Finding(message, [varied.exchange])
 
@@ -138,6 +173,8 @@ def _read_as(version: str, seen: Tampered) -> Remarks:
         if not sent.succeeded:
             yield _mishandled(f"a {version} call to be served", sent)
         yield Note(f"the call was written in {version}, and was served")
+    elif version in seen.server_protocols and is_in_another_dialect(sent):
+        yield Note(f"the server took the method all the same (§A.2), and answered in {version}")
     elif version in seen.server_protocols:
         if sent.succeeded or not sent.error or sent.error.code is None:
             yield _mishandled(f"a {sent.dialect.version} method to be refused in {version}", sent)

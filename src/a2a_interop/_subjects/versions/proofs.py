@@ -2,25 +2,43 @@
 
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from typing import Any
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.types import Scope
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope
+from starlette.types import Send as AsgiSend
 
 from a2a_interop._faults.altered_client import dropping
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import JSONRPC_0_3
-from a2a_interop._faults.proof import Proof, agent_proof, pair_proof
-from a2a_interop._gateway.ingress import before_request, set_header, with_body
+from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, REST
+from a2a_interop._faults.edits import setting
+from a2a_interop._faults.guards import Incoming, rpc_error
+from a2a_interop._faults.proof import Proof, pair_proof, proofs_about
+from a2a_interop._faults.requests import refusing
+from a2a_interop._faults.responses import Buffered, rewriting
+from a2a_interop._gateway.ingress import (
+    as_ingress,
+    before_request,
+    set_header,
+    strip_header,
+    with_body,
+)
+from a2a_interop._gateway.listener import Ingress, behind, replaying
 from a2a_interop._kit.driving import Call, Seen, Send
+from a2a_interop._subjects.calls.opening_scenarios import HEADER_ARRIVES
 from a2a_interop._subjects.calls.scenarios import PLAIN
 from a2a_interop._subjects.versions import checks
 from a2a_interop._wire.lenient import Json
-from a2a_interop._wire.protocol import CURRENT, VERSION_HEADER
+from a2a_interop._wire.protocol import CURRENT, VERSION_HEADER, ErrorCode, Operation
 
 _OF_THE_SERVER = [checks.absent_is_legacy, checks.explicit_legacy, checks.impossible]
 _VERSIONS = [checks.header_sent, *_OF_THE_SERVER]
+_BOTH = [JSONRPC, JSONRPC_0_3]
+_NO_GET_TASK = refusing(ErrorCode.UNSUPPORTED_OPERATION, Operation.GET_TASK)
+_version = proofs_about("version")
 
 
 @asynccontextmanager
@@ -36,15 +54,56 @@ def _reading(name: str, fails: Mapping[str, str], read: Callable[[str], str], **
         headers = MutableHeaders(scope=scope)
         headers[VERSION_HEADER] = read(headers.get(VERSION_HEADER, ""))
 
-    return agent_proof(f"version: {name}", fails, app=before_request(rule), **peer)
+    return _version(name, fails, app=before_request(rule), **peer)
 
 
-def _unread_in(method: str, fails: Mapping[str, str], *versions: str) -> Proof:
+def _unread(method: str, *versions: str) -> Ingress:
     def rule(request: Request, body: bytes) -> None:
         if f'"{method}"'.encode() in body and request.headers.get(VERSION_HEADER, "") in versions:
             MutableHeaders(scope=request.scope)[VERSION_HEADER] = CURRENT
 
-    return agent_proof(f"version: not read in {method}", fails, app=with_body(rule))
+    return with_body(rule)
+
+
+def _unread_in(method: str, fails: Mapping[str, str], *versions: str) -> Proof:
+    return _version(f"not read in {method}", fails, app=_unread(method, *versions))
+
+
+def _around(*ingresses: Ingress) -> Ingress:
+    return lambda app: behind(ingresses, app)
+
+
+def _asked(seen: Incoming) -> str:
+    return seen.request.headers.get(VERSION_HEADER, "")
+
+
+def _is_get_task(seen: Incoming) -> bool:
+    return seen.operation is Operation.GET_TASK
+
+
+def _failing(applies: Callable[[Incoming], bool], code: ErrorCode) -> Ingress:
+    """A gateway that answers some requests itself."""
+
+    def rule(request: Request, body: bytes) -> Response | None:
+        seen = Incoming(request, body)
+        return rpc_error(code, "not here").refuse(seen) if applies(seen) else None
+
+    return with_body(rule)
+
+
+def _hides_unknown_tasks_of_messages(buffered: Buffered) -> None:
+    if b'"SendMessage"' in buffered.request_body and b"-32001," in buffered.body:
+        buffered.edit_documents(setting("code", ErrorCode.INTERNAL))
+
+
+@as_ingress
+async def _taking_new_names(app: ASGIApp, scope: Scope, receive: Receive, send: AsgiSend) -> None:
+    """Reads GetTask with no version as the tasks/get of 0.3."""
+    request = Request(scope, receive)
+    body = await request.body()
+    if VERSION_HEADER not in request.headers:
+        body = body.replace(b'"GetTask"', b'"tasks/get"')
+    await app(scope, replaying(body, receive), send)
 
 
 PROOFS = [
@@ -54,10 +113,59 @@ PROOFS = [
     ),
     _unread_in("SendMessage", {"version/default": "took up SendMessage"}, ""),
     _reading("never read", {"version/unsupported-refused": "99.0"}, lambda asked: CURRENT),
-    _reading(
-        "any minor",
-        {"version/minor-refused": "1.99"},
-        lambda asked: CURRENT if asked.startswith("1.") else asked,
+    _reading("any minor", {}, lambda asked: CURRENT if asked.startswith("1.") else asked),
+    _version(
+        "a later minor crashes",
+        {"version/minor-refused": "1.99, got error -32603"},
+        app=_failing(lambda seen: _asked(seen) == "1.99", ErrorCode.INTERNAL),
+    ),
+    *(
+        replace(
+            _version(
+                f"never read, and every GetTask gets {code.name}",
+                {"version/unsupported-refused": "took up SendMessage"} | also,
+                app=_around(_failing(_is_get_task, code), set_header(VERSION_HEADER, CURRENT)),
+            ),
+            family="version",
+        )
+        for code, also in (
+            (ErrorCode.VERSION_NOT_SUPPORTED, {HEADER_ARRIVES: "GetTask gets error -32009"}),
+            (ErrorCode.INTERNAL, {}),
+        )
+    ),
+    *(
+        replace(
+            _reading(f"{name}, and no GetTask is served", fails, read, before=_NO_GET_TASK),
+            family="version",
+        )
+        for name, fails, read in (
+            ("read", {}, lambda asked: asked),
+            ("1.0 assumed", {"version/default": "1.0 was served"}, lambda asked: asked or CURRENT),
+        )
+    ),
+    _version(
+        "not read in SendMessage, whose errors a gateway hides",
+        {"version/unsupported-refused": "took up SendMessage", "task/not-found": "-32603"},
+        app=_around(rewriting(_hides_unknown_tasks_of_messages), _unread("SendMessage", "99.0")),
+    ),
+    _version(
+        "a header that a gateway drops",
+        {HEADER_ARRIVES: "likely to drop it"},
+        app=strip_header(VERSION_HEADER),
+        dialects=[JSONRPC, REST],
+    ),
+    _version(
+        "a header that a gateway drops before both versions",
+        {HEADER_ARRIVES: "-32601"},
+        app=strip_header(VERSION_HEADER),
+        dialects=_BOTH,
+    ),
+    _version("methods of 1.0 in 0.3", app=_taking_new_names, dialects=_BOTH),
+    _version(
+        "1.0 assumed beside 0.3",
+        {"version/default": "1.0 was served"},
+        app=_unread("GetTask", ""),
+        dialects=_BOTH,
     ),
     _reading(
         "compared whole",

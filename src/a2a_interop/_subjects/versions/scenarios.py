@@ -1,7 +1,8 @@
 """Requests in another version and in none: our own, and a client's that the gateway alters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from a2a_interop._core import (
     ANY_PAIR,
@@ -17,37 +18,19 @@ from a2a_interop._gateway.ingress import set_header, strip_header
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._peers.pair import Call, Pair
 from a2a_interop._subjects.calls.odd_requests import those_allowed, unknown_id
+from a2a_interop._subjects.calls.other_versions import (
+    IMPOSSIBLE_VERSION,
+    NOT_SPOKEN,
+    declares_legacy_too,
+)
 from a2a_interop._subjects.calls.prompts import require_current
-from a2a_interop._subjects.findings import Attempts
 from a2a_interop._subjects.tasks.scenarios import real_messages_first
-from a2a_interop._wire.lenient import Json
+from a2a_interop._subjects.versions.variations import Variation, vary, vary_get_task, was_served
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import CURRENT, LEGACY, VERSION_HEADER, ErrorCode, Operation
+from a2a_interop._wire.protocol import LEGACY, VERSION_HEADER, ErrorCode, Operation, major_minor
 from a2a_interop._wire.refusals import is_error
 
-IMPOSSIBLE_VERSION = "99.0"
-
-
-@dataclass(frozen=True)
-class Variation:
-    """One request as usual, and again with one thing changed."""
-
-    usual: Outcome
-    varied: Outcome
-
-    @property
-    def made_no_difference(self) -> bool:
-        usual, varied = self.usual.error, self.varied.error
-        if usual is None or varied is None:
-            return self.usual.succeeded and self.varied.succeeded
-        return usual.is_like(varied)
-
-
-def was_served(outcome: Outcome) -> bool:
-    """A request about a task that does not exist got a result, or as far as the task store."""
-    if outcome.error is not None:
-        return outcome.error.code == ErrorCode.TASK_NOT_FOUND
-    return bool(outcome.results)
+_LATER_MINOR = "1.99"
 
 
 @dataclass(frozen=True)
@@ -55,6 +38,7 @@ class Versioned:
     variation: Variation
     served: Sequence[Outcome]
     """The operations that were served in the version 99.0."""
+    unknown_task: Outcome | None
 
     @property
     def is_refused(self) -> bool:
@@ -64,18 +48,16 @@ class Versioned:
 @dataclass(frozen=True)
 class Unversioned:
     variation: Variation
-    ignores_versions: bool
     served: Sequence[Outcome] = ()
     """Other operations that were served as 1.0."""
 
 
 async def _ask_for(endpoint: Endpoint, version: str | None, *, is_kept: bool = False) -> Variation:
-    """GetTask of an unknown task. With `is_kept`, the checks of every response read it too."""
-    client, params = endpoint.client.with_version(version), {"id": unknown_id()}
-    outcome = await endpoint.call(Operation.GET_TASK, params, through=client)
-    endpoint.outcomes += [outcome] * is_kept
-    assert endpoint.unknown_task is not None
-    return Variation(endpoint.unknown_task, outcome)
+    """With `is_kept`, the checks of every response read its refusal too."""
+    seen = await vary(endpoint, endpoint.client.with_version(version))
+    if is_kept and seen.varied.error:
+        endpoint.outcomes.append(seen.varied)
+    return seen
 
 
 async def may_send(endpoint: Endpoint) -> bool:
@@ -87,26 +69,30 @@ async def _served_in(
     endpoint: Endpoint, version: str | None, operations: list[Operation]
 ) -> list[Outcome]:
     """Those that the agent took up. Each names a task or a context that does not exist."""
-    client = endpoint.client.with_version(version)
+    call = partial(endpoint.call, through=endpoint.client.with_version(version))
 
-    def params(operation: Operation) -> Json:
-        if operation.sends_message:
-            return endpoint.message(taskId=unknown_id())
-        return {"contextId" if operation is Operation.LIST_TASKS else "id": unknown_id()}
-
-    calls = {str(each): endpoint.call(each, params(each), through=client) for each in operations}
-    outcomes = (await those_allowed(calls)).values()
-    for outcome in outcomes:
-        if outcome.operation is Operation.LIST_TASKS:
+    async def attempt(operation: Operation) -> Outcome:
+        if operation is Operation.LIST_TASKS:
+            outcome = await call(operation, {"contextId": unknown_id()})
             outcome.exchange.keep_only(0)  # Other people's tasks stay out of the report.
-    return list(filter(was_served, outcomes))
+            return outcome
+        if not operation.sends_message:
+            return await call(operation, {"id": unknown_id()})
+        outcome = await call(operation, endpoint.message(taskId=unknown_id()))
+        if was_served(outcome) or is_error(outcome, *NOT_SPOKEN):
+            return outcome
+        # It may have been refused for its task, and not for its version.
+        return await call(operation, endpoint.message())
+
+    outcomes = await those_allowed({str(each): attempt(each) for each in operations})
+    return list(filter(was_served, outcomes.values()))
 
 
 @scenario(OPEN_INTERFACE)
 async def later_major(endpoint: Endpoint) -> Versioned:
     require_current(endpoint)
-    major = await _ask_for(endpoint, "99.0", is_kept=True)
-    seen = Versioned(major, [major.varied] if was_served(major.varied) else [])
+    major = await _ask_for(endpoint, IMPOSSIBLE_VERSION, is_kept=True)
+    seen = Versioned(major, [major.varied] * was_served(major.varied), endpoint.unknown_task)
     if not seen.is_refused:
         return seen
     # A version that is read in each handler can be forgotten in one.
@@ -114,33 +100,37 @@ async def later_major(endpoint: Endpoint) -> Versioned:
     others = [*sends, Operation.CANCEL, Operation.LIST_TASKS]
     if endpoint.declares("streaming"):
         others += [Operation.SUBSCRIBE, *[Operation.STREAM] * len(sends)]
-    return Versioned(major, await _served_in(endpoint, "99.0", others))
+    return replace(seen, served=await _served_in(endpoint, IMPOSSIBLE_VERSION, others))
 
 
 @scenario(OPEN_INTERFACE)
-async def later_minor(endpoint: Endpoint) -> Attempts:
-    major = await later_major(endpoint)
-    if major.variation.made_no_difference or not major.is_refused:
+async def later_minor(endpoint: Endpoint) -> Variation:
+    if not (await later_major(endpoint)).is_refused:
         raise Blocked("the agent refuses no version properly", "version/unsupported-refused")
-    minor = await _ask_for(endpoint, "1.99", is_kept=True)
-    return Attempts({"the version 1.99": minor.varied}, minor.usual)
+    return await _ask_for(endpoint, _LATER_MINOR, is_kept=True)
 
 
 @scenario(OPEN_INTERFACE)
 async def with_patch_number(endpoint: Endpoint) -> Variation:
     require_current(endpoint)
-    return await _ask_for(endpoint, f"{CURRENT}.7")
+    return await _ask_for(endpoint, f"{major_minor(endpoint.interface.version)}.7")
 
 
 @scenario(OPEN_INTERFACE)
 async def no_version(endpoint: Endpoint) -> Unversioned:
-    seen = await _ask_for(endpoint, None)
     if not endpoint.is_current:
-        return Unversioned(seen, ignores_versions=False)
-    major, served = await later_major(endpoint), []
-    if major.is_refused and not major.served and not seen.made_no_difference:
-        served = await _served_in(endpoint, None, [Operation.SEND] * await may_send(endpoint))
-    return Unversioned(seen, major.variation.made_no_difference, served)
+        return Unversioned(await _ask_for(endpoint, None))
+    major = await later_major(endpoint)
+    if major.variation.made_no_difference:
+        raise Blocked("the agent does not read A2A-Version", "version/unsupported-refused")
+    seen = await _ask_for(endpoint, None)
+    if declares_legacy_too(endpoint) and seen.made_no_difference and not seen.varied.succeeded:
+        # It may take a method of 1.0 in a request of 0.3 (§A.2). Only a result shows its version.
+        seen = await vary_get_task(endpoint, endpoint.client.with_version(None), needs_result=True)
+    if not major.is_refused or major.served or seen.made_no_difference:
+        return Unversioned(seen)
+    sends = [Operation.SEND] * await may_send(endpoint)
+    return Unversioned(seen, await _served_in(endpoint, None, sends))
 
 
 @dataclass(frozen=True)
