@@ -18,6 +18,7 @@ from a2a_interop._gateway.ingress import before_request, strip_header
 from a2a_interop._gateway.listener import Ingress, behind
 from a2a_interop._kit.hosting import Build, Site
 from a2a_interop._kit.script import Script
+from a2a_interop._results import Verdict
 from a2a_interop._subjects.calls.checks import answer, latency, method, provider_error, tool_ran
 from a2a_interop._subjects.calls.opening_scenarios import SERVES
 from a2a_interop._subjects.calls.scenarios import PLAIN, WITH_TOOL
@@ -168,6 +169,15 @@ PROOFS = [
     ),
     _unable("an agent that cannot take a message", "no model"),
     _unable("an open agent whose own key has expired", "invalid API key", "the model said: "),
+    replace(
+        agent_proof(
+            "an agent that calls every message invalid",
+            {"call/responds": "HTTP 400"},
+            before=refusing(ErrorCode.INVALID_PARAMS, Operation.SEND, Operation.STREAM),
+            dialects=[REST],
+        ),
+        gives={"rpc/parse-error": Verdict.BLOCKED},
+    ),
     _too_slow(5),
     *(
         guarded_proof(f"no credential given, and a denial by {name}", app=guard, target={})

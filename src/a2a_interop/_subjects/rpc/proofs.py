@@ -26,6 +26,7 @@ from a2a_interop._wire.protocol import LEGACY, Binding, Dialect, ErrorCode, Oper
 
 _TRACE = 'Traceback (most recent call last):\n  File "/app/agent.py", line 7, in get'
 _SNAKE_CASE = wherever("contextId", lambda each: each.update(context_id=each.pop("contextId")))
+_NO_GET_TASK = refusing(ErrorCode.INVALID_REQUEST, Operation.GET_TASK)
 _rpc, _shape = proofs_about("rpc"), proofs_about("shape")
 
 
@@ -137,27 +138,11 @@ def _names_its_task(config: Json) -> None:
     config["taskId"] = config.pop("name").split("/")[1]
 
 
-def _unshown(name: str, fails: Mapping[str, str], *blocked: str, **peer: Any) -> Proof:
-    """The sound request fails too, so a refusal of the odd one shows nothing."""
-    return replace(_rpc(name, fails, **peer), gives=dict.fromkeys(blocked, Verdict.BLOCKED))
-
-
 PROOFS = [
     # Requests
-    _unshown(
-        "every message is invalid",
-        {"call/responds": "HTTP 400"},
-        "rpc/parse-error",
-        before=refusing(ErrorCode.INVALID_PARAMS, Operation.SEND, Operation.STREAM),
-        dialects=[REST],
-    ),
     replace(
-        _unshown(
-            "every GetTask is invalid",
-            {},
-            "rpc/invalid-request",
-            before=refusing(ErrorCode.INVALID_REQUEST, Operation.GET_TASK),
-        ),
+        _rpc("every GetTask is invalid", before=_NO_GET_TASK),
+        gives={"rpc/invalid-request": Verdict.BLOCKED},
         family="rpc",
     ),
     replace(
@@ -165,7 +150,7 @@ PROOFS = [
             "id 0, and every GetTask is invalid",
             {"rpc/numeric-id": "the id 0"},
             app=_misreading(_takes_id_0_for_none),
-            before=refusing(ErrorCode.INVALID_REQUEST, Operation.GET_TASK),
+            before=_NO_GET_TASK,
         ),
         family="rpc",
     ),
