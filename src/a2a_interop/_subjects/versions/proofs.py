@@ -143,10 +143,15 @@ PROOFS = [
             ("1.0 assumed", {"version/default": "1.0 was served"}, lambda asked: asked or CURRENT),
         )
     ),
-    _version(
-        "not read in SendMessage, whose errors a gateway hides",
-        {"version/unsupported-refused": "took up SendMessage", "task/not-found": "-32603"},
-        app=_around(rewriting(_hides_unknown_tasks_of_messages), _unread("SendMessage", "99.0")),
+    replace(
+        _version(
+            "not read in SendMessage, whose errors a gateway hides",
+            {"version/unsupported-refused": "took up SendMessage"},
+            app=_around(
+                rewriting(_hides_unknown_tasks_of_messages), _unread("SendMessage", "99.0")
+            ),
+        ),
+        family="version",
     ),
     _version(
         "a header that a gateway drops",
