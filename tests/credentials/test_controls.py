@@ -38,7 +38,7 @@ async def verdicts(**peer):
     return by_check(await results_of(guarded_proof("", **peer).peer))
 
 
-@pytest.mark.parametrize("status", [500, 502, 503])
+@pytest.mark.parametrize("status", [500, 502, 503, 522])
 async def test_a_server_error_is_never_a_denial(status):
     results = await verdicts(app=Guard(refuse=lambda _: Response("unauthorized", status)))
     assert [results[check].verdict for check in GUARDS] == ["blocked", "blocked"]

@@ -7,9 +7,15 @@ from a2a_interop._core import INTEROP, Blocked, Finding, Note, Remarks, check
 from a2a_interop._peers.agent_stack import on_platform
 from a2a_interop._platforms.agentcore import scenarios
 from a2a_interop._platforms.agentcore.runtime import RuntimeFailure, describe_whole, runtime_failure
-from a2a_interop._platforms.agentcore.scenarios import Claims, Errors, Sessions
+from a2a_interop._platforms.agentcore.scenarios import IMPOSSIBLE_VERSION, Claims, Errors, Sessions
 from a2a_interop._results import Side
-from a2a_interop._subjects.diagnosis import denial
+from a2a_interop._subjects.calls.admission import (
+    Admission,
+    admission_of,
+    is_trouble,
+    is_unavailable,
+)
+from a2a_interop._subjects.diagnosis import denial, open_door
 from a2a_interop._subjects.findings import failure_kind
 from a2a_interop._subjects.hosting.ingress_checks import got_in, require_credential
 from a2a_interop._subjects.hosting.scenarios import IngressAccess, ingress_access, presented
@@ -20,7 +26,9 @@ from a2a_interop._wire.refusals import is_denied, is_error
 
 
 def _gist(outcome: Outcome) -> object:
-    return outcome.error and (outcome.error.code, outcome.error.message)
+    """An error's words may differ each time, so they count only if they name our version."""
+    error = outcome.error
+    return error and (error.code, error.http_status, IMPOSSIBLE_VERSION in error.message)
 
 
 def _reached_the_agent(outcome: Outcome) -> bool:
@@ -42,8 +50,9 @@ def version_forwarded(seen: Claims) -> Remarks:
     Fix: List A2A-Version in the runtime's requestHeaderAllowlist.
     """
     declared = seen.declared
-    if not _reached_the_agent(declared):
-        raise Blocked(f"the request did not reach the agent: {describe_whole(declared)}")
+    for each in vars(seen).values():
+        if not _reached_the_agent(each) or is_unavailable(each):
+            raise Blocked(f"the request did not reach the agent: {describe_whole(each)}")
     if len({_gist(each) for each in vars(seen).values()}) > 1:
         yield Note(f"the agent's reply depends on {VERSION_HEADER}, so the header reaches it")
     elif is_error(declared, ErrorCode.VERSION_NOT_SUPPORTED, ErrorCode.METHOD_NOT_FOUND):
@@ -130,10 +139,11 @@ def authorizer(seen: IngressAccess) -> Remarks:
     refusal = seen.anonymous.exchange
     has_challenge = "www-authenticate" in refusal.response_headers
     kind = {(403, False): "SigV4", (401, True): "OAuth"}.get((refusal.status or 0, has_challenge))
-    if refusal.status is None:
+    if refusal.status is None or (kind is None and is_trouble(seen.anonymous)):
         raise Blocked(f"an anonymous call got {seen.anonymous.describe()}")
     if kind is None:
-        yield denial(
+        report = open_door if admission_of(seen.anonymous) is Admission.ADMITTED else denial
+        yield report(
             "expected 403, or 401 with a challenge, for an anonymous call to a runtime, "
             f"got {seen.anonymous.describe()}",
             seen.anonymous.exchange,

@@ -45,6 +45,7 @@ from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Operation
 
 ON_AGENTCORE = on_platform("agentcore")
+IMPOSSIBLE_VERSION = "99.0"
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,9 @@ class Restart:
 async def version_claims(endpoint: Endpoint) -> Claims:
     require_platform(endpoint.agent)
     await endpoint.ready.wait()
-    clients = map(endpoint.client.with_version, (endpoint.dialect.version, None, "99.0"))
+    clients = map(
+        endpoint.client.with_version, (endpoint.dialect.version, None, IMPOSSIBLE_VERSION)
+    )
     params = {"id": unknown_id()}
     return Claims(*[await endpoint.persist(Operation.GET_TASK, params, each) for each in clients])
 

@@ -3,9 +3,12 @@
 from dataclasses import replace
 
 from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
 from starlette.types import Scope
 
-from a2a_interop._gateway.ingress import before_request
+from a2a_interop._faults.verdicts import blocking
+from a2a_interop._gateway.ingress import before_request, with_body
 from a2a_interop._platforms.cloud_run import model as cloud_run
 from a2a_interop._subjects.hosting.model import Caller, Model
 from a2a_interop._subjects.hosting.staging import (
@@ -29,6 +32,13 @@ def _ignoring_audiences(origin: str) -> Model:
     return replace(model, ingress=(before_request(swap), *model.ingress))
 
 
+def _throttle_strangers(request: Request, body: bytes) -> Response | None:
+    if request.method != "POST" or "authorization" in request.headers:
+        return None
+    error = {"code": -32000, "message": "Too many requests"}
+    return JSONResponse({"jsonrpc": "2.0", "id": None, "error": error})
+
+
 PROOFS = [
     _SERVICE.proof("a sound service"),
     _SERVICE.proof(
@@ -41,10 +51,17 @@ PROOFS = [
         {"platform/id-token": 'got HTTP 401: its audience is "https://another-audience.invalid"'},
         caller=lambda model: model.strangers[OTHER_AUDIENCE],
     ),
-    _SERVICE.proof(
-        "an access token",
-        {"platform/id-token": "it is no ID token"},
-        caller=lambda _: Caller.bearing("an-access-token"),
+    blocking(
+        _SERVICE.proof(
+            "an access token",
+            {"platform/id-token": "it is no ID token"},
+            caller=lambda _: Caller.bearing("an-access-token"),
+        ),
+        "platform/ingress-enforced",
+    ),
+    blocking(
+        _SERVICE.proof("anonymous calls are throttled", before=[with_body(_throttle_strangers)]),
+        "platform/ingress-enforced",
     ),
     _SERVICE.proof(
         "a service that reads no audience",

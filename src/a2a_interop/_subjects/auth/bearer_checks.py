@@ -8,7 +8,8 @@ from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
 from a2a_interop._stacks.manifest import Feature
 from a2a_interop._subjects.auth.scenarios import ENFORCED, NOT_ENFORCED, GuardedCalls
-from a2a_interop._subjects.diagnosis import DENIALS, denial, failure_kind, unnamed_denial
+from a2a_interop._subjects.diagnosis import DENIALS, denial, failure_kind, open_door, unnamed_denial
+from a2a_interop._wire.disturbances import disturbance_in
 from a2a_interop._wire.exchange import Exchange
 
 
@@ -40,9 +41,11 @@ def _denied(place: str, who: str, stranger: Call, authorized: Call) -> Remarks:
         raise Blocked(f"the client made no {place} request: {stranger.received.describe()}")
     request = requests[0]
     if request.status not in DENIALS:
-        yield denial(
-            f"expected 401 or 403 for a {place} request {who}, got HTTP {request.status}", request
-        )
+        is_served = 200 <= (request.status or 0) < 300
+        if disturbance_in(request) and not is_served:
+            raise Blocked(f"a {place} request {who} got {request.describe()}, which shows nothing")
+        message = f"expected 401 or 403 for a {place} request {who}, got HTTP {request.status}"
+        yield open_door(message, request) if is_served else denial(message, request)
     yield Note(f"HTTP {request.status} {who}, and 200 with the right one")
 
 

@@ -7,6 +7,7 @@ from starlette.types import Scope
 from a2a_interop._faults.altered_client import dropping, vague_errors
 from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.proof import pair_proof
+from a2a_interop._faults.verdicts import blocking
 from a2a_interop._gateway.ingress import before_request
 from a2a_interop._subjects.auth import bearer_checks as checks
 from a2a_interop._subjects.auth.scenarios import NOT_ENFORCED
@@ -54,6 +55,16 @@ PROOFS = [
         checks_on(NOT_ENFORCED, checks.anonymous_card, checks.wrong_card),
         "got HTTP 500",
         app=before_request(_crash_for_strangers),
+    ),
+    blocking(
+        pair_proof(
+            "a server that is too busy for strangers, which shows nothing",
+            [*checks_on(NOT_ENFORCED, checks.anonymous_card), checks.credential_on_call],
+            app=before_request(
+                lambda scope: _refuse_strangers(scope) and Response(status_code=429)
+            ),
+        ),
+        checks.anonymous_card.id,
     ),
     pair_proof(
         "a second lock behind the open ingress",

@@ -7,10 +7,12 @@ from typing import Any
 from joserfc import jwt
 from joserfc.errors import JoseError
 from joserfc.jwk import OctKey
+from starlette.responses import Response
 
 from a2a_interop._credentials.tokens import claims_of
 from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, PUSH, REST, FiledSecret
+from a2a_interop._faults.edits import setting
 from a2a_interop._faults.guards import (
     ALICE,
     AS_BOTH,
@@ -21,14 +23,18 @@ from a2a_interop._faults.guards import (
     by_token,
     guarded_proof,
     requiring,
+    unauthorized,
 )
 from a2a_interop._faults.proof import Proof
+from a2a_interop._faults.requests import refusing
 from a2a_interop._faults.responses import Buffered, rewriting
+from a2a_interop._faults.verdicts import blocking, passing
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._wire.lenient import Json
-from a2a_interop._wire.protocol import Operation
+from a2a_interop._wire.protocol import ErrorCode, Operation
 
 NEAR_MISS, ISOLATION = "auth/near-miss-refused", "auth/task-isolation"
+LIST_ISOLATION, EXISTENCE = "auth/list-isolation", "auth/existence-hidden"
 _KEY = OctKey.generate_key(256)
 _VALID = {"aud": "agent", "exp": 4_000_000_000}
 
@@ -74,6 +80,20 @@ def _sharing(name: str, fails: Mapping[str, str], *operations: Operation, **opti
     return guarded_proof(name, fails, app=guard, target=AS_BOTH, **options)
 
 
+def _closed_to_the_second(operation: Operation, response: Response, *blocked: str) -> Proof:
+    guard = Guard(
+        lambda v: None if (v.token, v.operation) == (BOB, operation) else by_token(v),
+        lambda v: response if v.token == BOB else unauthorized(v),
+    )
+    name = f"the second caller gets HTTP {response.status_code} for every {operation}"
+    return blocking(guarded_proof(name, app=guard, target=AS_BOTH), *blocked)
+
+
+def _takes_a_prefix_but_closes_get_task(incoming: Incoming) -> str | None:
+    is_known = incoming.token and ALICE.startswith(incoming.token)
+    return ALICE if is_known and incoming.operation is not Operation.GET_TASK else None
+
+
 def _careless(name: str, reason: str, guard: Guard) -> Proof:
     return guarded_proof(name, {NEAR_MISS: reason}, app=guard, target=WITH_JWTS)
 
@@ -112,7 +132,36 @@ PROOFS = [
         **TWO_SCHEMES,
     ),
     guarded_proof(
-        "callers are kept apart", dialects=[JSONRPC, REST], capabilities=PUSH, target=AS_BOTH
+        "any beginning of the key gets in, and nobody may use GetTask",
+        {NEAR_MISS: "only the start"},
+        app=Guard(_takes_a_prefix_but_closes_get_task),
+    ),
+    passing(
+        guarded_proof(
+            "callers are kept apart", dialects=[JSONRPC, REST], capabilities=PUSH, target=AS_BOTH
+        ),
+        *(ISOLATION, LIST_ISOLATION, EXISTENCE),
+    ),
+    _closed_to_the_second(Operation.GET_TASK, Response(status_code=403), ISOLATION, EXISTENCE),
+    _closed_to_the_second(Operation.GET_TASK, Response(status_code=500), ISOLATION, EXISTENCE),
+    _closed_to_the_second(Operation.LIST_TASKS, Response(status_code=403), LIST_ISOLATION),
+    blocking(
+        guarded_proof(
+            "not even its owner gets a task",
+            {"task/retrievable": "although CancelTask knows it"},
+            before=refusing(ErrorCode.TASK_NOT_FOUND, Operation.GET_TASK),
+            target=AS_BOTH,
+        ),
+        *(ISOLATION, EXISTENCE),
+    ),
+    blocking(
+        guarded_proof(
+            "not even its owner's list shows a task",
+            {"task/list-complete": "lacks"},
+            after={Operation.LIST_TASKS: setting("tasks", [])},
+            target=AS_BOTH,
+        ),
+        LIST_ISOLATION,
     ),
     guarded_proof("callers are kept apart in 0.3", dialects=[JSONRPC_0_3], target=AS_BOTH),
     _sharing("all callers share all tasks", {ISOLATION: "GetTask got a result"}, *Operation),
@@ -127,12 +176,12 @@ PROOFS = [
     ),
     _sharing(
         "ListTasks shows every caller's tasks",
-        {"auth/list-isolation": "was listed"},
+        {LIST_ISOLATION: "was listed"},
         Operation.LIST_TASKS,
     ),
     guarded_proof(
         "another caller's task is forbidden, and so known to exist",
-        {"auth/existence-hidden": "HTTP 403"},
+        {EXISTENCE: "HTTP 403"},
         base=_Forbidding,
         app=lambda inner: Guard()(rewriting(_forbid)(inner)),
         target=AS_BOTH,

@@ -1,13 +1,27 @@
 """Whether an agent, and a card that the user calls private, are closed to strangers."""
 
-from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Note, Remarks, Unsupported, check
+from dataclasses import replace
+
+from a2a_interop._core import (
+    INTEROP,
+    MUST,
+    SHOULD,
+    Blocked,
+    Finding,
+    Note,
+    Remarks,
+    Unsupported,
+    check,
+)
 from a2a_interop._subjects.auth import scenarios
 from a2a_interop._subjects.auth.scenarios import CardControls, Controls
 from a2a_interop._subjects.auth.strangers import Stranger
 from a2a_interop._subjects.calls.admission import Admission, StrangerCall, withheld
 from a2a_interop._subjects.diagnosis import denial, open_door
+from a2a_interop._subjects.legacy_rules import in_0_3
 from a2a_interop._text import plural
 from a2a_interop._wire.card import interfaces_of
+from a2a_interop._wire.disturbances import disturbance_in
 from a2a_interop._wire.lenient import object_in
 from a2a_interop._wire.protocol import Binding, Operation
 
@@ -124,21 +138,22 @@ def near_miss_refused(seen: Controls) -> Remarks:
 def clean_refusal(seen: Controls) -> Remarks:
     """A missing or bad credential gets an authentication error, and not an internal one.
 
+    0.3 only recommends this, so there it is a `should`.
+
     Fix: Catch the failure to authenticate, and answer 401, UNAUTHENTICATED or a JSON-RPC error that
     says so.
     """
-    strangers = [seen.anonymous, seen.wrong, *seen.near_misses]
     broken = [
         (stranger.who, call)
-        for stranger in strangers
+        for stranger in seen.strangers
         for call in stranger.at(Admission.CRASHED)[:1]
     ]
     for who, call in broken:
         message = f"expected an authentication error for {call.name} with {who}, got {call.got}"
-        yield denial(message, call.exchange)
+        yield replace(denial(message, call.exchange), level=in_0_3(SHOULD, call.outcome))
     if not broken:
         _require_an_earlier_guard(seen)
-        if seen.unproven or not any(stranger.at(Admission.REFUSED) for stranger in strangers):
+        if seen.unproven or not any(stranger.at(Admission.REFUSED) for stranger in seen.strangers):
             _require_refused(seen, seen.anonymous)
 
 
@@ -180,16 +195,21 @@ def challenge(seen: Controls) -> Remarks:
 def extended_card(seen: Controls) -> Remarks:
     """The extended card needs a credential, even on an agent that is otherwise open.
 
+    0.3 demands this only if the card requires a credential. Otherwise a failure there is `interop`.
+
     Fix: Demand a credential for GetExtendedAgentCard, or stop declaring an extended card.
     """
     calls = [k for k in seen.anonymous.calls if k.outcome.operation is Operation.EXTENDED_CARD]
     stranger = Stranger(seen.anonymous.who, calls)
     if not stranger.at(Admission.ADMITTED):
         _require_refused(seen, stranger)
+        if not seen.user_gets_extended_card:
+            raise Blocked("the extended card is refused to your credential too")
     elif scenarios.open_to_anonymous(seen):
         raise Blocked("it is open, and so are other operations", anonymous_refused.id)
     else:
-        yield _let_in(stranger.who, calls, "the card is an extended one")
+        level = None if seen.security.is_required else in_0_3(INTEROP, calls[0].outcome)
+        yield replace(_let_in(stranger.who, calls, "the card is an extended one"), level=level)
 
 
 @check("auth/private-card", on=scenarios.card_as_a_stranger, level=MUST, spec="7.4")
@@ -208,6 +228,8 @@ def private_card(seen: CardControls) -> Remarks:
         raise Blocked(scenarios.NEEDS_A_CREDENTIAL)
     for who, exchange in seen.requests:
         status, fault, got = exchange.status, exchange.fault, exchange.describe()
-        is_cut_off = fault is not None and fault.kind == "transport" and seen.needs_certificate
-        if not is_cut_off and (status is None or status >= 500 or status == 429):
+        is_cut_off = status is None and fault is not None and fault.kind == "transport"
+        if is_cut_off and seen.needs_certificate:
+            continue
+        if fault or disturbance_in(exchange) or (status or 0) >= 500:
             raise Blocked(f"the card's request with {who} got {got}, which is no refusal")

@@ -25,6 +25,7 @@ from a2a_interop._faults.guards import (
 )
 from a2a_interop._faults.proof import agent_proof, proving
 from a2a_interop._faults.responses import NOT_FOUND, Buffered, editing_card, rewriting
+from a2a_interop._faults.verdicts import blocking
 from a2a_interop._faults.work import ends_in
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import Operation, State
@@ -33,6 +34,7 @@ EXTENDED = {"extendedAgentCard": True}
 EVERYTHING = EXTENDED | PUSH
 PRIVATE = AS_ALICE | {"expect_private_card": True}
 KEY_IN_QUERY = {"apiKeySecurityScheme": {"location": "query", "name": "k"}}
+_ON_STRANGERS = ("auth/anonymous-refused", "auth/wrong-credential-refused", "auth/clean-refusal")
 _serves_anyone = proving("auth/anonymous-refused", guarded_proof)
 _takes_any_key = proving("auth/wrong-credential-refused", guarded_proof)
 
@@ -167,6 +169,28 @@ PROOFS = [
         "a public card that should be private",
         {"auth/private-card": "no credential"},
         target=PRIVATE,
+    ),
+    guarded_proof(
+        "a crash under a code of its own",
+        {"auth/clean-refusal": "HTTP 500"},
+        app=refusing_with(JSONResponse({"error": {"code": -32000, "message": "Oops"}}, 500)),
+    ),
+    # Neither refused nor let in
+    *(
+        blocking(guarded_proof(f"strangers get {name}", app=guard), *_ON_STRANGERS)
+        for name, guard in {
+            "a rate limit under HTTP 200": rpc_error(-32029, "Rate limit exceeded"),
+            "the code 503 under HTTP 200": rpc_error(503, "Try later"),
+            "HTTP 501": refusing_with(Response(status_code=501)),
+        }.items()
+    ),
+    blocking(
+        guarded_proof(
+            "the extended card is refused to everyone",
+            capabilities=EXTENDED,
+            app=Guard(lambda v: None if v.operation is Operation.EXTENDED_CARD else by_token(v)),
+        ),
+        "auth/extended-card",
     ),
     # Legal
     agent_proof(

@@ -50,6 +50,12 @@ class Controls:
     anonymous: Stranger = field(default_factory=lambda: Stranger("no credential"))
     wrong: Stranger = field(default_factory=lambda: Stranger("a made-up credential"))
     near_misses: list[Stranger] = field(default_factory=list)
+    user_gets_extended_card: bool = False
+    """Or at least gets past the guard."""
+
+    @property
+    def strangers(self) -> list[Stranger]:
+        return [self.anonymous, self.wrong, *self.near_misses]
 
 
 async def _run_controls(endpoint: Endpoint) -> Controls:
@@ -65,10 +71,29 @@ async def _run_controls(endpoint: Endpoint) -> Controls:
     )
     if not seen.reason and (security.is_optional or not may_be_guarded):
         attempts = _extended_card_only(seen, attempts)
-    if not attempts:
-        return seen
+    try:
+        if attempts:
+            await _try_strangers(endpoint, seen, attempts)
+    except Disturbed as disturbed:
+        let_in = any(each.at(Admission.ADMITTED) for each in (seen.wrong, *seen.near_misses))
+        if not (let_in or open_to_anonymous(seen)):
+            raise
+        # A door that was open is reported, whatever became of the other requests.
+        seen.unproven = disturbed
+    return seen
+
+
+def _require_undisturbed(stranger: Stranger) -> None:
+    if isinstance(stranger.untried, Disturbed):
+        raise stranger.untried
+
+
+async def _try_strangers(endpoint: Endpoint, seen: Controls, attempts: list[PlannedCall]) -> None:
+    agent, security = endpoint.agent, seen.security
+    access = agent.access
     client = StrangerClient(endpoint, access)
     seen.anonymous = await client.try_as(seen.anonymous.who, access.anonymous, attempts)
+    _require_undisturbed(seen.anonymous)
     shut = {call.name: call.outcome for call in seen.anonymous.at(Admission.REFUSED)}
     if not seen.reason and _is_turned_away(shut.get(Operation.SEND)):
         seen.reason = "its SendMessage is"
@@ -84,25 +109,32 @@ async def _run_controls(endpoint: Endpoint) -> Controls:
     guarded = [attempt for attempt in attempts if attempt.name not in opened]
     if shut or seen.anonymous.at(Admission.CRASHED) or not opened:
         seen.wrong = await client.try_as(seen.wrong.who, security.impostor(access), guarded)
+        _require_undisturbed(seen.wrong)
     refused = {call.name for call in seen.wrong.at(Admission.REFUSED)}
     if seen.reason and Operation.GET_TASK in refused:
         seen.anonymous.calls += await client.hollow_credentials()
-    if not seen.unproven and (witnesses := [each for each in guarded if each.name in refused]):
+    if seen.unproven:
+        return
+    own_card = await client.first_open_to_user(_extended_card_only(seen, attempts))
+    seen.user_gets_extended_card = own_card is not None
+    witnesses = [each for each in guarded if each.name in refused]
+    cheapest = sorted(witnesses, key=lambda each: (each.operation.sends_message, not each.remark))
+    if free := await client.first_open_to_user(cheapest):
         near_misses = await _near_misses(access, security)
         seen.near_misses = await asyncio.gather(
-            *(_try_once(client, *each, witnesses) for each in near_misses.items())
+            *(_try_once(client, *each, free, witnesses[0]) for each in near_misses.items())
         )
-    return seen
+        for stranger in seen.near_misses:
+            _require_undisturbed(stranger)
 
 
 async def _try_once(
-    client: StrangerClient, who: str, caller: Access, among: list[PlannedCall]
+    client: StrangerClient, who: str, caller: Access, free: PlannedCall, other: PlannedCall
 ) -> Stranger:
     """By an operation that costs nothing, or by a message if the agent serves nobody that one."""
-    free = min(among, key=lambda each: (each.operation.sends_message, not each.remark))
     stranger = await client.try_as(who, caller, [free])
-    if stranger.at(Admission.NOT_SERVED) and among[0].operation.sends_message:
-        return await client.try_as(who, caller, among[:1])
+    if stranger.at(Admission.NOT_SERVED) and other.operation.sends_message:
+        return await client.try_as(who, caller, [other])
     return stranger
 
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from a2a_interop._core import Blocked
+from a2a_interop._core import Blocked, Disturbed
 from a2a_interop._credentials import Access
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._reference.client import ReferenceClient, connect
@@ -12,9 +12,11 @@ from a2a_interop._subjects.calls.admission import (
     Admission,
     StrangerCall,
     compared_admission,
+    is_denial,
     plain_admission,
 )
 from a2a_interop._subjects.calls.odd_requests import unknown_id
+from a2a_interop._wire.disturbances import disturbance_in
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome, decode
 from a2a_interop._wire.protocol import CURRENT, LEGACY, TERMINAL_STATES, Binding, Dialect, Operation
@@ -72,7 +74,7 @@ class Stranger:
 
     who: str
     calls: list[StrangerCall] = field(default_factory=list)
-    untried: Blocked | None = None
+    untried: Blocked | Disturbed | None = None
     """Why an operation was left out."""
 
     def at(self, admission: Admission) -> list[StrangerCall]:
@@ -97,7 +99,9 @@ class StrangerClient:
             try:
                 outcomes[attempt] = await self._call(attempt, caller, client)
             except Blocked as capped:
-                stranger.untried = capped
+                stranger.untried = stranger.untried or capped
+            except Disturbed as disturbed:
+                stranger.untried = disturbed
 
         await asyncio.gather(*map(send, outcomes))
         answered = {attempt: outcome for attempt, outcome in outcomes.items() if outcome}
@@ -129,9 +133,12 @@ class StrangerClient:
             if operation.sends_message
             else task_params(operation, attempt.task_id)
         )
-        # A handshake that is refused looks like a lost connection, which is otherwise retried.
-        send = endpoint.attempt if self._lacks_certificate(caller) else endpoint.persist
-        return await send(operation, params, client)
+        if self._lacks_certificate(caller):
+            # A handshake that is refused looks like a lost connection, which is otherwise retried.
+            outcome = await endpoint.attempt(operation, params, client)
+            if outcome.exchange.status is None or not disturbance_in(outcome.exchange):
+                return outcome
+        return await endpoint.persist(operation, params, client)
 
     def _is_the_usual_reply(self, outcome: Outcome) -> bool:
         """A task that is rejected, or waits for authorization, for the user too is no denial."""
@@ -152,6 +159,14 @@ class StrangerClient:
         return await endpoint.once(
             attempt, lambda: endpoint.persist(attempt.operation, params, endpoint.client)
         )
+
+    async def first_open_to_user(self, attempts: Iterable[PlannedCall]) -> PlannedCall | None:
+        """A request that is refused to everyone shows nothing about a credential."""
+        for attempt in attempts:
+            own = await self._own_outcome(attempt)
+            if own and (own.succeeded or not is_denial(own)):
+                return attempt
+        return None
 
     async def other_spellings(self, declared: Iterable[Dialect]) -> list[StrangerCall]:
         """Other spellings of a request, which a list of guarded names can miss, if open."""

@@ -8,6 +8,7 @@ from enum import Enum, auto
 import httpx
 
 from a2a_interop._subjects.diagnosis import DENIALS
+from a2a_interop._wire.disturbances import disturbance_in
 from a2a_interop._wire.exchange import Chunk, Exchange
 from a2a_interop._wire.lenient import as_text
 from a2a_interop._wire.outcome import Outcome, RemoteError
@@ -27,6 +28,11 @@ _AN_AGENTS_REPLY = re.compile(rb'"status": ?{\s*"state"|"role": ?"(ROLE_AGENT|ag
 _A_REFUSED_TASK = re.compile(rb'"state": ?"\w*(auth.required|rejected|failed)"', re.IGNORECASE)
 _TASK_ERRORS = (ErrorCode.TASK_NOT_FOUND, ErrorCode.TASK_NOT_CANCELABLE)
 
+_SPEAKS_OF_LOAD = re.compile(
+    r"rate.?limit|too many requests|throttl|overloaded|(service|temporarily) unavailable",
+    re.IGNORECASE,
+)
+# 407 is from a proxy of our own, and 499 stands for gRPC's CANCELLED.
 _PASSING_TROUBLE = (407, 408, 429, 499, 502, 503, 504)
 _NOT_IMPLEMENTED = 501
 
@@ -103,9 +109,27 @@ def plain_admission(outcome: Outcome) -> Admission | None:
         return Admission.ADMITTED if outcome.succeeded else None
     if error.http_status in DENIALS:
         return Admission.REFUSED
-    if error.http_status in _PASSING_TROUBLE:
-        return Admission.UNKNOWN
-    return None
+    return Admission.UNKNOWN if is_unavailable(outcome) else None
+
+
+def is_unavailable(outcome: Outcome) -> bool:
+    """The agent, or what stands before it, was busy or down. JSON-RPC may say so under HTTP 200."""
+    error = outcome.error
+    if error is None:
+        return not outcome.results and disturbance_in(outcome.exchange) is not None
+    if error.http_status in DENIALS:
+        return False
+    has_such_a_number = error.http_status in _PASSING_TROUBLE or error.code in _PASSING_TROUBLE
+    is_worded = _SPEAKS_OF_LOAD.search(error.message)
+    return bool(has_such_a_number or is_worded or disturbance_in(outcome.exchange))
+
+
+def is_trouble(outcome: Outcome) -> bool:
+    """Neither a result nor a refusal, so it says nothing of who may get in."""
+    if outcome.results:
+        return False
+    is_unreadable = outcome.error is None and outcome.fault and not is_login(outcome.exchange)
+    return bool(is_unreadable) or is_unavailable(outcome) or _is_crash(outcome.error)
 
 
 def _admission_by_result(outcome: Outcome) -> Admission:
@@ -130,9 +154,9 @@ def compared_admission(
     is what the stranger got for a request that names no task.
     """
     error = outcome.error
-    is_alive = own is not None and own.fault is None and not _is_crash(own.error)
+    is_alive = own is not None and own.fault is None and not is_trouble(own)
     if error is None:
-        is_page = outcome.exchange.media_type == "text/html"
+        is_page = outcome.exchange.media_type == "text/html" and not outcome.exchange.fault
         fault = outcome.fault
         is_cut_off = outcome.exchange.status is None and fault and fault.kind == "transport"
         is_shut = is_page or (is_cut_off and lacks_certificate)
@@ -143,11 +167,15 @@ def compared_admission(
     if _is_crash(error):
         return Admission.CRASHED if is_alive else Admission.UNKNOWN
     # A model provider's complaint about the agent's own key comes to every caller alike.
-    if _speaks_of_access(error) and not (own and own.error and own.error.message == error.message):
+    is_for_all = own and own.error and error.is_like(own.error) and _speaks_of_access(own.error)
+    if _speaks_of_access(error) and not is_for_all:
         return Admission.REFUSED
     if own is None or own.fault:
         return Admission.UNKNOWN
-    return Admission.NOT_SERVED if error.is_like(own.error) else Admission.REFUSED
+    if error.is_like(own.error):
+        return Admission.NOT_SERVED
+    is_unexplained = is_unavailable(own) or error.http_status == _NOT_IMPLEMENTED
+    return Admission.UNKNOWN if is_unexplained else Admission.REFUSED
 
 
 def _speaks_of_access(error: RemoteError) -> bool:
@@ -169,7 +197,7 @@ def _looked_for_the_task(error: RemoteError) -> bool:
 
 
 def _is_crash(error: RemoteError | None) -> bool:
-    if error is None or error.code not in (None, ErrorCode.INTERNAL):
+    if error is None:
         return False
     status = error.http_status or 0
     if status >= 500:

@@ -1,6 +1,7 @@
 """Optional features: those that the card declares work, and the others are refused."""
 
 import json
+from dataclasses import replace
 
 from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Remarks, check
 from a2a_interop._drivers.messages import Received
@@ -10,13 +11,22 @@ from a2a_interop._results import FailureKind, Side
 from a2a_interop._subjects.calls.scenarios import OperationCall
 from a2a_interop._subjects.capabilities import scenarios
 from a2a_interop._subjects.capabilities.scenarios import BindingComparison, Bound
+from a2a_interop._subjects.controls import unless_unproven
 from a2a_interop._subjects.diagnosis import failure_kind, wrong_answer
-from a2a_interop._subjects.findings import Attempts, unexpected, wrong_refusals
+from a2a_interop._subjects.findings import Attempts, has_code, unexpected, wrong_refusals
+from a2a_interop._subjects.legacy_rules import in_0_3
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.lenient import as_objects
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import ErrorCode
 from a2a_interop._wire.refusals import is_denied, is_error
+
+
+def _refused_as_undeclared(seen: Attempts, code: ErrorCode) -> Remarks:
+    """With no task of ours to name, "no such task" is right too, and shows nothing."""
+    is_shown = any(is_error(outcome, code) for outcome in seen.outcomes.values())
+    unproven = None if is_shown else Blocked("the agent only said that it has no such task")
+    return unless_unproven(wrong_refusals(seen, code), unproven)
 
 
 @check("card/undeclared-streaming", on=scenarios.streams_undeclared, level=MUST, spec="3.3.4")
@@ -25,7 +35,7 @@ def undeclared_streaming(seen: Attempts) -> Remarks:
 
     Fix: Set capabilities.streaming to true, or refuse streams with UnsupportedOperationError.
     """
-    yield from wrong_refusals(seen, ErrorCode.UNSUPPORTED_OPERATION)
+    return _refused_as_undeclared(seen, ErrorCode.UNSUPPORTED_OPERATION)
 
 
 @check("card/undeclared-push", on=scenarios.push_undeclared, level=MUST, spec="3.3.4")
@@ -35,7 +45,7 @@ def undeclared_push(seen: Attempts) -> Remarks:
     Fix: Set capabilities.pushNotifications to true, or refuse its four operations with
     PushNotificationNotSupportedError.
     """
-    yield from wrong_refusals(seen, ErrorCode.PUSH_NOTIFICATION_NOT_SUPPORTED)
+    return _refused_as_undeclared(seen, ErrorCode.PUSH_NOTIFICATION_NOT_SUPPORTED)
 
 
 @check(
@@ -53,14 +63,19 @@ def undeclared_extended_card(seen: Attempts) -> Remarks:
 def declared_extended_card(outcome: Outcome) -> Remarks:
     """An agent that declares an extended card gives it, or says that none is configured.
 
+    0.3 makes the method optional whatever the card says, so there a failure is `interop`.
+
     Fix: Serve the extended card, or set capabilities.extendedAgentCard to false.
     """
     if is_denied(outcome):
         raise Blocked(f"this caller may not read the extended card: {outcome.describe()}")
-    if is_error(outcome, ErrorCode.EXTENDED_AGENT_CARD_NOT_CONFIGURED):
+    if has_code(outcome, ErrorCode.EXTENDED_AGENT_CARD_NOT_CONFIGURED):
         yield Note("the agent says that no extended card is configured")
+    elif is_error(outcome, ErrorCode.EXTENDED_AGENT_CARD_NOT_CONFIGURED):
+        raise Blocked(f"got {outcome.describe()}, which does not say why there is no extended card")
     elif not outcome.succeeded:
-        yield unexpected("the extended card, which the card declares", outcome)
+        finding = unexpected("the extended card, which the card declares", outcome)
+        yield replace(finding, level=in_0_3(INTEROP, outcome))
 
 
 @check("card/required-extensions", on=scenarios.without_extensions, level=MUST, spec="3.3.4")

@@ -5,16 +5,26 @@ from dataclasses import replace
 from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_client import miscalling
 from a2a_interop._faults.altered_pair import checks_on
+from a2a_interop._faults.guards import Guard
 from a2a_interop._faults.proof import pair_proof, proofs_about
 from a2a_interop._faults.requests import refusing
-from a2a_interop._faults.responses import Buffered, rewriting
+from a2a_interop._faults.responses import NOT_FOUND, Buffered, rewriting
+from a2a_interop._faults.verdicts import blocking
+from a2a_interop._faults.work import ANSWER, agent_message
 from a2a_interop._gateway.ingress import strip_header
 from a2a_interop._kit.driving import operation_handler
 from a2a_interop._reference import operations
 from a2a_interop._subjects.capabilities import scenarios
 from a2a_interop._subjects.capabilities.checks import binding, bindings_agree, extended, extension
 from a2a_interop._wire.lenient import Json
-from a2a_interop._wire.protocol import EXTENSIONS_HEADER, Binding, ErrorCode, Operation
+from a2a_interop._wire.protocol import (
+    EXTENSIONS_HEADER,
+    LEGACY,
+    Binding,
+    Dialect,
+    ErrorCode,
+    Operation,
+)
 
 EXTENSION = "https://extensions.example/audit/v1"
 _REST = checks_on(scenarios.BOUND[0], binding)
@@ -69,6 +79,26 @@ PROOFS = [
         "a required extension is not",
         {"card/required-extensions": "a successful response"},
         card=requires_extension,
+    ),
+    blocking(
+        _capability(
+            "with no task to name, push configs are just not found",
+            direct=lambda prompt: agent_message(ANSWER),
+            instead={ErrorCode.PUSH_NOTIFICATION_NOT_SUPPORTED: ErrorCode.TASK_NOT_FOUND},
+        ),
+        "card/undeclared-push",
+    ),
+    blocking(
+        _capability(
+            "the extended card of 0.3 has no route",
+            capabilities={"extendedAgentCard": True},
+            dialects=[Dialect(Binding.REST, LEGACY)],
+            app=Guard(
+                lambda v: None if v.operation is Operation.EXTENDED_CARD else "",
+                lambda _: NOT_FOUND,
+            ),
+        ),
+        *("card/declared-extended-card", "auth/extended-card"),
     ),
     pair_proof(
         "a pair that uses all that the card offers",

@@ -73,7 +73,7 @@ def _require_the_mode(played: Played) -> None:
         raise Blocked("the client sent a blocking call in place of a stream", by="call/method")
 
 
-def _judge(played: Played) -> Remarks:
+def _judge(played: Played, *, guards_a_secret: bool = False) -> Remarks:
     case, received = played.case, played.turns[-1]
     _require_the_mode(played)
     if len(played.turns) < len(case.prompts):
@@ -83,7 +83,7 @@ def _judge(played: Played) -> Remarks:
         raise Blocked(f"the client sent no message, and got {_describe(played)}", by="call/answer")
     for visit in played.visits:
         for complaint in visit.unmet:
-            yield Finding(complaint, played.exchanges)
+            yield Finding(complaint, played.exchanges, is_conclusive=guards_a_secret)
     if not _is_as_expected(played):
         kind = FailureKind.TIMEOUT if received.hung else failure_kind(received, played.exchanges)
         found = Finding(f"expected {case.expects}, got {_describe(played)}", played.exchanges, kind)
@@ -262,7 +262,7 @@ def credential_confined(played: Played) -> Remarks:
     """
     if not played.visits:
         raise Blocked(f"the client sent nothing, and got {_describe(played)}", by="call/answer")
-    return _judge(played)
+    return _judge(played, guards_a_secret=True)
 
 
 @check(

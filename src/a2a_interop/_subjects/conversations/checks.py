@@ -1,6 +1,8 @@
 """Does a conversation hold together from turn to turn, and stay apart from others?"""
 
 import json
+import re
+from dataclasses import replace
 
 from a2a_interop._core import INTEROP, SHOULD, Blocked, Finding, Note, Remarks, check
 from a2a_interop._core.cells import in_real_pairs, with_reference_client
@@ -10,6 +12,8 @@ from a2a_interop._subjects.conversations import scenarios
 from a2a_interop._subjects.conversations.scenarios import Failure
 from a2a_interop._subjects.diagnosis import failed_call, failure_kind, with_values, wrong_answer
 from a2a_interop._text import quote
+
+_RECALLS_A_PROMPT = re.compile(r" follows \[[^\]]")
 
 
 @check("task/memory", on=scenarios.remembering, level=SHOULD, spec="3.4.3")
@@ -43,7 +47,8 @@ def contexts_apart(call: Call) -> Remarks:
     Fix: Keep history by contextId, and start a new context for a message that has none.
     """
     if not call.is_answered:
-        yield wrong_answer(call, context="in a new conversation, ")
+        finding = wrong_answer(call, context="in a new conversation, ")
+        yield replace(finding, is_conclusive=bool(_RECALLS_A_PROMPT.search(call.received.answer)))
     yield Note("a new conversation began with no history")
 
 
@@ -121,7 +126,7 @@ def failure_private(seen: Failure) -> Remarks:
             if not (in_error or in_status or seen.call.streaming):
                 where = "the task"
             message = f"expected the exception's text to stay on the server, and it is in {where}"
-            yield Finding(message, [sent.exchange], FailureKind.CONTENT)
+            yield Finding(message, [sent.exchange], FailureKind.CONTENT, is_conclusive=True)
     yield Note("the exception's text stayed on the server")
 
 
@@ -137,7 +142,7 @@ def concurrent(calls: list[Call]) -> Remarks:
             continue
         if call.received.answer in answers:
             message = "expected each caller to get its own answer, and one got another's"
-            yield Finding(message, call.exchanges, FailureKind.CONTENT)
+            yield Finding(message, call.exchanges, FailureKind.CONTENT, is_conclusive=True)
         else:
             yield wrong_answer(call, context=f"with {len(calls)} calls at once, ")
     yield Note(f"{len(calls)} calls at once each got their own answer")

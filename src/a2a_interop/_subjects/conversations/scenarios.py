@@ -47,7 +47,7 @@ async def _questioned(pair: Pair, binding: Binding) -> list[Call]:
 
 
 async def _failing(pair: Pair, streaming: bool) -> Failure:
-    await require_plain_call(pair)
+    await require_plain_call(pair, streaming=streaming)
     call = await pair.call("fail", streaming=streaming)
     return Failure(call, pair.script.code(pair.script.turn([call.prompt]).argument))
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Remarks, check
 from a2a_interop._results import Side
+from a2a_interop._subjects.controls import unless_unproven
 from a2a_interop._subjects.diagnosis import (
     DENIALS,
-    denial,
+    open_door,
     require_send,
     unnamed_denial,
     wrong_answer,
@@ -96,17 +97,20 @@ def strangers_refused(seen: AccessAttempts) -> Remarks:
     Fix: Switch authentication on at the ingress, refuse anonymous callers there, and exclude no
     path that takes calls.
     """
-    refusals = []
-    for who, _, sent in _stranger_sends(seen):
+    findings, refusals, unproven = [], [], None
+    for who, hosted_call, sent in _stranger_sends(seen):
         status = sent.exchange.status
-        if not is_denied(sent):
-            yield denial(
-                f"expected 401 or 403 for a caller with {who}, got HTTP {status} from the server",
-                sent.exchange,
+        if is_denied(sent):
+            challenge = " and a challenge" * ("www-authenticate" in sent.exchange.response_headers)
+            refusals.append(f"HTTP {status}{challenge} for {who}")
+        elif hosted_call.delivered.sends:
+            expected = f"expected 401 or 403 for a caller with {who}"
+            findings.append(
+                open_door(f"{expected}, got HTTP {status} from the server", sent.exchange)
             )
-        challenge = " and a challenge" * ("www-authenticate" in sent.exchange.response_headers)
-        refusals.append(f"HTTP {status}{challenge} for {who}")
-    yield Note(", and ".join(refusals))
+        else:
+            unproven = Blocked(f"a caller with {who} got {sent.describe()}, which is no refusal")
+    return unless_unproven([*findings, Note(", and ".join(refusals))], unproven)
 
 
 @check(

@@ -6,14 +6,15 @@ from a2a_interop._peers.agent_stack import platform_of
 from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL
 from a2a_interop._peers.platform import Platform
 from a2a_interop._results import Side
+from a2a_interop._subjects.calls.admission import is_unavailable
 from a2a_interop._subjects.card.address_checks import Reach, reach_of
-from a2a_interop._subjects.diagnosis import denial
+from a2a_interop._subjects.diagnosis import open_door
 from a2a_interop._subjects.hosting import scenarios
 from a2a_interop._subjects.hosting.scenarios import HostedCard, IngressAccess
 from a2a_interop._text import quote
 from a2a_interop._wire.card import interfaces_of
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import Binding
+from a2a_interop._wire.protocol import Binding, ErrorCode
 from a2a_interop._wire.refusals import is_denied, is_login
 
 
@@ -21,7 +22,9 @@ def got_in(outcome: Outcome) -> bool:
     """Raises `Blocked` for a response that is neither a refusal nor an answer from behind it."""
     if is_denied(outcome):
         return False
-    if outcome.succeeded or (outcome.error and outcome.error.code is not None):
+    code = outcome.error.code if outcome.error else None
+    has_failed = (outcome.exchange.status or 0) >= 500 and code != ErrorCode.TASK_NOT_FOUND
+    if outcome.succeeded or (code is not None and not (has_failed or is_unavailable(outcome))):
         return True
     raise Blocked(f"the platform neither refused nor served a request: {outcome.describe()}")
 
@@ -57,17 +60,24 @@ def ingress_enforced(seen: IngressAccess) -> Remarks:
     excludedPaths. Cloud Run: take allUsers out of roles/run.invoker.
     """
     if not got_in(seen.anonymous):
-        yield Note(_how_strangers_are_refused(seen))
+        refusal = _how_strangers_are_refused(seen)
+        if not seen.has_credential:
+            raise Blocked(
+                f"{refusal}; that counts only beside a call that gets in; {GIVE_A_CREDENTIAL}"
+            )
+        if not got_in(seen.own):
+            raise Blocked(f"{refusal}; the caller's own token is refused too")
+        yield Note(refusal)
     elif not (seen.has_credential or seen.expect_secured):
         raise Unsupported("the service is open to anyone; pass --expect-secured if it must not be")
     elif seen.anonymous_card.status == 200:
-        yield denial(
+        yield open_door(
             "expected an anonymous call to be refused, and both it and the card are served: "
             "authentication is not switched on, or allows anonymous callers",
             seen.anonymous.exchange,
         )
     else:
-        yield denial(
+        yield open_door(
             "expected an anonymous call to be refused as the card is, and it is served: "
             "its path is excluded from authentication",
             seen.anonymous.exchange,
@@ -103,7 +113,7 @@ def wrong_audience(seen: IngressAccess) -> Remarks:
         )
     if got_in(seen.other_audience):
         message = "expected a token for another audience to be refused, and it got in"
-        yield denial(message, seen.other_audience.exchange)
+        yield open_door(message, seen.other_audience.exchange)
     yield Note(f"a token for another audience gets HTTP {seen.other_audience.exchange.status}")
 
 

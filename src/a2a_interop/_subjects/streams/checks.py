@@ -2,9 +2,11 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 
 from a2a_interop._core import (
+    INTEROP,
     MUST,
     OPEN_INTERFACE,
     SHOULD,
@@ -25,6 +27,7 @@ from a2a_interop._subjects.calls.readability import (
     why_unreadable,
 )
 from a2a_interop._subjects.findings import unexpected
+from a2a_interop._subjects.legacy_rules import in_0_3
 from a2a_interop._text import quote
 from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import as_object, as_text
@@ -82,12 +85,15 @@ def _events(outcome: Outcome) -> list[Event]:
 def declared(outcome: Outcome) -> Remarks:
     """An agent that declares streaming takes a streaming message.
 
+    0.3 makes the method optional whatever the card says, so there a failure is `interop`.
+
     Fix: Make SendStreamingMessage work, or set capabilities.streaming to false.
     """
     if is_denied(outcome):
         raise Blocked(f"this caller may not stream: {outcome.describe()}")
     if outcome.error and not outcome.results:
-        yield unexpected("a stream, which the card declares", outcome)
+        finding = unexpected("a stream, which the card declares", outcome)
+        yield replace(finding, level=in_0_3(INTEROP, outcome))
 
 
 @check(
@@ -132,11 +138,16 @@ def first_event(outcome: Outcome) -> Remarks:
 def order(outcome: Outcome) -> Remarks:
     """A stream is one message, or a task and its updates with nothing after the task has ended.
 
+    0.3 sets no order, so there a failure is `interop`. No version forbids a task to go back from
+    working to submitted, so that is a `should`.
+
     Fix: Send one message alone, or else the task, its updates, and last the status that ends it.
     """
     if events := _events(outcome):
         for expected in disorder(events, outcome.dialect.version):
-            yield Finding(f"expected {expected}", [outcome.exchange])
+            is_a_step_back = expected.startswith("the task to move forward")
+            level = SHOULD if is_a_step_back else in_0_3(INTEROP, outcome)
+            yield Finding(f"expected {expected}", [outcome.exchange], level=level)
 
 
 @check("stream/ids", on=streamed, level=MUST, spec="4.2.1")
@@ -158,9 +169,11 @@ def ids(outcome: Outcome) -> Remarks:
                 return
 
 
-@check("stream/chunks", on=streamed, level=MUST, spec="4.2.2")
+@check("stream/chunks", on=streamed, level=INTEROP, spec="4.2.2")
 def chunks(outcome: Outcome) -> Remarks:
     """A chunk is appended only to an artifact that was sent before, and has not had its last.
+
+    The specification only describes the two flags. A client may drop such a chunk.
 
     Fix: Keep one artifactId for all chunks, set append on each but the first, and lastChunk on the
     last alone.
@@ -172,11 +185,13 @@ def chunks(outcome: Outcome) -> Remarks:
 
 def early_end(outcome: Outcome) -> Finding | None:
     if not outcome.succeeded:
-        return unexpected("the stream to run until the task ends or needs input", outcome)
+        finding = unexpected("the stream to run until the task ends or needs input", outcome)
+        is_cut_short = outcome.error or outcome.exchange.fault
+        return replace(finding, level=INTEROP if is_cut_short else in_0_3(INTEROP, outcome))
     if not outcome.reply.is_settled:
         got = f"it closed in {outcome.reply.state or 'no state'}"
         message = f"expected the stream to run until the task ends or needs input, and {got}"
-        return Finding(message, [outcome.exchange])
+        return Finding(message, [outcome.exchange], level=in_0_3(INTEROP, outcome))
     return None
 
 
@@ -185,6 +200,9 @@ def ends(outcome: Outcome) -> Remarks:
     """A stream runs until its task has ended or needs input, within the timeout and our limits.
 
     In 0.3 over JSON-RPC, the status update that ends the task is marked `final`, and no other.
+
+    No rule forbids an error, a lost connection or a stream that outlasts our limits, and 0.3 does
+    not say when a stream ends. Those failures are `interop`.
 
     Fix: Publish a final status on every path, and see that no proxy cuts or times out the stream.
     """
@@ -204,7 +222,8 @@ def ends(outcome: Outcome) -> Remarks:
     if outcome.dialect.version != CURRENT and updates and outcome.reply.state in TERMINAL_STATES:
         is_last = updates[-1] is outcome.raw_results[-1]
         if is_last and updates[-1]["final"] is False:
-            yield Finding("expected final to be true on the last event", [outcome.exchange])
+            message = "expected final to be true on the last event"
+            yield Finding(message, [outcome.exchange], level=INTEROP)
         elif any(each["final"] is True for each in updates[:-1]):
             yield Finding("expected final to be true on the last update alone", [outcome.exchange])
 
@@ -213,13 +232,15 @@ def lingering(outcome: Outcome) -> Finding | None:
     if outcome.exchange.left_open and outcome.reply.state not in INTERRUPTED_STATES:
         after = outcome.reply.state or "its message"
         message = f"expected the stream to close after {after}, and it stayed open"
-        return Finding(message, [outcome.exchange])
+        return Finding(message, [outcome.exchange], level=in_0_3(INTEROP, outcome))
     return None
 
 
 @check("stream/closes", on=streamed, level=MUST, spec="3.1.2")
 def closes(outcome: Outcome) -> Remarks:
     """A stream closes once its task has ended. It may stay open while the task waits for input.
+
+    0.3 does not demand this, so there a failure is `interop`.
 
     Fix: End the response after the terminal status or the message.
     """

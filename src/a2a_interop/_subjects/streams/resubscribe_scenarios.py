@@ -36,6 +36,8 @@ def _cutting_once(task: RunningTask) -> Ingress:
         async def watch(message: Message) -> None:
             nonlocal body
             await send(message)
+            if has_event.is_set():
+                return
             body += message.get("body", b"").replace(b"\r", b"")
             if b"\n\n" in body.partition(b"data:")[2]:
                 has_event.set()

@@ -1,29 +1,35 @@
 """SubscribeToTask."""
 
+from dataclasses import replace
+
 from a2a_interop._core import (
     INTEROP,
     MUST,
     OPEN_INTERFACE,
+    SHOULD,
     Blocked,
     Finding,
     Note,
     Remarks,
+    Unsupported,
     check,
     scenario,
 )
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._subjects.calls.prompts import require_streaming, streamed
 from a2a_interop._subjects.calls.readability import events_in, state_of, why_unreadable
-from a2a_interop._subjects.findings import unexpected, wrong_refusals
+from a2a_interop._subjects.findings import unexpected
+from a2a_interop._subjects.legacy_rules import in_0_3, is_left_out
 from a2a_interop._subjects.streams.checks import early_end, lingering, require_sound
 from a2a_interop._subjects.streams.resubscribe_scenarios import RESUMED, Resumed
+from a2a_interop._subjects.tasks.refusal_checks import judge_refusals
 from a2a_interop._subjects.tasks.refusal_scenarios import EndedTask, ended_task
 from a2a_interop._subjects.tasks.running_task_checks import ends_with, unexpected_end
 from a2a_interop._subjects.tasks.scenarios import FollowUp, follow_up
 from a2a_interop._text import quote
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import CURRENT, ErrorCode, Operation
+from a2a_interop._wire.protocol import CURRENT, LEGACY, Binding, Dialect, ErrorCode, Operation
 from a2a_interop._wire.refusals import is_denied, is_error
 from a2a_interop._wire.reply import parts_of
 
@@ -42,6 +48,14 @@ def _is_refused(outcome: Outcome) -> bool:
     return bool(outcome.error or hung_up)
 
 
+def _was_taken_for_get_task(outcome: Outcome) -> bool:
+    """With no route of its own, GET /v1/tasks/ID:subscribe asks for the task "ID:subscribe"."""
+    is_by_get = (
+        outcome.dialect == Dialect(Binding.REST, LEGACY) and outcome.exchange.method == "GET"
+    )
+    return is_by_get and outcome.exchange.status == 404
+
+
 def _ran_on(seen: FollowUp) -> bool:
     """Whether the task outlived a refusal, by a GetTask that was later seen to follow it."""
     then, later = seen.after_refusal, seen.stored
@@ -54,6 +68,9 @@ def _ran_on(seen: FollowUp) -> bool:
 def subscribe(seen: FollowUp) -> Remarks:
     """Two subscribers to a running task each get the task, then the same updates, to the end.
 
+    In 0.3 the method is optional, other failures are `interop`, and that two subscribers get the
+    same is a `should`.
+
     Fix: Send each subscriber the task as it stands, then every update, from its own queue.
     """
     is_running = _ran_on(seen)
@@ -61,7 +78,10 @@ def subscribe(seen: FollowUp) -> Remarks:
     refused = [each for each in seen.subscriptions if _is_refused(each) and not is_denied(each)]
     # An agent need not serve two streams at once (§3.5.2).
     if refused and not opened and (is_running or is_error(refused[0], ErrorCode.METHOD_NOT_FOUND)):
-        yield unexpected(f"{Operation.SUBSCRIBE} to follow a running task", refused[0])
+        if is_left_out(refused[0]) or _was_taken_for_get_task(refused[0]):
+            raise Unsupported("the agent has no tasks/resubscribe, which is optional in 0.3")
+        finding = unexpected(f"{Operation.SUBSCRIBE} to follow a running task", refused[0])
+        yield replace(finding, level=in_0_3(INTEROP, refused[0]))
     elif not opened:
         raise Blocked("no task ran for long enough to subscribe to it")
     for outcome in opened:
@@ -71,7 +91,8 @@ def subscribe(seen: FollowUp) -> Remarks:
         one, other = (reversed(_updates(each)) for each in opened)
         if any(a != b for a, b in zip(one, other, strict=False)):
             exchanges = [each.exchange for each in opened]
-            yield Finding("expected two subscribers to get the same updates", exchanges)
+            message = "expected two subscribers to get the same updates"
+            yield Finding(message, exchanges, level=in_0_3(SHOULD, opened[0]))
 
 
 def _updates(outcome: Outcome) -> list[tuple[str, list[Json]]]:
@@ -101,10 +122,12 @@ def _subscription_faults(outcome: Outcome) -> Remarks:
 def ended_not_subscribable(task: EndedTask) -> Remarks:
     """SubscribeToTask on a task that has ended gives UnsupportedOperationError.
 
+    That error for every task, even one that does not exist, blocks the check.
+
     Fix: Refuse to subscribe to a task in a terminal state with UnsupportedOperationError.
     """
-    seen = task.attempt("a subscription to", task.subscription)
-    yield from wrong_refusals(seen, ErrorCode.UNSUPPORTED_OPERATION)
+    seen = task.attempt("a subscription to", Operation.SUBSCRIBE)
+    yield from judge_refusals(seen, ErrorCode.UNSUPPORTED_OPERATION)
 
 
 @check("stream/resubscribe", on=RESUMED, level=INTEROP, spec="3.5.2")

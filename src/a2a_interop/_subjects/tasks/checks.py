@@ -1,11 +1,14 @@
 """A task's life: waiting for it, finding it again, its ids and context, and continuing it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, Remarks, check
 from a2a_interop._results import FailureKind
 from a2a_interop._subjects.calls.prompts import NO_TASK, AnsweredPrompt, first_turn, has_task
+from a2a_interop._subjects.controls import unless_unproven
 from a2a_interop._subjects.findings import unexpected
+from a2a_interop._subjects.legacy_rules import in_0_3
 from a2a_interop._subjects.tasks import scenarios
 from a2a_interop._subjects.tasks.listing_scenarios import Histories, tasks_in, trimmed_histories
 from a2a_interop._subjects.tasks.refusal_scenarios import Continuation, continuation
@@ -118,16 +121,25 @@ def return_immediately(seen: FollowUp) -> Remarks:
 def context_kept(seen: Sequence[InContext]) -> Remarks:
     """A message that names a context is answered in that context, or else refused.
 
+    0.3 has no such rule, and neither version forbids a crash, so those failures are `interop`.
+
     Fix: Use the contextId that the message carries, or refuse the message. Never make a new one.
     """
+    refused = Blocked(f"no message in a context was taken: {seen[0].outcome.describe()}")
+    is_shown = any(each.outcome.succeeded for each in seen)
+    return unless_unproven(_changes_of_context(seen), None if is_shown else refused)
+
+
+def _changes_of_context(seen: Sequence[InContext]) -> Remarks:
     for each in seen:
         outcome, got = each.outcome, each.outcome.reply.context_id
         if outcome.fault or is_crash(outcome):
             request = f"a message with returnImmediately in {each.whose}"
-            yield unexpected(f"a reply or a refusal for {request}", outcome)
+            yield replace(unexpected(f"a reply or a refusal for {request}", outcome), level=INTEROP)
         elif outcome.succeeded and got not in ("", each.context_id):
             expected = f"expected a reply in {each.whose}, {quote(each.context_id)}"
-            yield Finding(f"{expected}, got one in {quote(got)}", [outcome.exchange])
+            message = f"{expected}, got one in {quote(got)}"
+            yield Finding(message, [outcome.exchange], level=in_0_3(INTEROP, outcome))
 
 
 @check("task/context-given", on=first_turn, level=MUST, spec="3.4.1")
@@ -184,6 +196,8 @@ def unique_ids(outcomes: Sequence[Outcome]) -> Remarks:
 def history_length(seen: Histories) -> Remarks:
     """A caller that asks for at most N messages of history gets no more, and gets the latest.
 
+    0.3 does not demand this, so there it is a `should`.
+
     Fix: Trim the history to its last historyLength messages, and mind that 0 is not unset.
     """
     ids = [message.get("messageId") for message in seen.whole]
@@ -197,19 +211,23 @@ def history_length(seen: Histories) -> Remarks:
         expected = (
             f"expected at most {plural(asked, 'message')} of history from {outcome.operation}"
         )
+        level = in_0_3(SHOULD, outcome)
         if outcome.operation is Operation.GET_TASK and not outcome.succeeded:
             yield unexpected(f"GetTask to take a historyLength of {asked}", outcome)
         elif len(history) > asked:
-            yield Finding(f"{expected}, got {len(history)}", exchanges)
+            yield Finding(f"{expected}, got {len(history)}", exchanges, level=level)
         elif history and outcome.operation is Operation.GET_TASK:
             given = history[0].get("messageId")
             if given in ids[:-1] and given != ids[-1]:
-                yield Finding("expected the latest message of history, got an older one", exchanges)
+                message = "expected the latest message of history, got an older one"
+                yield Finding(message, exchanges, level=level)
 
 
 @check("task/continues", on=continuation, level=MUST, spec="3.4.3")
 def continues(seen: Continuation) -> Remarks:
     """A message that gives only a waiting task's id continues that task, in its context.
+
+    In 0.3 the message gives the contextId too, since the duty to infer it came with 1.0.
 
     Fix: Look the task up by the message's taskId, and take the context from the task.
     """

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Remarks, check
 from a2a_interop._subjects.calls.readability import state_of, violations_of
+from a2a_interop._subjects.controls import unless_unproven
 from a2a_interop._subjects.findings import has_code, unexpected
 from a2a_interop._subjects.tasks.listing_scenarios import FAR_FUTURE, Listing, listing, tasks_in
 from a2a_interop._text import plural
@@ -67,6 +68,13 @@ def filters(seen: Listing) -> Remarks:
 
     Fix: Apply contextId, status and statusTimestampAfter to the list.
     """
+    variants = (seen.variants.get(name) for name in ("status", "statusTimestampAfter"))
+    is_shown = all(outcome and outcome.succeeded for outcome in variants)
+    unproven = None if is_shown else Blocked("ListTasks did not take every filter")
+    return unless_unproven(_tasks_not_asked_for(seen), unproven)
+
+
+def _tasks_not_asked_for(seen: Listing) -> Remarks:
     if _is_unfiltered(seen):
         yield Finding("expected only our context's tasks, got others too", [seen.plain.exchange])
     asked = seen.state_asked
@@ -92,6 +100,8 @@ def _updated(task: Json) -> datetime | None:
 def artifacts(seen: Listing) -> Remarks:
     """Listed tasks have an artifacts field only when includeArtifacts asks for it.
 
+    That they have one when it does is a `should`.
+
     Fix: Leave the artifacts field out of listed tasks unless includeArtifacts is true.
     """
     if any("artifacts" in task for task in _listed(seen)):
@@ -101,7 +111,8 @@ def artifacts(seen: Listing) -> Remarks:
     for task in tasks_in(asked) if asked else ():
         known = seen.ours.get(as_text(task.get("id")), {})
         if asked and known.get("artifacts") and not as_objects(task.get("artifacts")):
-            yield Finding("expected artifacts with includeArtifacts, got none", [asked.exchange])
+            message = "expected artifacts with includeArtifacts, got none"
+            yield Finding(message, [asked.exchange], level=SHOULD)
 
 
 @check("task/list-order", on=listing, level=MUST, spec="3.1.4")

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.altered_server import GRPC
+from a2a_interop._faults.altered_server import GRPC, JSONRPC, JSONRPC_0_3
 from a2a_interop._faults.edits import Edit, setting, wherever, without
 from a2a_interop._faults.proof import Proof, pair_proof, proofs_about
 from a2a_interop._faults.requests import (
@@ -14,6 +14,7 @@ from a2a_interop._faults.requests import (
     refusing,
     returns_immediately,
 )
+from a2a_interop._faults.verdicts import blocking, passing
 from a2a_interop._faults.work import ANSWER, agent_message, asks_first, ends_in, says, takes
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
@@ -104,9 +105,20 @@ class _CancelingInNameOnly(AlteredAgent):
 class _AnswerStartsAfresh(AlteredAgent):
     def _start(self, request: Request) -> Task:
         message = message_of(request)
-        if message.get("taskId") in self._tasks and "contextId" not in message:
+        task = self._tasks.get(message.get("taskId", ""))
+        if task and message.get("contextId") in (None, task.context_id):
             del message["taskId"]
         return super()._start(request)
+
+
+def _needs_both_ids(message: Json) -> None:
+    if "taskId" in message and "contextId" not in message:
+        raise Refusal(ErrorCode.INVALID_PARAMS, "give the contextId too")
+
+
+def _lone_task_id_starts_afresh(message: Json) -> None:
+    if "contextId" not in message:
+        message.pop("taskId", None)
 
 
 class _AdoptsAnyTaskId(AlteredAgent):
@@ -156,10 +168,13 @@ PROOFS = [
         work=takes(2),
         before=ignoring("returnImmediately"),
     ),
-    _task(
-        "GetTask finds nothing",
-        {"task/retrievable": "although CancelTask knows it"},
-        before=refusing(ErrorCode.TASK_NOT_FOUND, Operation.GET_TASK),
+    blocking(
+        _task(
+            "GetTask finds nothing",
+            {"task/retrievable": "although CancelTask knows it"},
+            before=refusing(ErrorCode.TASK_NOT_FOUND, Operation.GET_TASK),
+        ),
+        "task/not-found",
     ),
     _task(
         "background work is dropped",
@@ -178,6 +193,30 @@ PROOFS = [
         {"task/continues": "to go on"},
         work=asks_first,
         base=_AnswerStartsAfresh,
+        dialects=[JSONRPC, JSONRPC_0_3],
+    ),
+    passing(
+        _task(
+            "0.3 needs both ids to continue",
+            work=asks_first,
+            before=in_messages(_needs_both_ids),
+            dialects=[JSONRPC_0_3],
+        ),
+        "task/continues",
+    ),
+    passing(
+        _task(
+            "0.3 reads a task's id only beside its context",
+            before=in_messages(_lone_task_id_starts_afresh),
+            dialects=[JSONRPC_0_3],
+        ),
+        "task/ended-takes-no-message",
+    ),
+    _task(
+        "1.0 needs both ids to continue",
+        {"task/continues": "give the contextId too", "task/not-found": "give the contextId too"},
+        work=asks_first,
+        before=in_messages(_needs_both_ids),
     ),
     _task("cancel is only said", {"task/cancel": "stay so"}, holds=True, base=_CancelIsOnlySaid),
     _task("cancel crashes", {"task/cancel": "-32603"}, holds=True, base=_CancelCrashes),

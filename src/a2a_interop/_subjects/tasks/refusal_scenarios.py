@@ -2,11 +2,13 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
 from a2a_interop._config import Prompt
-from a2a_interop._core import OPEN_INTERFACE, Blocked, NotApplicable, Order, scenario
+from a2a_interop._core import OPEN_INTERFACE, Blocked, Disturbed, NotApplicable, Order, scenario
 from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._peers.known_tasks import is_missing
 from a2a_interop._peers.running_task import new_key
 from a2a_interop._subjects.calls.odd_requests import (
     message_to_no_task,
@@ -14,55 +16,107 @@ from a2a_interop._subjects.calls.odd_requests import (
     those_allowed,
     unknown_id,
 )
-from a2a_interop._subjects.calls.prompts import AnsweredPrompt, first_task, turn_of
+from a2a_interop._subjects.calls.prompts import (
+    AnsweredPrompt,
+    first_task,
+    first_turn,
+    require_current,
+    turn_of,
+)
 from a2a_interop._subjects.calls.readability import why_unreadable
 from a2a_interop._subjects.findings import Attempts, has_code
+from a2a_interop._subjects.legacy_rules import is_left_out
 from a2a_interop._subjects.tasks.scenarios import real_messages_first
+from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import CURRENT, TERMINAL_STATES, ErrorCode, Operation, State
+from a2a_interop._wire.protocol import TERMINAL_STATES, ErrorCode, Operation, State
+from a2a_interop._wire.refusals import is_denied
+from a2a_interop._wire.reply import Reply
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
+@dataclass(frozen=True)
+class Refusals:
+    attempts: Attempts
+    unproven: Blocked | Disturbed | None
+    """Why the right errors would show nothing."""
+
+
 @dataclass
 class EndedTask:
-    """Requests about the first task, which has ended. A None was not sent."""
+    """Requests about the first task, which has ended."""
 
     is_purged: bool
     unknown_task: Outcome | None
-    subscription: Outcome | None = None
-    cancel: Outcome | None = None
-    message: Outcome | None = None
+    outcomes: dict[Operation, Outcome] = field(default_factory=dict)
+    controls: dict[Operation, Outcome] = field(default_factory=dict)
+    """The same requests about a task that does not exist. A message has the first as its own."""
     mismatched: Outcome | None = None
     """A message that names the task and another context."""
     obstacle: Blocked | None = None
     """Why the rest were not sent."""
 
-    def attempt(self, what: str, outcome: Outcome | None) -> Attempts:
-        if outcome is None:
+    def attempt(self, what: str, operation: Operation) -> Refusals:
+        if (outcome := self.outcomes.get(operation)) is None:
             raise self.obstacle or NotApplicable
         purged = (ErrorCode.TASK_NOT_FOUND,) * self.is_purged
-        return Attempts({f"{what} a task that has ended": outcome}, self.unknown_task, purged)
+        attempts = Attempts({f"{what} a task that has ended": outcome}, self.unknown_task, purged)
+        return Refusals(attempts, self._why_unproven(outcome))
+
+    def _why_unproven(self, outcome: Outcome) -> Blocked | None:
+        if is_denied(outcome):
+            return Blocked(f"this caller may not use {outcome.operation}: {outcome.describe()}")
+        if self.is_purged and is_missing(outcome):
+            return Blocked("the agent no longer has the task, which is legal once it has ended")
+        if _fail_alike(outcome, self.controls.get(outcome.operation)):
+            return Blocked(f"{outcome.operation} gets {outcome.describe()} whatever task it names")
+        return None
+
+
+def _fail_alike(one: Outcome | None, other: Outcome | None) -> bool:
+    return bool(one and other and one.error and one.error.is_like(other.error))
+
+
+def _message_to(endpoint: Endpoint, task: Reply) -> Json:
+    """The duty to infer a task's context came with 1.0."""
+    if endpoint.is_current or not task.context_id:
+        return endpoint.message(taskId=task.task_id)
+    return endpoint.message(taskId=task.task_id, contextId=task.context_id)
+
+
+async def _about(endpoint: Endpoint, operation: Operation, task_id: str) -> Outcome:
+    if operation is Operation.SUBSCRIBE:
+        return await subscribe(endpoint, task_id)
+    return await endpoint.call(operation, {"id": task_id})
+
+
+async def _about_no_task(endpoint: Endpoint, operation: Operation) -> Outcome:
+    ask = partial(_about, endpoint, operation, unknown_id())
+    return await endpoint.once((_about_no_task, operation), ask)
 
 
 @scenario(OPEN_INTERFACE, order=Order.LAST)
 async def ended_task(endpoint: Endpoint) -> EndedTask:
     """Last, since an agent that obeys one of these changes the task."""
     reply = (await first_task(endpoint)).reply
-    task, is_current = {"id": reply.task_id}, endpoint.dialect.version == CURRENT
     if reply.state not in TERMINAL_STATES:
         raise Blocked("no task of ours has ended; pass a --prompt that the agent completes")
-    stored = await endpoint.call(Operation.GET_TASK, task)
+    stored = await endpoint.call(Operation.GET_TASK, {"id": reply.task_id})
     if stored.succeeded and not why_unreadable(stored) and stored.reply.state != reply.state:
         raise Blocked("GetTask does not follow the task's state", "carrier/agreement")
     seen = EndedTask(not stored.succeeded, endpoint.unknown_task)
+    is_due = {
+        Operation.SUBSCRIBE: endpoint.is_current and endpoint.declares("streaming"),
+        Operation.CANCEL: reply.state != State.CANCELED,
+    }
     try:
-        if is_current and endpoint.declares("streaming"):
-            seen.subscription = await subscribe(endpoint, reply.task_id)
-        if reply.state != State.CANCELED:
-            seen.cancel = await endpoint.call(Operation.CANCEL, task)
-        seen.message = await endpoint.call(Operation.SEND, endpoint.message(taskId=reply.task_id))
-        if is_current and seen.message.error and not seen.is_purged:
+        for operation in filter(is_due.get, is_due):
+            seen.controls[operation] = await _about_no_task(endpoint, operation)
+            seen.outcomes[operation] = await _about(endpoint, operation, reply.task_id)
+        sent = await endpoint.call(Operation.SEND, _message_to(endpoint, reply))
+        seen.outcomes[Operation.SEND] = sent
+        if endpoint.is_current and sent.error and not seen.is_purged:
             params = endpoint.message(taskId=reply.task_id, contextId=unknown_id())
             seen.mismatched = await endpoint.call(Operation.SEND, params)
     except Blocked as obstacle:
@@ -76,12 +130,13 @@ class Continuation:
     outcome: Outcome
 
 
-@scenario(OPEN_INTERFACE)
-async def unknown_task(endpoint: Endpoint) -> Attempts:
+@scenario(OPEN_INTERFACE, order=Order.LAST)
+async def unknown_task(endpoint: Endpoint) -> Refusals:
+    """Last, since its controls are the requests of `ended_task`."""
     await real_messages_first(endpoint)
-    calls = {"CancelTask": endpoint.call(Operation.CANCEL, {"id": unknown_id()})}
+    calls = {"CancelTask": _about_no_task(endpoint, Operation.CANCEL)}
     if endpoint.declares("streaming"):
-        calls["SubscribeToTask"] = subscribe(endpoint, unknown_id())
+        calls["SubscribeToTask"] = _about_no_task(endpoint, Operation.SUBSCRIBE)
     if endpoint.is_current and not endpoint.no_conversation:
         calls["SendMessage"] = message_to_no_task(endpoint)
     assert endpoint.unknown_task is not None
@@ -92,12 +147,30 @@ async def unknown_task(endpoint: Endpoint) -> Attempts:
     judged = {
         f"{name} with an unknown id": outcome
         for name, outcome in outcomes.items()
-        if not has_code(outcome, ErrorCode.UNSUPPORTED_OPERATION)
-        or (real_id and name in ("GetTask", "SendMessage"))
+        if _is_offered(outcome, makes_tasks=bool(real_id))
     }
     if not judged:
         raise Blocked("the agent supports no operation on tasks")
-    return Attempts(judged, also_right=also_right)
+    refusals = list(judged.values())
+    unproven = endpoint.no_conversation or await _why_nothing_is_found(endpoint, refusals)
+    return Refusals(Attempts(judged, also_right=also_right), unproven)
+
+
+def _is_offered(outcome: Outcome, *, makes_tasks: bool) -> bool:
+    if has_code(outcome, ErrorCode.UNSUPPORTED_OPERATION):
+        return makes_tasks and outcome.operation in (Operation.GET_TASK, Operation.SEND)
+    return not (outcome.operation is Operation.SUBSCRIBE and is_left_out(outcome))
+
+
+async def _why_nothing_is_found(endpoint: Endpoint, refusals: list[Outcome]) -> Blocked | None:
+    """To an agent that makes no tasks every id is unknown, so it needs no control."""
+    ours = {Operation.GET_TASK: (await first_turn(endpoint)).stored}
+    with suppress(Blocked):
+        ours |= (await ended_task(endpoint)).outcomes
+    for refusal in filter(is_missing, refusals):
+        if _fail_alike(refusal, ours.get(refusal.operation)):
+            return Blocked(f"{refusal.operation} gets {refusal.describe()} for a task of ours too")
+    return None
 
 
 @scenario(OPEN_INTERFACE, order=Order.LAST)
@@ -117,23 +190,39 @@ async def waiting_task(endpoint: Endpoint) -> AnsweredPrompt:
 
 
 @scenario(OPEN_INTERFACE, order=Order.LAST)
-async def mismatched_context(endpoint: Endpoint) -> Outcome:
-    """A message that names a task, and a context that is not that task's."""
-    with suppress(NotApplicable):
-        task_id = (await waiting_task(endpoint)).reply.task_id
-        if endpoint.is_current:
-            params = endpoint.message(taskId=task_id, contextId=unknown_id())
-            return await endpoint.call(Operation.SEND, params)
-    with suppress(Blocked):
-        if mismatched := (await ended_task(endpoint)).mismatched:
-            return mismatched
-    raise NotApplicable
+async def _mismatch_while_waiting(endpoint: Endpoint) -> Outcome:
+    task_id = (await waiting_task(endpoint)).reply.task_id
+    params = endpoint.message(taskId=task_id, contextId=unknown_id())
+    return await endpoint.call(Operation.SEND, params)
 
 
 @scenario(OPEN_INTERFACE, order=Order.LAST)
 async def continuation(endpoint: Endpoint) -> Continuation:
     turn = await waiting_task(endpoint)
-    if endpoint.is_current and (await mismatched_context(endpoint)).succeeded:
+    if endpoint.is_current and (await _mismatch_while_waiting(endpoint)).succeeded:
         raise Blocked("the task took the wrong message", "task/context-mismatch")
-    params = endpoint.message(taskId=turn.reply.task_id)
+    params = _message_to(endpoint, turn.reply)
     return Continuation(turn.final, await endpoint.call(Operation.SEND, params))
+
+
+@scenario(OPEN_INTERFACE, order=Order.LAST)
+async def mismatched_context(endpoint: Endpoint) -> Outcome:
+    """A message that names a task, and a context that is not that task's."""
+    require_current(endpoint)
+    with suppress(NotApplicable):
+        outcome = await _mismatch_while_waiting(endpoint)
+        if outcome.error and not (await continuation(endpoint)).outcome.succeeded:
+            raise Blocked("the task refuses a message in its own context too", "task/continues")
+        return outcome
+    try:
+        ended = await ended_task(endpoint)
+    except Blocked:
+        raise NotApplicable from None
+    if ended.mismatched is None:
+        raise NotApplicable
+    if _fail_alike(ended.mismatched, ended.outcomes[Operation.SEND]):
+        raise Blocked(
+            "a task that has ended refuses every message alike; "
+            "pass a --prompt to which the agent asks for input"
+        )
+    return ended.mismatched

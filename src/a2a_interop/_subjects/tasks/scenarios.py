@@ -67,7 +67,7 @@ class Cancellation:
     """GetTask after as long as the work would have taken."""
 
 
-def _without_waiting(endpoint: Endpoint, task: LastingTask, context_id: str) -> Json:
+def without_waiting(endpoint: Endpoint, task: LastingTask, context_id: str) -> Json:
     fields = {"contextId": context_id} if context_id else {}
     return endpoint.message(task.prompt.text, **fields) | {
         "configuration": {"returnImmediately": True}
@@ -80,7 +80,7 @@ async def follow_up(endpoint: Endpoint) -> FollowUp:
     # message as the input that its task waits for.
     first = (await first_turn(endpoint)).outcome
     task = endpoint.lasting_task()
-    params = _without_waiting(endpoint, task, first.reply.context_id)
+    params = without_waiting(endpoint, task, first.reply.context_id)
     params["configuration"]["historyLength"] = 1
     started = now()
     seen = FollowUp(first, task, await endpoint.call(Operation.SEND, params))
@@ -109,12 +109,12 @@ async def follow_up(endpoint: Endpoint) -> FollowUp:
 async def cancellation(endpoint: Endpoint) -> Cancellation:
     first, context_id = await endpoint.conversation(), unknown_id()
     task = endpoint.lasting_task()
-    sent = await endpoint.call(Operation.SEND, _without_waiting(endpoint, task, context_id))
+    sent = await endpoint.call(Operation.SEND, without_waiting(endpoint, task, context_id))
     if sent.error and has_task(first):
         # An agent may refuse a context that it did not make (§3.4.1).
         context_id, sent = (
             "",
-            await endpoint.call(Operation.SEND, _without_waiting(endpoint, task, "")),
+            await endpoint.call(Operation.SEND, without_waiting(endpoint, task, "")),
         )
     seen = Cancellation(context_id, sent)
     if has_task(sent) and sent.reply.state not in TERMINAL_STATES and not why_unreadable(sent):
