@@ -7,7 +7,8 @@ import pytest
 from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3
 from a2a_interop._faults.edits import setting
 from a2a_interop._faults.proof import agent_proof
-from a2a_interop._faults.requests import refusing
+from a2a_interop._faults.requests import ignoring, refusing
+from a2a_interop._faults.work import ANSWER, says
 from a2a_interop._selftest import all_proofs
 from a2a_interop._selftest.runner import run_proofs
 from a2a_interop._wire.protocol import ErrorCode, Operation, State
@@ -24,6 +25,9 @@ PROOFS = {
     for proof in [
         *all_proofs(),
         agent_proof("back to submitted", events=back_to_submitted),
+        agent_proof(
+            "untrimmed", work=says(ANSWER, progress=["Looking."]), before=ignoring("historyLength")
+        ),
         agent_proof("another code", instead={ErrorCode.TASK_NOT_FOUND: ErrorCode.INVALID_PARAMS}),
         agent_proof("no CancelTask", before=refusing(ErrorCode.METHOD_NOT_FOUND, Operation.CANCEL)),
     ]
@@ -31,7 +35,7 @@ PROOFS = {
 LEVELS = [
     # The proof, its check, and the level in 1.0 and in 0.3.
     ("task: context is replaced", "task/context-kept", "must", "interop"),
-    ("task: history is never trimmed", "task/history-length", "must", "should"),
+    ("untrimmed", "task/history-length", "must", "should"),
     ("another code", "task/not-found", "must", "should"),
     ("no CancelTask", "task/not-found", "must", "must"),
     ("refusal: an internal error for an unknown task", "task/not-found", "must", "must"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from joserfc import jwt
@@ -89,6 +90,12 @@ def _closed_to_the_second(operation: Operation, response: Response, *blocked: st
     return blocking(guarded_proof(name, app=guard, target=AS_BOTH), *blocked)
 
 
+def _closed_to_the_owner(operation: str, *blocked: str, **options: Any) -> Proof:
+    """The checks of tasks report the fault itself."""
+    proof = guarded_proof(f"{operation} hides a task from its owner too", target=AS_BOTH, **options)
+    return blocking(replace(proof, family="auth"), *blocked)
+
+
 def _takes_a_prefix_but_closes_get_task(incoming: Incoming) -> str | None:
     is_known = incoming.token and ALICE.startswith(incoming.token)
     return ALICE if is_known and incoming.operation is not Operation.GET_TASK else None
@@ -145,23 +152,14 @@ PROOFS = [
     _closed_to_the_second(Operation.GET_TASK, Response(status_code=403), ISOLATION, EXISTENCE),
     _closed_to_the_second(Operation.GET_TASK, Response(status_code=500), ISOLATION, EXISTENCE),
     _closed_to_the_second(Operation.LIST_TASKS, Response(status_code=403), LIST_ISOLATION),
-    blocking(
-        guarded_proof(
-            "not even its owner gets a task",
-            {"task/retrievable": "although CancelTask knows it"},
-            before=refusing(ErrorCode.TASK_NOT_FOUND, Operation.GET_TASK),
-            target=AS_BOTH,
-        ),
-        *(ISOLATION, EXISTENCE),
+    _closed_to_the_owner(
+        "GetTask",
+        ISOLATION,
+        EXISTENCE,
+        before=refusing(ErrorCode.TASK_NOT_FOUND, Operation.GET_TASK),
     ),
-    blocking(
-        guarded_proof(
-            "not even its owner's list shows a task",
-            {"task/list-complete": "lacks"},
-            after={Operation.LIST_TASKS: setting("tasks", [])},
-            target=AS_BOTH,
-        ),
-        LIST_ISOLATION,
+    _closed_to_the_owner(
+        "ListTasks", LIST_ISOLATION, after={Operation.LIST_TASKS: setting("tasks", [])}
     ),
     guarded_proof("callers are kept apart in 0.3", dialects=[JSONRPC_0_3], target=AS_BOTH),
     _sharing("all callers share all tasks", {ISOLATION: "GetTask got a result"}, *Operation),

@@ -11,6 +11,7 @@ from a2a_interop._faults.edits import Edit, setting, wherever
 from a2a_interop._faults.proof import Proof, agent_proof, pair_proof, proofs_about, proving
 from a2a_interop._faults.requests import refusing
 from a2a_interop._faults.responses import editing_replies, editing_streams, labelled, rewriting
+from a2a_interop._faults.verdicts import blocking
 from a2a_interop._faults.work import ANSWER, agent_message, takes
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
@@ -147,11 +148,14 @@ PROOFS = [
         work=takes(2),
         app=rewriting(lambda buffered: None),
     ),
-    _subscribed(
-        "no subscriptions",
-        "to follow a running task",
-        holds=True,
-        before=refusing(ErrorCode.UNSUPPORTED_OPERATION, Operation.SUBSCRIBE),
+    blocking(
+        _subscribed(
+            "no subscriptions",
+            "to follow a running task",
+            holds=True,
+            before=refusing(ErrorCode.UNSUPPORTED_OPERATION, Operation.SUBSCRIBE),
+        ),
+        "stream/ended-not-subscribable",
     ),
     _subscribed(
         "subscribers miss the task", "first event", holds=True, base=_SubscribersMissTheTask

@@ -69,15 +69,6 @@ PROOFS = [
         "task/ended-not-cancelable",
     ),
     blocking(
-        _control(
-            "no subscription is taken",
-            {"stream/subscribe": "-32004"},
-            holds=True,
-            before=refusing(ErrorCode.UNSUPPORTED_OPERATION, Operation.SUBSCRIBE),
-        ),
-        "stream/ended-not-subscribable",
-    ),
-    blocking(
         _control("an ended task refuses every message alike", base=_EndComesBeforeContext),
         "task/context-mismatch",
     ),
