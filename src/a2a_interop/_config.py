@@ -64,6 +64,9 @@ class Prompt(Table):
     contains: tuple[Words, ...] = ()
     """Words that the answer must hold, in any letter case."""
     matches: re.Pattern[str] | None = None
+    repeat: int | None = Field(None, ge=1, le=1000, strict=True)
+    pass_rate: float | None = Field(None, ge=0, le=1, strict=True)
+    """The share of its `repeat` tries that must get the expected answer."""
 
     @property
     def has_expectation(self) -> bool:
@@ -73,6 +76,12 @@ class Prompt(Table):
     @classmethod
     def _one_or_many(cls, words: Any) -> Any:
         return [words] if isinstance(words, str) else words
+
+    @model_validator(mode="after")
+    def _rate_is_of_something(self) -> Self:
+        if self.pass_rate is not None and self.repeat is None:
+            raise ValueError("pass_rate needs repeat, the number of times to send the prompt")
+        return self
 
 
 class AgentSettings(AccessSettings):

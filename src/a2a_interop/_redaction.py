@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
+from a2a_interop._key_shapes import keys_in
 from a2a_interop._text import one_line
 
 REDACTED = "[redacted]"
@@ -112,6 +113,7 @@ class Redactor:
             yield match.span()
         for parameter in self._parameters:
             yield from (match.span(1) for match in parameter.finditer(text))
+        yield from (key.span for key in keys_in(text))
         for form in self._short_forms:
             start = -1
             while (start := text.find(form, start + 1)) >= 0:

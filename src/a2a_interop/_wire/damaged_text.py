@@ -23,6 +23,21 @@ _CRASH_REPORT = re.compile(
     r"|(?:Error: )?(?:Type|Key|Value|Attribute|Index|Name|Runtime|Reference|Connection|Timeout)"
     r"Error: [^\n]{1,120}\Z|(?:500 )?Internal Server Error\.?\Z"
 )
+_STACK_TRACES = {
+    "Python": re.compile(
+        r'Traceback \(most recent call last\)|File "[^"\n]{1,300}", line \d+, in '
+    ),
+    "Go": re.compile(r"goroutine \d{1,12} \[running\]|\.go:\d{1,6} \+0x[0-9a-f]"),
+    "Java": re.compile(r"at [\w$./<>@-]{1,300}+\([\w$]{1,100}+\.(?:java|kt|scala|groovy):\d+\)"),
+    ".NET": re.compile(
+        r"at [\w.`+<>|$\[\],]{1,300}+\([^()\n]{0,300}+\) in [^\n]{1,300}:line \d"
+        r"|at (?<=   at )\w{1,100}+\.[\w.`+<>|$\[\],]{1,300}+\([^()\n:]{0,300}+\)"
+    ),
+    "Node.js": re.compile(
+        r"at (?<=[ \t\n]{2}at )(?:[\w$.<>\[\] ]{1,200}+\()?"
+        r"(?:[^\s()]{1,300}\.[cm]?[jt]sx?|node:[\w/]{1,100}+):\d{1,9}:\d"
+    ),
+}
 _STRINGIFIED_NOTHING = re.compile(
     r"[\u200b-\u200d\u2060\ufeff\x00\s]+"
     r"|None|null|undefined|\[object \w+\]|<(?:[\w.]+ )*object(?: [\w.<>]+)? at 0x[0-9a-f]+>"
@@ -68,6 +83,12 @@ def is_stringified_nothing(text: str) -> bool:
 def is_crash_report(text: str) -> bool:
     """What a program prints when it fails."""
     return _CRASH_REPORT.match(text.strip()) is not None
+
+
+def stack_trace_in(text: str) -> str | None:
+    """The language of a stack trace anywhere in `text`, which may be JSON."""
+    text = text.replace("\\n", "\n").replace("\\t", "\t").replace('\\"', '"')
+    return next((name for name, frame in _STACK_TRACES.items() if frame.search(text)), None)
 
 
 def repeated_whole(text: str) -> str | None:

@@ -1,10 +1,13 @@
-"""Whether the pieces of an answer add up: none twice, none lost, and the same from GetTask."""
+"""Whether the pieces of an answer add up: none twice, none lost, and the same from GetTask.
+
+A model never answers the same way twice, so an answer is compared only with its own task.
+"""
 
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Remarks, check
-from a2a_interop._results import FailureKind
+from a2a_interop._results import FailureKind, Level
 from a2a_interop._subjects.answers.carrier_checks import (
     Turns,
     about,
@@ -20,7 +23,8 @@ from a2a_interop._subjects.calls.readability import events_in, why_unreadable
 from a2a_interop._text import packed, quote
 from a2a_interop._wire import damaged_text
 from a2a_interop._wire.lenient import Json, as_object, as_text
-from a2a_interop._wire.protocol import State
+from a2a_interop._wire.outcome import Outcome
+from a2a_interop._wire.protocol import CURRENT, TERMINAL_STATES, State
 from a2a_interop._wire.reply import Carrier, Reply, parts_of, text_of
 
 _FEWEST_JOINTS = 3
@@ -61,20 +65,32 @@ def _difference(in_store: str, in_reply: str) -> str:
     return " for ".join(quote(lead + text[start:], 80) for text in (in_store, in_reply))
 
 
-def _fact_gaps(said: Reply, kept: Reply) -> Iterator[str]:
+def _fact_gaps(said: Reply, kept: Reply) -> Iterator[tuple[str, Level]]:
     facts = {"id": (said.task_id, kept.task_id), "context": (said.context_id, kept.context_id)}
     # A task may get its authorisation out of band, and go on by itself (§7.6).
     if said.is_settled and said.state != State.AUTH_REQUIRED:
         facts["state"] = said.state, kept.state
+    # Nothing says for how long a task must wait for its input.
+    has_given_up = said.state == State.INPUT_REQUIRED and kept.state in TERMINAL_STATES
     for name, (in_reply, in_store) in facts.items():
         if in_reply and in_store and in_reply != in_store:
-            yield f"the {name} {quote(in_store)} for {quote(in_reply)}"
+            level = INTEROP if name == "state" and has_given_up else MUST
+            yield f"the {name} {quote(in_store)} for {quote(in_reply)}", level
+
+
+def _level_of_content(sent: Outcome) -> Level:
+    """Only a blocking reply of 1.0 is bound to hold all the task's artifacts (§3.2.2)."""
+    is_bound = sent.dialect.version == CURRENT and not sent.operation.streams
+    return MUST if is_bound and sent.reply.carrier is not Carrier.STATUS else INTEROP
 
 
 @check("carrier/agreement", on=FIRST_ANSWERS, level=MUST, spec="3.1.3")
 @alike_as_one
 def agreement(turns: Turns) -> Remarks:
     """GetTask gives the same task, state and answer as the reply or the assembled stream.
+
+    The specification demands the same ids and state, and in 1.0 the same artifacts as a blocking
+    reply. Any other difference is `interop`.
 
     Fix: Build replies, events and the stored task from the same updates, and set append on each
     chunk after the first.
@@ -92,16 +108,16 @@ def agreement(turns: Turns) -> Remarks:
         said, kept = turn.outcome.reply, fetched.reply
         exchanges = [turn.outcome.exchange, fetched.exchange]
         expected = f"expected GetTask to agree with the {turn.label} reply"
-        for got in _fact_gaps(said, kept):
-            yield Finding(f"{expected}, got {got}", exchanges)
-        is_spoiled = (is_answer(turn) and is_empty(turn)) or is_doubled(turn, turns)
-        is_spoiled |= bool(overwritten_pieces(turn, turns))
+        for got, level in _fact_gaps(said, kept):
+            yield Finding(f"{expected}, got {got}", exchanges, level=level)
+        is_spoiled = (is_answer(turn) and is_empty(turn)) or _repeated(turn) or _overwritten(turn)
         is_comparable = said.is_settled and said.state == kept.state and not is_spoiled
         if is_comparable and (gap := _content_gap(said, kept)):
             in_reply, in_store = gap
             got = _difference(in_store, in_reply)
             message = f"{expected}, got {got if in_reply != in_store else 'other artifacts'}"
-            yield Finding(message, exchanges, FailureKind.CONTENT, None, in_reply, in_store)
+            level = _level_of_content(turn.outcome)
+            yield Finding(message, exchanges, FailureKind.CONTENT, None, in_reply, in_store, level)
 
 
 def is_store_faithful(turns: Turns) -> bool:
@@ -116,7 +132,7 @@ def _texts(parts: list[Json]) -> list[str]:
     return [as_text(part.get("text")) for part in parts]
 
 
-def repetition_in(turn: AnsweredPrompt) -> str | None:
+def _repetition_in(turn: AnsweredPrompt) -> str | None:
     """The text that stands more than once within the answer."""
     reply = turn.reply
     formats = {as_text(part.get("mediaType")) for part in reply.parts if "text" in part}
@@ -132,7 +148,7 @@ def repetition_in(turn: AnsweredPrompt) -> str | None:
         damaged_text.repeated_chunk(_texts(reply.parts)),
     ]
     # An agent that quotes the question may well do so twice.
-    return next((each for each in repeats if each and not _quotes(each, turn)), None)
+    return next((each for each in dict.fromkeys(repeats) if each and not _quotes(each, turn)), None)
 
 
 def _quotes(repeated: str, turn: AnsweredPrompt) -> bool:
@@ -140,15 +156,22 @@ def _quotes(repeated: str, turn: AnsweredPrompt) -> bool:
     return repeated.strip() == turn.prompt.text and not is_whole_answer
 
 
-def _stutter(turn: AnsweredPrompt, turns: Turns) -> str | None:
-    """One word twice may be meant, unless another reply is the same but for the second one."""
-    chunks = _texts(turn.reply.parts)
-    others = {other.reply.answer for other in turns} - {turn.reply.answer}
+def _stored_answer(turn: AnsweredPrompt) -> str:
+    return turn.stored.reply.answer if turn.stored else ""
+
+
+def _stutter(turn: AnsweredPrompt) -> str | None:
+    """One word twice may be meant, unless the stored task is the same but for the second one."""
+    chunks, stored = _texts(turn.reply.parts), _stored_answer(turn)
     twins = (index for index in range(1, len(chunks)) if chunks[index] == chunks[index - 1])
     for index in islice(twins, 20):
-        if chunks[index].strip() and "".join(chunks[:index] + chunks[index + 1 :]) in others:
+        if chunks[index].strip() and "".join(chunks[:index] + chunks[index + 1 :]) == stored:
             return chunks[index]
     return None
+
+
+def _repeated(turn: AnsweredPrompt) -> str | None:
+    return _repetition_in(turn) or _stutter(turn)
 
 
 @check("carrier/not-doubled", on=FIRST_ANSWERS, level=INTEROP, spec="4.2.2")
@@ -164,14 +187,10 @@ def not_doubled(turns: Turns) -> Remarks:
     """
     for turn in with_answers(turns):
         expected = f"expected the {turn.label} answer once"
-        if repeated := repetition_in(turn) or _stutter(turn, turns):
+        if repeated := _repeated(turn):
             yield about(turn, f"{expected}, got {quote(repeated, 60)} more than once")
         elif is_copied_in(Carrier.ARTIFACT, turn.reply):
             yield about(turn, f"{expected}, got it again in an artifact")
-
-
-def is_doubled(turn: AnsweredPrompt, turns: Turns) -> bool:
-    return bool(repetition_in(turn) or _stutter(turn, turns))
 
 
 def _replacements(turn: AnsweredPrompt) -> list[list[str]]:
@@ -197,10 +216,23 @@ def _is_running_text(pieces: list[str]) -> bool:
     return is_spaced and not is_redrafted and not ends_whole
 
 
-def overwritten_pieces(turn: AnsweredPrompt, turns: Turns) -> list[str]:
-    others = {other.reply.answer for other in turns if other is not turn}
+def _is_one_sentence(pieces: list[str]) -> bool:
+    """Its last piece would be no sentence by itself."""
+    is_whole = pieces[0][0].isupper() and pieces[-1].rstrip().endswith((".", "!", "?"))
+    return is_whole and all(
+        one.endswith(" ") != other.startswith(" ")
+        and one.rstrip(", ")[-1:].isalnum()
+        and other.lstrip()[:1].islower()
+        for one, other in pairwise(pieces)
+    )
+
+
+def _overwritten(turn: AnsweredPrompt) -> list[str]:
+    stored = _stored_answer(turn)
     for pieces in _replacements(turn):
-        if len(pieces) > 1 and ("".join(pieces) in others or _is_running_text(pieces)):
+        if len(pieces) > 1 and (
+            "".join(pieces) == stored or _is_running_text(pieces) or _is_one_sentence(pieces)
+        ):
             return pieces
     return []
 
@@ -210,7 +242,7 @@ def not_overwritten(turns: Turns) -> Remarks:
     """The pieces of one streamed text do not replace each other, leaving only the last.
 
     To replace a draft or a progress line is legal. Chunks count as pieces if they add up to the
-    blocking answer, or join at their spaces as running text does.
+    task's stored answer or to one sentence, or join at their spaces as running text does.
 
     Fix: Set append to true on each chunk of an artifact after the first.
     """
@@ -218,7 +250,7 @@ def not_overwritten(turns: Turns) -> Remarks:
     if not streamed:
         raise Blocked("there is no streamed answer to judge")
     for turn in streamed:
-        if pieces := overwritten_pieces(turn, turns):
+        if pieces := _overwritten(turn):
             expected = f"expected the chunks of {quote(''.join(pieces), 60)} to be appended"
             got = f"each replaced the one before, which leaves {quote(pieces[-1], 60)}"
             yield about(turn, f"{expected}, and {got}")

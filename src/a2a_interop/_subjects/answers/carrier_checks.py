@@ -90,7 +90,8 @@ def alike_as_one(
             *first, last = dict.fromkeys(label for label, _ in group)
             labels = f"{', '.join(first)} and {last}" if first else last
             for _, finding in group:
-                yield replace(finding, message=before + labels + after)
+                former = finding.former_message and _LABEL.sub(labels, finding.former_message, 1)
+                yield replace(finding, message=before + labels + after, former_message=former)
 
     return merged
 
@@ -135,34 +136,47 @@ def not_in_status(turns: Turns) -> Remarks:
             yield about(turn, f"{expected}, got it again in the final status message")
 
 
-def answer_with_user_role(turn: AnsweredPrompt) -> Json | None:
+def _reply_with_user_role(turn: AnsweredPrompt) -> Json | None:
     reply = turn.reply
-    messages = [reply.message, reply.status_message]
-    for earlier in reply.history + reply.progress:
-        # A framework may put a tool's result there in the user's role, but not the answer.
-        if reply.carrier is None or text_of(parts_of(earlier)) == reply.answer:
-            messages.append(earlier)
-    for message in filter(None, messages):
+    if reply.message and reply.message.get("role") == USER:
+        return reply.message
+    status = reply.status_message or {}
+    text = text_of(parts_of(status))
+    is_the_agents = text and not turn.sent(status) and text != turn.prompt.text
+    is_offered = is_the_agents or reply.carrier is Carrier.STATUS
+    return status if status.get("role") == USER and is_offered else None
+
+
+def _history_with_user_role(turn: AnsweredPrompt) -> Json | None:
+    """A framework may put a tool's result there, or our message reworded, but not the answer."""
+    reply = turn.reply
+    answer, is_missing = reply.answer, is_answer(turn) and reply.carrier is None
+    for message in reply.history + reply.progress:
         text = text_of(parts_of(message))
-        is_ours = turn.sent(message) or text == turn.prompt.text
-        is_offered_as_answer = message is reply.message or (
-            message is reply.status_message and reply.carrier is Carrier.STATUS
-        )
-        if message.get("role") == USER and (is_offered_as_answer or (text and not is_ours)):
+        is_the_answer = turn.prompt.text not in text if is_missing else text == answer
+        is_ours = text == turn.prompt.text or turn.sent(message)
+        if message.get("role") == USER and text and is_the_answer and not is_ours:
             return message
     return None
+
+
+def answer_with_user_role(turn: AnsweredPrompt) -> Json | None:
+    return _reply_with_user_role(turn) or _history_with_user_role(turn)
 
 
 @check("carrier/role", on=FIRST_ANSWERS, level=MUST, spec="4.1.5")
 def role(turns: Turns) -> Remarks:
     """The agent's messages have the agent's role, and the caller's keep the user's.
 
+    Who wrote a message in the history can only be inferred, so there the level is `interop`.
+
     Fix: Give the agent's own messages ROLE_AGENT, and leave the caller's as they came.
     """
     for turn in turns:
         if message := answer_with_user_role(turn):
             text = quote(text_of(parts_of(message)), 60)
-            yield about(turn, f"expected the agent's role on its message {text}, got the user's")
+            found = about(turn, f"expected the agent's role on its message {text}, got the user's")
+            yield found if _reply_with_user_role(turn) else replace(found, level=INTEROP)
         if any(turn.sent(each) and each.get("role") == AGENT for each in turn.reply.history):
             yield about(turn, "expected the user's role on our message in the history")
 

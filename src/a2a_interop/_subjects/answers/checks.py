@@ -1,103 +1,55 @@
-"""Whether the agent does what it is asked, and says what the user expects."""
+"""Whether the agent says what the user expects, given that a model varies and may ask back."""
 
-import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
+from dataclasses import replace
+from enum import StrEnum
+from typing import NamedTuple
 
-from a2a_interop._config import DEFAULT_PROMPT
+from a2a_interop._config import DEFAULT_FILE
 from a2a_interop._core import (
+    ANY_AGENT,
     INTEROP,
     OPEN_INTERFACE,
     Blocked,
+    Cell,
+    Disturbed,
     Finding,
     Note,
+    Observation,
+    Order,
     Remarks,
     check,
     scenario,
 )
+from a2a_interop._peers.agent import Agent
+from a2a_interop._peers.agent_stack import target_of_server
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._results import FailureKind
-from a2a_interop._subjects.answers import scenarios
-from a2a_interop._subjects.answers.agreement_checks import is_store_faithful
-from a2a_interop._subjects.answers.carrier_checks import (
-    Turns,
-    about,
-    alike_as_one,
-    answer_with_user_role,
-    completed,
-    is_answer,
-    is_empty,
-    with_answers,
-)
-from a2a_interop._subjects.answers.scenarios import FURTHER_PROMPTS
-from a2a_interop._subjects.calls.prompts import FOLLOW_UP, AnsweredPrompt, first_turns
-from a2a_interop._subjects.findings import failure_kind, unexpected
-from a2a_interop._subjects.tasks.scenarios import follow_up
-from a2a_interop._text import quote
-from a2a_interop._wire import damaged_text
-from a2a_interop._wire.lenient import as_text
-from a2a_interop._wire.protocol import INTERRUPTED_STATES, UNSUCCESSFUL_STATES, State
-from a2a_interop._wire.provider_errors import is_provider_error, mentions_provider_error
+from a2a_interop._results import AVAILABILITY, FailureKind, Latency
+from a2a_interop._subjects.answers.carrier_checks import about, is_answer, is_empty
+from a2a_interop._subjects.answers.scenarios import Tries, blocking_turn, each_prompt
+from a2a_interop._subjects.answers.success_checks import is_passed_on_error, succeeds, unsuccessful
+from a2a_interop._subjects.calls.prompts import AnsweredPrompt, first_turns
+from a2a_interop._subjects.findings import failure_kind
+from a2a_interop._text import plural, quote
+from a2a_interop._wire.protocol import INTERRUPTED_STATES
+from a2a_interop._wire.questions import asks_back
 from a2a_interop._wire.reply import Carrier
 
-_SHORTEST_CLOSING_ERROR = 40
+_QUESTIONS_IN_A_ROW = 8
+"""An agent that asks back on a quarter of its replies gives so many once in 65,536 times."""
 
 
-@scenario(OPEN_INTERFACE)
-async def with_follow_up(endpoint: Endpoint) -> Turns:
-    """An agent that is asked the same thing again may rightly repeat itself, or just say so.
-
-    So only the checks of this module read the follow-up's answer.
-    """
-    seen = list(await first_turns(endpoint))
-    with suppress(Blocked):
-        followed = await follow_up(endpoint)
-        if is_store_faithful(seen):
-            seen += filter(None, [followed.as_turn()])
-    return seen
+class _Miss(StrEnum):
+    WRONG = "wrong answer"
+    QUESTION = "clarifying question"
+    FAILURE = "failed call"
 
 
-_EVERY_ANSWER = [with_follow_up, FURTHER_PROMPTS]
-
-
-def _is_declined(turn: AnsweredPrompt) -> bool:
-    """An agent may turn down small talk, or a repeat. It was not the user who chose to send it."""
-    is_our_idea = turn.prompt.text == DEFAULT_PROMPT or turn.label == FOLLOW_UP
-    reason = turn.reply.answer
-    return turn.reply.state == State.REJECTED and is_our_idea and not is_provider_error(reason)
-
-
-def _unsuccessful(turn: AnsweredPrompt) -> Finding | None:
-    if not turn.outcome.succeeded:
-        return unexpected(f"a {turn.label} reply", turn.outcome)
-    if turn.reply.state not in UNSUCCESSFUL_STATES or _is_declined(turn):
-        return None
-    reason = turn.reply.text_in(Carrier.STATUS) or turn.reply.answer
-    kind = FailureKind.PROVIDER if mentions_provider_error(reason) else FailureKind.CONTENT
-    got = f"{turn.reply.state} {f'saying {quote(reason)}' if reason else 'with no reason given'}"
-    message = f"expected the {turn.label} task to be completed, got {got}"
-    return Finding(message, [turn.final.exchange], kind)
-
-
-@check("call/succeeds", on=_EVERY_ANSWER, level=INTEROP, spec="4.1.3")
-@alike_as_one
-def succeeds(turns: Turns) -> Remarks:
-    """An ordinary message does not end in a failed, canceled or rejected task.
-
-    To ask a question in return is no failure, and nor is to reject our default prompt.
-
-    Fix: Look in the agent's log for this task. If it takes only certain requests, pass --prompt.
-    """
-    failures = list(filter(None, map(_unsuccessful, turns)))
-    yield from failures
-    if failures:
-        return
-    if all(map(_is_declined, turns)):
-        raise Blocked("the agent rejected our default prompt; pass --prompt with one that it takes")
-    if not any(turn.reply.is_settled for turn in turns):
-        raise Blocked("the task was not seen to finish", "task/finishes")
-    if turns[0].reply.state in INTERRUPTED_STATES:
-        yield Note(f"the task waits in {turns[0].reply.state}: {quote(turns[0].reply.answer, 80)}")
+class _Missed(NamedTuple):
+    how: _Miss
+    finding: Finding
 
 
 def _unmet(turn: AnsweredPrompt) -> Iterator[str]:
@@ -113,89 +65,166 @@ def _unmet(turn: AnsweredPrompt) -> Iterator[str]:
         yield f"match {quote(turn.prompt.matches.pattern)}"
 
 
-def _is_broken(turn: AnsweredPrompt) -> bool:
-    return is_answer(turn) and (is_empty(turn) or is_passed_on_error(turn))
-
-
-@check("call/expected-answer", on=scenarios.EXPECTED_ANSWERS, level=INTEROP, spec="3.1.1")
-def expected_answer(turns: Turns) -> Remarks:
-    """The answer to your prompt holds the words, and matches the pattern, that you gave.
-
-    Fix: Compare the answer with the prompt's `contains` and `matches`, and mend the wrong one.
-    """
-    judged = [
-        turn
-        for turn in turns
-        if turn.reply.is_settled and not _unsuccessful(turn) and not _is_broken(turn)
-    ]
-    if not judged:
-        by = succeeds.id if _unsuccessful(turns[0]) else None
-        raise Blocked("there is no answer to compare with what you expect", by)
-    for turn in judged:
-        for unmet in _unmet(turn):
-            answer = turn.reply.answer
-            message = f"expected the {turn.label} answer to {unmet}, got {quote(answer)}"
-            yield Finding(message, [turn.final.exchange], FailureKind.CONTENT, received=answer)
-
-
-def failure_of_repeat(turn: AnsweredPrompt) -> Finding | None:
-    if failure := _unsuccessful(turn):
+def _failure(turn: AnsweredPrompt) -> Finding | None:
+    """Why there is nothing to compare."""
+    if failure := unsuccessful(turn):
         return failure
-    exchanges, got = [turn.final.exchange], f"got {quote(turn.reply.answer)}"
+    exchanges = [turn.final.exchange]
     if not turn.reply.is_settled:
         kind = failure_kind(turn.stored) if turn.stored and turn.stored.error else None
         return Finding("expected the task to finish", exchanges, kind or FailureKind.TIMEOUT)
-    if _is_broken(turn):
-        kind = FailureKind.CONTENT if is_empty(turn) else FailureKind.PROVIDER
-        return Finding(f"expected an answer, {got}", exchanges, kind)
-    if unmet := next(_unmet(turn), None):
-        return Finding(f"expected the answer to {unmet}, {got}", exchanges, FailureKind.CONTENT)
+    is_blank = is_answer(turn) and is_empty(turn)
+    if is_blank or is_passed_on_error(turn):
+        kind = FailureKind.CONTENT if is_blank else FailureKind.PROVIDER
+        return Finding(f"expected an answer, got {quote(turn.reply.answer)}", exchanges, kind)
     return None
 
 
-@check("carrier/not-empty", on=_EVERY_ANSWER, level=INTEROP, spec="3.7")
-@alike_as_one
-def not_empty(turns: Turns) -> Remarks:
-    """A completed task or a direct message holds an answer.
+def _miss(turn: AnsweredPrompt) -> _Missed | None:
+    if failure := _failure(turn):
+        return _Missed(_Miss.FAILURE, failure)
+    unmet, answer = next(_unmet(turn), None), quote(turn.reply.answer)
+    expected = f"expected the answer to {unmet}" if unmet else "expected an answer"
+    # The user may expect a question.
+    if asks_back(turn.reply) and (unmet or not turn.prompt.has_expectation):
+        return _Missed(_Miss.QUESTION, about(turn, f"{expected}, got the question {answer}"))
+    return _Missed(_Miss.WRONG, about(turn, f"{expected}, got {answer}")) if unmet else None
 
-    A file or a data part is an answer. White space is not, nor is `None` or `[object Object]`,
-    nor is a closing remark beside a blank artifact.
 
-    Fix: Add the answer to the task as an artifact before you complete it.
+def _is_question(turn: AnsweredPrompt) -> bool:
+    missed = _miss(turn)
+    return missed is not None and missed.how is _Miss.QUESTION
+
+
+def failure_of_repeat(turn: AnsweredPrompt) -> Finding | None:
+    """An agent that asks back is available, and a prompt's own rate allows for wrong answers."""
+    missed = _miss(turn)
+    counted = [_Miss.FAILURE] if turn.prompt.repeat else [_Miss.FAILURE, _Miss.WRONG]
+    return missed.finding if missed and missed.how in counted else None
+
+
+def _is_judged_on_each_interface(cell: Cell) -> bool:
+    first = target_of_server(cell.server.stack).prompts[0]
+    return first.has_expectation and not first.repeat
+
+
+@scenario(OPEN_INTERFACE, when=_is_judged_on_each_interface)
+async def first_prompt(endpoint: Endpoint) -> Tries:
+    """It may be sent any number of times, so it is sent until the agent stops asking back."""
+    turns = list(await first_turns(endpoint))
+    while all(map(_is_question, turns)):
+        if len(turns) >= _QUESTIONS_IN_A_ROW:
+            return Tries(endpoint.prompt, turns, only_ever_asks=True)
+        try:
+            turns.append(await blocking_turn(endpoint, endpoint.prompt))
+        except Blocked as cause:
+            return Tries(endpoint.prompt, turns, cause)
+    return Tries(endpoint.prompt, turns)
+
+
+async def _only_ever_asks(endpoint: Endpoint, tries: Tries) -> bool:
+    """A prompt is sent no more often than the user said, so the first must tell."""
+    if not tries.turns or not all(map(_is_question, tries.turns)):
+        return False
+    with suppress(Blocked, Disturbed):
+        is_enough = len(tries.turns) >= _QUESTIONS_IN_A_ROW
+        return is_enough or (await first_prompt(endpoint)).only_ever_asks
+    return False
+
+
+@scenario(ANY_AGENT, order=Order.FIRST, is_played_once=True)
+async def other_prompts(agent: Agent) -> AsyncIterator[Observation[Tries]]:
+    async for endpoint, tries, observed in each_prompt(agent):
+        prompt = tries.prompt
+        if prompt.has_expectation or prompt.repeat:
+            asks = endpoint and prompt.pass_rate is None and await _only_ever_asks(endpoint, tries)
+            yield observed(replace(tries, only_ever_asks=bool(asks)))
+
+
+@check("call/expected-answer", on=[first_prompt, other_prompts], level=INTEROP, spec="3.1.1")
+def expected_answer(tries: Tries) -> Remarks:
+    """The answer to your prompt holds the words, and matches the pattern, that you gave.
+
+    A prompt with `repeat` is sent that often, and must get such an answer at its `pass_rate`.
+    Unless you set that rate, a clarifying question fails only an agent that never answers.
+
+    Fix: Compare the answer with the prompt's `contains` and `matches`, and mend the wrong one. If
+    the answer rightly varies, give the prompt `repeat` and `pass_rate`.
     """
-    answers = completed(turns)
-    for turn in answers:
-        if is_empty(turn) and not answer_with_user_role(turn):
-            got = quote(turn.reply.answer) if turn.reply.answer else "an empty one"
-            if turn.reply.carrier is Carrier.STATUS:
-                got = f"only the status message {got}"
-            yield about(turn, f"expected an answer in the {turn.label} reply, got {got}")
-    carriers = [str(turn.reply.carrier) for turn in answers if turn.reply.carrier]
-    shown = f"answered {quote(answers[0].reply.answer, 80)}" if answers[0].reply.answer else ""
-    yield Note(shown, carriers=list(dict.fromkeys(carriers)))
+    if not tries.turns:
+        raise _cut_short(tries, "none of its tries was made")
+    if all(map(_failure, tries.turns)):
+        by = succeeds.id if unsuccessful(tries.turns[0]) else None
+        rate = f" in {len(tries.turns)} tries" if tries.prompt.repeat else ""
+        raise Blocked(f"there is no answer to compare with what you expect{rate}", by)
+    return _by_rate(tries) if tries.prompt.repeat else _each_answer(tries)
 
 
-def is_passed_on_error(turn: AnsweredPrompt) -> bool:
-    parts = turn.reply.parts
-    texts = [turn.reply.answer or json.dumps(parts[0].get("data") if parts else None)]
-    # A model may fail in mid-answer. A short last chunk is more likely a word about errors.
-    if parts and len(last := as_text(parts[-1].get("text"))) >= _SHORTEST_CLOSING_ERROR:
-        texts.append(last)
-    return any(map(is_provider_error, texts)) and not is_provider_error(turn.prompt.text)
+def _cut_short(tries: Tries, so_far: str) -> Exception:
+    """What the user asked to have judged was not, so the run is incomplete."""
+    cause = tries.obstacle
+    assert cause is not None
+    is_capped = isinstance(cause, Blocked) and "--max-messages" in str(cause)
+    if not is_capped or not (tries.turns or tries.prompt.repeat):
+        return cause
+    return Blocked(f"{quote(tries.prompt.text, 40)} is undecided: {so_far}; {cause}", AVAILABILITY)
 
 
-@check("carrier/not-an-error", on=_EVERY_ANSWER, level=INTEROP, spec="3.3.2")
-@alike_as_one
-def not_an_error(turns: Turns) -> Remarks:
-    """A successful reply is not a model provider's error or a program's, passed on as text.
+def _only_questions(tries: Tries) -> Exception:
+    got = f"got {plural(len(tries.turns), _Miss.QUESTION)} in place of the answer"
+    got += f" ({quote(tries.turns[0].reply.answer, 80)})"
+    if tries.obstacle:
+        return _cut_short(tries, got)
+    advice = f"to tell, set repeat = {_QUESTIONS_IN_A_ROW} for this prompt in {DEFAULT_FILE}"
+    return Blocked(f"{got}, which may be chance; {advice}")
 
-    Fix: Mend the model's quota, key or deployment, and fail the task when its call fails.
-    """
-    for turn in with_answers(turns):
-        answer = turn.reply.answer
-        expected = f"expected an answer in the {turn.label} reply"
-        if is_passed_on_error(turn):
-            got = f"a provider's error {quote(answer or turn.reply.parts[0].get('data'))}"
-            yield about(turn, f"{expected}, got {got}", FailureKind.PROVIDER)
-        elif damaged_text.is_crash_report(answer) and answer.strip() not in turn.prompt.text:
-            yield about(turn, f"{expected}, got a program's error {quote(answer)}")
+
+def _each_answer(tries: Tries) -> Remarks:
+    judged = [turn for turn in tries.turns if not _failure(turn)]
+    answers = [turn for turn in judged if not _is_question(turn)]
+    if not answers and not tries.only_ever_asks:
+        raise _only_questions(replace(tries, turns=judged))
+    for turn in answers or judged[:2]:
+        for unmet in _unmet(turn):
+            expected, got = f"expected the {turn.label} answer to {unmet}", quote(turn.reply.answer)
+            found = about(turn, f"{expected}, got {got}")
+            if not answers:
+                message = f"{expected}, got only clarifying questions, such as {got}"
+                found = replace(
+                    found, message=message, former_message=found.message, is_conclusive=True
+                )
+            yield found
+    if questions := len(judged) - len(answers):
+        yield Note(f"gave the expected answer, and {plural(questions, _Miss.QUESTION)}")
+
+
+def _by_rate(tries: Tries) -> Remarks:
+    prompt = tries.prompt
+    misses = list(filter(None, map(_miss, tries.turns)))
+    counts = Counter(each.how for each in misses).most_common()
+    made, unmade = len(tries.turns), (prompt.repeat or 0) - len(tries.turns)
+    good = made - len(misses)
+    rate = f"{good} of {made} ({good / made:.0%})"
+    if counts:
+        rate += f", with {' and '.join(plural(count, how) for how, count in counts)}"
+    if unmade:
+        rate += f", and {unmade} more not tried"
+    if prompt.pass_rate is None and not tries.only_ever_asks:
+        misses = [each for each in misses if each.how is not _Miss.QUESTION]
+        if not good and not misses:
+            raise _only_questions(tries)
+    needed, counted = (
+        1 if prompt.pass_rate is None else prompt.pass_rate,
+        good + len(misses) + unmade,
+    )
+    is_reached, is_in_reach = good / counted >= needed, (good + unmade) / counted >= needed
+    if is_in_reach and not is_reached:
+        raise _cut_short(tries, f"it passed in {rate}")
+    first, *later = (round(turn.outcome.exchange.seconds * 1000, 1) for turn in tries.turns)
+    asked = quote(prompt.text, 40)
+    yield Note(f"{asked} passed in {rate}", latency=Latency(first_ms=first, warm_ms=later))
+    if not is_reached:
+        [(commonest, _)] = Counter(each.how for each in misses).most_common(1)
+        example = next(each.finding for each in misses if each.how is commonest)
+        expected = f"expected {asked} to pass in {needed * 100:g}% of its tries"
+        yield replace(example, message=f"{expected}, got {rate}; for example, {example.message}")

@@ -1,5 +1,7 @@
 """Agents whose answer is missing, misplaced, doubled or spoiled."""
 
+from itertools import cycle
+
 from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_server import GRPC, JSONRPC_0_3, REST
 from a2a_interop._faults.edits import setting, wherever, without
@@ -11,7 +13,9 @@ from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import AGENT, USER, Operation, State
 
 _QUOTA = "429 RESOURCE_EXHAUSTED. You exceeded your current quota."
+_FILTERED = "The response was filtered due to the prompt triggering a content management policy."
 _TWICE = {"carrier/not-doubled": "more than once"}
+_EMPHATIC = ["It is", " very", " very", " good."]
 _answer = proofs_about("answer")
 _empty = proving("carrier/not-empty", _answer)
 _error = proving("carrier/not-an-error", _answer)
@@ -55,6 +59,15 @@ def _quotes_as_latin_1(task: Task, prompt: str) -> None:
 
 def _in_latin_1(buffered: Buffered) -> None:
     buffered.body = buffered.body.replace("é".encode(), "é".encode("latin-1"))
+
+
+def _reworded(message: Json) -> None:
+    message.update(messageId="stored", parts=[{"text": "The user says hello."}])
+
+
+def _in_turn(*answers: list[str]) -> Work:
+    following = cycle(answers)
+    return lambda task, prompt: says(*next(following))(task, prompt)
 
 
 def _keep_last_part(result: Json) -> None:
@@ -143,6 +156,17 @@ PROOFS = [
         work=says(ANSWER, remark="Anything else?"),
         results=setting("role", USER),
     ),
+    _answer(
+        "our message reworded in the history of a waiting task",
+        work=ends_in(State.INPUT_REQUIRED),
+        results=wherever("role", _reworded),
+    ),
+    _misattributed(
+        "left in the history in the user's role",
+        "got the user's",
+        work=says(progress=[ANSWER]),
+        results=setting("role", USER),
+    ),
     _misattributed("our role changed", "our", results=setting("role", AGENT)),
     _garbled("read as Latin-1", "ZÃ¼rich", work=_quotes_as_latin_1),
     _garbled(
@@ -165,16 +189,17 @@ PROOFS = [
         {"call/succeeds": "The disk is full"},
         work=ends_in(State.FAILED, "The disk is full."),
     ),
+    _error("a safety block", "provider", work=says(_FILTERED)),
+    _error("a quota error as a question", "provider", work=ends_in(State.INPUT_REQUIRED, _QUOTA)),
+    _answer(
+        "rejected by a filter", {"call/succeeds": "filt"}, work=ends_in(State.REJECTED, _FILTERED)
+    ),
+    _answer("talks of quotas", work=says("Quota exceeded for March: sales reached 120%.")),
     _answer("task fails", {"call/succeeds": "429"}, work=ends_in(State.FAILED, _QUOTA)),
     _answer(
         "a second turn fails",
         {"call/succeeds": "follow-up"},
         work=_on_second_turn(ends_in(State.FAILED)),
-    ),
-    _answer(
-        "not the expected one",
-        {"call/expected-answer": 'hold "Paris"'},
-        target={"prompts": [{"text": "Capital of France?", "contains": "Paris"}]},
     ),
     _answer(
         "fails now and then",
@@ -183,6 +208,10 @@ PROOFS = [
         target={"repeat": 12},
     ),
     # Not the same everywhere
+    _answer(
+        "says a word twice in one of its answers",
+        work=_in_turn(["It is", " very", " good."], _EMPHATIC),
+    ),
     _disagreeing(
         "GetTask has another",
         '"Other.',

@@ -1,8 +1,10 @@
-"""The user's further prompts, and the answers that checks read."""
+"""The user's prompts, each sent as often as the user said, and the answers that checks read."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from a2a_interop._config import Prompt
 from a2a_interop._core import (
@@ -13,11 +15,9 @@ from a2a_interop._core import (
     NotApplicable,
     Observation,
     Order,
-    Scenario,
     scenario,
 )
 from a2a_interop._peers.agent import Agent
-from a2a_interop._peers.agent_stack import target_of_server
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._subjects.calls.prompts import (
     AnsweredPrompt,
@@ -26,40 +26,83 @@ from a2a_interop._subjects.calls.prompts import (
     turn_of,
 )
 from a2a_interop._subjects.calls.readability import why_unreadable
-from a2a_interop._wire.protocol import Operation
+from a2a_interop._wire.protocol import UNSUCCESSFUL_STATES, Operation
+from a2a_interop._wire.provider_errors import is_provider_error
 
 
-async def _further_prompt(agent: Agent, number: int) -> Observation[Sequence[AnsweredPrompt]]:
-    prompt, case, endpoint = agent.target.prompts[number - 1], f"prompt {number}", None
-    try:
-        endpoint = await preferred_endpoint(agent)
-        outcome = await endpoint.call(Operation.SEND, endpoint.message(prompt.text), only_once=True)
-        turn = await turn_of(endpoint, "blocking", prompt, outcome)
-        return endpoint.observed((outcome.succeeded and why_unreadable(outcome)) or [turn], case)
-    except (Blocked, Disturbed) as cause:
-        return endpoint.observed(cause, case) if endpoint else Observation(cause, case)
+@dataclass(frozen=True)
+class Tries:
+    """What came of sending one prompt."""
+
+    prompt: Prompt
+    turns: Sequence[AnsweredPrompt]
+    obstacle: Blocked | Disturbed | None = None
+    """Why there are fewer turns than were wanted."""
+    only_ever_asks: bool = False
+    """The agent asks back so often in a row that it is no accident."""
 
 
-def _further_prompts(is_wanted: Callable[[Prompt], bool]) -> Scenario[Sequence[AnsweredPrompt]]:
-    async def play(agent: Agent) -> AsyncIterator[Observation[Sequence[AnsweredPrompt]]]:
-        for number, prompt in enumerate(agent.target.prompts[1:], start=2):
-            seen = await agent.once(number, partial(_further_prompt, agent, number))
-            if is_wanted(prompt):
-                yield seen
+async def blocking_turn(
+    endpoint: Endpoint, prompt: Prompt, *, only_once: bool = False
+) -> AnsweredPrompt:
+    """In a new context. Whatever the agent replies, it is not asked again."""
+    params = endpoint.message(prompt.text)
+    outcome = await endpoint.persist(Operation.SEND, params, endpoint.client, only_once=only_once)
+    endpoint.outcomes.append(outcome)
+    if unreadable := outcome.succeeded and why_unreadable(outcome):
+        raise unreadable
+    return await turn_of(endpoint, "blocking", prompt, outcome)
 
-    return Scenario(play, ANY_AGENT, order=Order.FIRST, is_played_once=True)
+
+async def _send(endpoint: Endpoint, prompt: Prompt) -> Tries:
+    """Side by side, so that the tries have first call on the cap and a slow agent ends in time."""
+    turns: list[AnsweredPrompt] = []
+    obstacles: list[Blocked | Disturbed] = []
+    times = prompt.repeat or 1
+
+    async def try_once() -> None:
+        try:
+            turns.append(await blocking_turn(endpoint, prompt, only_once=times == 1))
+        except (Blocked, Disturbed) as cause:
+            obstacles.append(cause)
+
+    await asyncio.gather(*(try_once() for _ in range(times)))
+    return Tries(prompt, turns, next(iter(obstacles), None))
 
 
-FURTHER_PROMPTS = _further_prompts(lambda prompt: True)
-FIRST_ANSWERS = [first_turns, FURTHER_PROMPTS]
-EXPECTED_ANSWERS = [
-    replace(
-        first_turns,
-        play=first_turns,
-        when=lambda cell: target_of_server(cell.server.stack).prompts[0].has_expectation,
-    ),
-    _further_prompts(lambda prompt: prompt.has_expectation),
-]
+async def each_prompt(
+    agent: Agent,
+) -> AsyncIterator[tuple[Endpoint | None, Tries, Callable[[Any], Observation[Any]]]]:
+    """The further prompts, and the first if it has `repeat`. Reading it again sends nothing."""
+    for number, prompt in enumerate(agent.target.prompts, start=1):
+        if number == 1 and not prompt.repeat:
+            continue
+        case = f"prompt {number}"
+        try:
+            endpoint = await preferred_endpoint(agent)
+        except (Blocked, Disturbed) as cause:
+            yield None, Tries(prompt, [], cause), partial(Observation, case=case)
+        else:
+            tries = await agent.once(number, partial(_send, endpoint, prompt))
+            yield endpoint, tries, partial(endpoint.observed, case=case)
+
+
+def _is_sound(turn: AnsweredPrompt) -> bool:
+    reply = turn.reply
+    has_ended_well = reply.is_settled and reply.state not in UNSUCCESSFUL_STATES
+    has_answer = reply.carrier is not None and not is_provider_error(reply.answer)
+    return turn.outcome.succeeded and has_ended_well and has_answer
+
+
+@scenario(ANY_AGENT, order=Order.FIRST, is_played_once=True)
+async def further_prompts(agent: Agent) -> AsyncIterator[Observation[Sequence[AnsweredPrompt]]]:
+    """One reply stands for a repeated prompt, since its rate says how often it goes wrong."""
+    async for _, tries, observed in each_prompt(agent):
+        best = sorted(tries.turns, key=_is_sound, reverse=True)[:1]
+        yield observed(tries.obstacle if tries.obstacle and not best else best)
+
+
+FIRST_ANSWERS = [first_turns, further_prompts]
 
 
 @scenario(OPEN_INTERFACE)
