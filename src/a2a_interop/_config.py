@@ -1,6 +1,7 @@
 """The model of a2a-interop.toml: which agents to check, and what to expect of them."""
 
 import ipaddress
+import os
 import re
 import shlex
 from contextlib import suppress
@@ -21,7 +22,7 @@ from pydantic import (
 from a2a_interop._credentials.settings import AccessSettings
 from a2a_interop._errors import UsageError
 from a2a_interop._paths import platforms_with
-from a2a_interop._text import quote
+from a2a_interop._text import one_line, quote
 from a2a_interop._user_files import Table, Words, load_toml, suggestion
 
 DEFAULT_FILE = Path("a2a-interop.toml")
@@ -125,6 +126,19 @@ class Target(AgentSettings):
         return self.name or str(httpx.URL(self.url).copy_with(userinfo=b"", query=None)).rstrip("/")
 
 
+class CardFile(Target):
+    """A card on disk. Its `name` is its path."""
+
+    name: Words
+    url: str = "https://card.invalid"
+    """A reserved name that leads nowhere. No scenario that sends a request is played."""
+    card_only: bool = True
+
+    @property
+    def label(self) -> str:
+        return one_line(Path(self.name).as_posix())
+
+
 class OwnServer(AgentSettings):
     """An agent that `run` starts. `{host}`, `{port}` and `{url}` work in `command` and `env`."""
 
@@ -187,8 +201,22 @@ def load_targets(path: Path) -> list[Target]:
     return [target.relative_to(path.parent) for target in load_toml(path, Config).targets]
 
 
-def choose_targets(wanted: str | None, config: Path | None) -> list[Target]:
-    """`wanted` is a URL or a configured target's name. None stands for all configured targets."""
+def _names_a_file(typed: str) -> bool:
+    """Even a missing one, so that a mistyped path is not looked up as a host."""
+    if "://" in typed:
+        return False
+    # Path.is_file would raise for a name that is too long, as a URL may be.
+    if os.path.isfile(typed) or re.match(r"[./~]|[A-Za-z]:[/\\]", typed):  # noqa: PTH113
+        return True
+    host = re.match(r"([^/?]*[.:][^/?]*|localhost)[/?]", typed)
+    is_host = host and not os.path.isdir(host[1])  # noqa: PTH112
+    return typed.lower().endswith(".json") and not is_host
+
+
+def choose_targets(
+    wanted: str | None, config: Path | None, *, takes_files: bool = False
+) -> list[Target]:
+    """`wanted` is a configured target's name, a file or a URL. None stands for all targets."""
     if config is None and "://" not in (wanted or "") and DEFAULT_FILE.is_file():
         config = DEFAULT_FILE
     targets = load_targets(config) if config else []
@@ -200,6 +228,10 @@ def choose_targets(wanted: str | None, config: Path | None) -> list[Target]:
         return targets
     if named := [target for target in targets if target.name == wanted]:
         return named
+    if _names_a_file(wanted):
+        if not takes_files:
+            raise UsageError(f"{quote(wanted)} is a path, and only `check` takes a card on disk")
+        return [CardFile.model_construct(name=wanted)]
     names = [target.name for target in targets if target.name]
     if names and wanted != "localhost" and not re.search(r"[.:/]", wanted):
         raise UsageError(f"{config} has no target {quote(wanted)}; {suggestion(wanted, names)}")

@@ -66,6 +66,14 @@ _TARGET_KEYS = (
     *("prompts", "expect_name", "expect_version", "card_only", "platform", "fresh_sessions"),
     *("repeat", "min_availability", "max_messages", "timeout", "deadline"),
 )
+_FOR_A_CARD_ON_DISK = (
+    "expect_name",
+    "expect_version",
+    "card_only",
+    "platform",
+    "timeout",
+    "deadline",
+)
 
 
 def target_options(command: _Command) -> _Command:
@@ -80,10 +88,19 @@ def is_given(value: object) -> bool:
     return value is not None and value is not False and value != ()
 
 
+def _refuse_flags_for_an_agent(flags: Mapping[str, Any]) -> None:
+    """To ignore one, such as --expect-secured, would pass what was never tested."""
+    for option in click.get_current_context().command.params:
+        if option.name not in _FOR_A_CARD_ON_DISK and is_given(flags.get(option.name or "")):
+            raise UsageError(f"{option.opts[0]} needs a running agent, and not a card on disk")
+
+
 def with_flags(targets: Sequence["Target"], flags: Mapping[str, Any]) -> list["Target"]:
     """What the command line gave replaces what the configuration said."""
-    from a2a_interop._config import target_of
+    from a2a_interop._config import CardFile, target_of
 
+    if any(isinstance(target, CardFile) for target in targets):
+        _refuse_flags_for_an_agent(flags)
     given = {key: flags[key] for key in _TARGET_KEYS if is_given(flags.get(key))}
     access = access_settings(flags)
     if len(targets) > 1 and (access.credential or access.second_credential):

@@ -2,19 +2,24 @@
 
 import gc
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from a2a_interop._cli import _options, _target_options
+from a2a_interop._errors import UsageError
 from a2a_interop._paths import platforms_with
+
+if TYPE_CHECKING:
+    from a2a_interop._config import Target
 
 
 @click.command()
-@click.argument("url", required=False)
+@click.argument("wanted", nargs=-1, metavar="[URL|FILE]...")
 @_target_options.config
 @click.option("--card-only", is_flag=True, help="Judge the card, and call nothing.")
 @click.option(
@@ -33,7 +38,7 @@ from a2a_interop._paths import platforms_with
 @_options.strict
 @_options.out
 def command(
-    url: str | None,
+    wanted: tuple[str, ...],
     config: Path | None,
     accepted: Path | None,
     strict: bool,
@@ -43,16 +48,27 @@ def command(
     """Check a deployed agent: does it conform, does it answer, is it closed to strangers?
 
     URL is the agent's address, its card's address, or the name of a target in the
-    configuration. Without it, every target in the configuration is checked.
+    configuration. FILE is a card on disk, which is judged without any request. Without
+    either, every target in the configuration is checked.
     """
     with _quick_imports():
         from a2a_interop._config import choose_targets
         from a2a_interop._runner.catalogue import all_checks
         from a2a_interop._runner.check import check_and_publish
 
-        targets = _target_options.with_flags(choose_targets(url, config), flags)
+        chosen = (choose_targets(each, config, takes_files=True) for each in wanted or [None])
+        targets = _target_options.with_flags(_distinct(chain(*chosen)), flags)
         all_checks()
     raise SystemExit(check_and_publish(targets, out, strict=strict, accepted=accepted))
+
+
+def _distinct(targets: Iterable["Target"]) -> list["Target"]:
+    """Results are filed under a target's label, which leaves out the query."""
+    by_label: dict[str, Target] = {}
+    for target in targets:
+        if by_label.setdefault(target.label, target).url.rstrip("/") != target.url.rstrip("/"):
+            raise UsageError(f"two targets are called {target.label}; check them one at a time")
+    return list(by_label.values())
 
 
 @contextmanager

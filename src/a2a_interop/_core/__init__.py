@@ -14,6 +14,7 @@ from a2a_interop._core.registry import INTEROP, MUST, SHOULD, Check, check
 from a2a_interop._core.scenarios import (
     ADDRESS,
     ANY_AGENT,
+    ANY_CARD,
     ANY_PAIR,
     CARD,
     EACH_INTERFACE,

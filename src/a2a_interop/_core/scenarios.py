@@ -15,6 +15,7 @@ class Need(Flag):
     """What a scenario must have at hand. Use the combinations below."""
 
     ADDRESS = auto()
+    NETWORK = auto()
     CARD = auto()
     CALLS = auto()
     INTERFACE = auto()
@@ -24,10 +25,12 @@ class Need(Flag):
     SCRIPT = auto()
 
 
-ADDRESS = Need.ADDRESS
-"""Any agent, even one with no card. The scenario gets an `Agent`, as with the next two."""
+ADDRESS = Need.ADDRESS | Need.NETWORK
+"""Any agent, even one with no card. The scenario gets an `Agent`, as with the next three."""
 CARD = ADDRESS | Need.CARD
 """Its card. No operation is called, so it runs under --card-only too."""
+ANY_CARD = Need.ADDRESS | Need.CARD
+"""Only what a card says, so it runs on a card on disk too. It must send nothing."""
 ANY_AGENT = CARD | Need.CALLS
 EACH_INTERFACE = ANY_AGENT | Need.INTERFACE
 """Played on each interface that we can call. The scenario gets an `Endpoint`."""

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
 from functools import partial
 
 import httpx
@@ -19,6 +20,7 @@ from a2a_interop._peers.discovery import (
     discover,
     named_interfaces,
     required_extensions,
+    under_the_cards_name,
 )
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._peers.platform import Platform
@@ -60,6 +62,11 @@ class Agent:
         self._cleanup = AsyncExitStack()
 
     @property
+    def address(self) -> str:
+        """What the user gave, without any credential that it held."""
+        return self.access.url
+
+    @property
     def card(self) -> Json:
         return self.discovery.card or {}
 
@@ -78,11 +85,20 @@ class Agent:
         for case, interface in {} if self.target.card_only else named_interfaces(self.card).items():
             # The scenario `unusable_interfaces` says why.
             with suppress(CannotConnect):
-                self.endpoints.append(Endpoint(self, interface, case, self.client_for(interface)))
+                client = self.client_for(interface)
+                self.endpoints.append(Endpoint(self, self._as_called(interface), case, client))
         return self.discovery
+
+    def _as_called(self, interface: Interface) -> Interface:
+        """Quick starts write localhost in a card. The card's checks report that, and we go on."""
+        if interface.binding == Binding.GRPC or self.access.allows(interface.url):
+            return interface
+        url = under_the_cards_name(interface.url, self.card_exchange.url)
+        return replace(interface, url=url or interface.url)
 
     def client_for(self, interface: Interface) -> ReferenceClient:
         """Raises CannotConnect for an interface that we cannot, or may not, call."""
+        interface = self._as_called(interface)
         client = connect(self.access, interface, self.channel.timeout)
         if client.dialect.binding is not Binding.GRPC and not self.access.allows(interface.url):
             raise CannotConnect(str(OriginRefused(interface.url)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from a2a_interop._config import DEFAULT_PROMPT, Config, OwnServer, Prompt, Target
+from a2a_interop._config import DEFAULT_PROMPT, CardFile, Config, OwnServer, Prompt, Target
 from a2a_interop._core import Cell
 from a2a_interop._core.cells import When
 from a2a_interop._errors import UsageError
@@ -19,6 +19,11 @@ from a2a_interop._wire.protocol import CURRENT, LEGACY
 
 _AT_A_TARGET = ["call/answer:*", "call/method:*", "version/header-sent:*"]
 _AT_OUR_GATEWAY = [*_AT_A_TARGET, "call/latency:", "card/routing:"]
+_DESCRIPTIONS = {
+    Target: "A deployed agent.",
+    CardFile: "A card on disk.",
+    OwnServer: "An agent of your own.",
+}
 # Of the script's behaviours, this one makes a task on every stack.
 _SCRIPTED = Target(
     url="localhost", prompts=(Prompt(text=f"chunks {DEFAULT_PROMPT}", contains=("chunk three",)),)
@@ -58,9 +63,7 @@ def agent_stack(settings: Target | OwnServer, folder: Path, platform: Platform) 
     """`folder` is where a command runs."""
     name = settings.label if isinstance(settings, Target) else settings.name
     manifest = Manifest.model_construct(
-        description="A deployed agent."
-        if isinstance(settings, Target)
-        else "An agent of your own.",
+        description=_DESCRIPTIONS[type(settings)],
         command=[],
         scripted=False,
         # Its card is not read yet, so every client tries it.

@@ -9,6 +9,8 @@ import httpx
 
 from a2a_interop._core import Disturbed
 from a2a_interop._credentials.access import Access
+from a2a_interop._credentials.origins import Origin
+from a2a_interop._text import one_line, shorten
 from a2a_interop._wire.card import Interface, interfaces_of
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
@@ -22,6 +24,8 @@ GIVE_A_CREDENTIAL = (
 MOST_INTERFACES = 12
 """A card cannot make us send messages without end."""
 _REDIRECTS = 5
+_ADDRESS_LIMIT = 1_000
+_OWN_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "::")
 _CARD_FIELDS = {"supportedInterfaces", "skills", "capabilities", "defaultInputModes"}
 
 
@@ -33,6 +37,7 @@ class Discovery:
     card: Json | None = None
     """From the last exchange."""
     at_old_path: bool = False
+    is_on_disk: bool = False
     disturbed: Disturbed | None = None
     """Why the search ended early."""
 
@@ -60,8 +65,12 @@ async def discover(
         seen.exchanges.append(exchange)
         if seen.disturbed or (is_first and exchange.fault):
             break
-        card = _card_in(exchange)
-        if card is None or not (_CARD_FIELDS & card.keys() or (is_first and "name" in card)):
+        card = (
+            card_in(exchange.body, is_first)
+            if exchange.status == 200 and not exchange.fault
+            else None
+        )
+        if card is None:
             continue
         # The card at the root of a shared host may be another agent's.
         if path == CARD_PATH and not is_first and not _lists_endpoint(card, prefix):
@@ -99,14 +108,24 @@ def redirect_of(exchange: Exchange) -> httpx.URL | None:
         return None
 
 
-def _card_in(exchange: Exchange) -> Json | None:
-    if exchange.status != 200 or exchange.fault:
-        return None
+def whole_address(url: httpx.URL) -> str:
+    """To be copied from a message, so it is cut only where no real address would be."""
+    return one_line(shorten(str(url.copy_with(userinfo=b"")), _ADDRESS_LIMIT))
+
+
+def describe_response(exchange: Exchange) -> str:
+    """As `Exchange.describe`, and with where a redirect leads."""
+    onward = redirect_of(exchange)
+    return exchange.describe() + (f", a redirect to {whole_address(onward)}" if onward else "")
+
+
+def card_in(body: bytes, is_expected: bool) -> Json | None:
+    """Where a card is expected, a name is enough to take an object for one."""
     try:
-        card = json.loads(exchange.body.decode("utf-8-sig"))
+        card = as_object(json.loads(body.decode("utf-8-sig")))
     except ValueError:
         return None
-    return card if isinstance(card, dict) else None
+    return card if _CARD_FIELDS & card.keys() or (is_expected and "name" in card) else None
 
 
 def _lists_endpoint(card: Json, path: str) -> bool:
@@ -114,6 +133,16 @@ def _lists_endpoint(card: Json, path: str) -> bool:
         interface.url.partition("?")[0].rstrip("/").endswith(path)
         for interface in interfaces_of(card)
     )
+
+
+def under_the_cards_name(url: str, card_url: str) -> str | None:
+    """An address by which a server names its own port, with the host that the card came from."""
+    named, card = Origin.of(url), Origin.of(card_url)
+    if named is None or card is None or named.host not in _OWN_MACHINE or named == card:
+        return None
+    if (named.scheme, named.port) != (card.scheme, card.port):
+        return None
+    return str(httpx.URL(url).copy_with(host=card.host))
 
 
 def required_extensions(card: Json) -> list[str]:
@@ -126,7 +155,7 @@ def named_interfaces(card: Json) -> dict[str, Interface]:
     """Each distinct interface, by its `case`: `JSONRPC 1.0`, and then `JSONRPC 1.0 #2`."""
     distinct: dict[object, Interface] = {}
     for each in interfaces_of(card):
-        distinct.setdefault((each.url, each.dialect or each, each.tenant), each)
+        distinct.setdefault((each.url, str(each.dialect or each), each.tenant), each)
     named: dict[str, Interface] = {}
     counts: Counter[str] = Counter()
     for each in list(distinct.values())[:MOST_INTERFACES]:

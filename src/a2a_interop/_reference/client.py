@@ -17,9 +17,17 @@ from a2a_interop._text import quote as quoted
 from a2a_interop._wire.card import Interface
 from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.grpc import GrpcAddress
-from a2a_interop._wire.lenient import Json, without_none
+from a2a_interop._wire.lenient import Json, as_object, without_none
 from a2a_interop._wire.outcome import Outcome, decode
-from a2a_interop._wire.protocol import CURRENT, USER, VERSION_HEADER, Binding, Dialect, Operation
+from a2a_interop._wire.protocol import (
+    CURRENT,
+    EARLY,
+    USER,
+    VERSION_HEADER,
+    Binding,
+    Dialect,
+    Operation,
+)
 from a2a_interop._wire.routes import JSONRPC_METHODS, ROUTES_BY_VERSION, operations_of
 from a2a_interop._wire.spelling import write_params
 
@@ -75,9 +83,13 @@ class ReferenceClient:
 
     @property
     def _service_parameters(self) -> dict[str, str]:
-        return without_none({VERSION_HEADER.lower(): self.dialect.version, **self.headers})
+        return without_none({VERSION_HEADER.lower(): self.dialect.announced, **self.headers})
 
     def _jsonrpc_request(self, operation: Operation, params: Json) -> httpx.Request:
+        if operation.sends_message and self.dialect.declared == EARLY:
+            # Until 0.2.6 a configuration had to list the output modes. An empty list takes any.
+            configuration = {"acceptedOutputModes": [], **as_object(params.get("configuration"))}
+            params = params | {"configuration": configuration}
         envelope = {
             "jsonrpc": "2.0",
             "id": str(uuid.uuid4()),

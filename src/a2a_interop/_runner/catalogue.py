@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
-from a2a_interop._core import CARD, OPEN_INTERFACE, REAL_CLIENT, Cell, Check, Need
+from a2a_interop._config import CardFile
+from a2a_interop._core import ANY_CARD, CARD, OPEN_INTERFACE, REAL_CLIENT, Cell, Check, Need
 from a2a_interop._core.case import Case, cases_in
 from a2a_interop._core.registry import FAMILIES, REGISTRY
 from a2a_interop._paths import PACKAGE_ROOT
@@ -32,7 +33,10 @@ def all_checks() -> dict[str, Check[Any]]:
 
 def agent_cases(cell: Cell) -> list[Case]:
     """All that can be learned of the cell's server with no client stack."""
-    at_hand = CARD if target_of_server(cell.server.stack).card_only else OPEN_INTERFACE
+    target = target_of_server(cell.server.stack)
+    at_hand = CARD if target.card_only else OPEN_INTERFACE
+    if isinstance(target, CardFile):
+        at_hand = ANY_CARD
     return list(cases_in(cell, at_hand, all_checks().values()))
 
 

@@ -179,7 +179,8 @@ class Inspection:
             self._incomplete.append(f"was not checked: {cause}")
         else:
             self._obstacle = Blocked("no card was found", available.id)
-            if discovery.exchanges[0].status is None or discovery.disturbed:
+            is_silent = discovery.exchanges[0].status is None and not discovery.is_on_disk
+            if is_silent or discovery.disturbed:
                 self._incomplete.append("never answered")
 
     def _why_no_interface(self) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import httpx
 
-from a2a_interop._config import OwnServer, Target
+from a2a_interop._config import CardFile, OwnServer, Target
 from a2a_interop._core import Cell
 from a2a_interop._drivers.driver import Driver
 from a2a_interop._errors import HarnessError
@@ -18,6 +18,7 @@ from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.agent_deployment import AgentDeployment, OwnDeployment
 from a2a_interop._peers.agent_pair import OwnPair, TargetPair
 from a2a_interop._peers.agent_stack import AgentStack, agent_stack, is_target, target_of_server
+from a2a_interop._peers.card_on_disk import CardOnDisk
 from a2a_interop._peers.deployment import Deployment
 from a2a_interop._peers.pair import Pair
 from a2a_interop._peers.platform import Platform
@@ -83,7 +84,8 @@ class RunningStacks:
         """A target, which needs no starting."""
         assert isinstance(stack, AgentStack) and isinstance(stack.settings, Target)
         if stack not in self._targets:
-            self._targets[stack] = agent = Agent(stack.settings, stack.platform, self.redactor)
+            kind = CardOnDisk if isinstance(stack.settings, CardFile) else Agent
+            self._targets[stack] = agent = kind(stack.settings, stack.platform, self.redactor)
             self._cleanup.push_async_callback(agent.close)
         return self._targets[stack]
 
@@ -143,7 +145,7 @@ class RunningStacks:
         deployment = self._deployments.get(stack)
         if agent := self._targets.get(stack):
             agent.describe(info)
-            info.url = self.redactor.text(agent.access.url)
+            info.url = self.redactor.text(agent.address)
         elif isinstance(deployment, AgentDeployment):
             deployment.agent.describe(info)
         elif deployment:

@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
-from a2a_interop._wire.protocol import CURRENT, LEGACY, Binding, Dialect, major_minor
+from a2a_interop._wire.protocol import EARLY, LEGACY, Binding, Dialect, major_minor, spoken_as
+
+_CURRENT_SPELLINGS = ("supportedInterfaces", "supported_interfaces", "SupportedInterfaces")
+_LATER_FIELDS = ("preferredTransport", "additionalInterfaces", "signatures")
 
 
 @dataclass(frozen=True)
@@ -15,11 +18,24 @@ class Interface:
 
     @property
     def dialect(self) -> Dialect | None:
-        """None if the binding or version is not one that the specification defines."""
-        version = major_minor(self.version)
-        if self.binding in list(Binding) and version in (CURRENT, LEGACY):
-            return Dialect(Binding(self.binding), version)
+        """None if the binding or version is not one that we speak."""
+        if self.binding in list(Binding) and (version := spoken_as(self.version)):
+            return Dialect(Binding(self.binding), version, major_minor(self.version))
         return None
+
+
+def has_legacy_shape(card: Json) -> bool:
+    """A card for both versions counts as 1.0."""
+    return "url" in card and all(card.get(key) is None for key in _CURRENT_SPELLINGS)
+
+
+def is_early(card: Json) -> bool:
+    """A card for 0.2. That version gained protocolVersion only with 0.2.5."""
+    if not has_legacy_shape(card):
+        return False
+    if card.get("protocolVersion") is None:
+        return all(card.get(key) is None for key in _LATER_FIELDS)
+    return major_minor(as_text(card["protocolVersion"])) == EARLY
 
 
 def interfaces_of(card: Json) -> list[Interface]:
@@ -54,7 +70,7 @@ def legacy_interfaces(card: Json) -> list[Interface]:
     """Those that a 0.3 client reads."""
     if card.get("url") is None:
         return []
-    version = as_text(card.get("protocolVersion")) or LEGACY
+    version = as_text(card.get("protocolVersion")) or (EARLY if is_early(card) else LEGACY)
     preferred = {"url": card["url"], "transport": card.get("preferredTransport") or Binding.JSONRPC}
     entries = [preferred, *as_objects(card.get("additionalInterfaces"))]
     # 0.3 cards repeat the preferred interface among the additional ones.
@@ -68,5 +84,5 @@ def legacy_interfaces(card: Json) -> list[Interface]:
 
 def declares(card: Json, capability: str) -> bool:
     if capability == "extendedAgentCard" and card.get("supportsAuthenticatedExtendedCard") is True:
-        return True
+        return not is_early(card)  # In 0.2 it is a document at an address, and no operation.
     return as_object(card.get("capabilities")).get(capability) is True

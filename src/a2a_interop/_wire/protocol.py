@@ -1,6 +1,7 @@
 """Names and numbers that the specification fixes (§5.3, §5.4)."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 
 CARD_PATH = "/.well-known/agent-card.json"
@@ -8,6 +9,8 @@ VERSION_HEADER = "A2A-Version"
 EXTENSIONS_HEADER = "A2A-Extensions"
 CURRENT = "1.0"
 LEGACY = "0.3"
+EARLY = "0.2"
+"""Nearly 0.3 on the wire, so it has no dialect of its own."""
 ERROR_INFO = "type.googleapis.com/google.rpc.ErrorInfo"
 ERROR_DOMAIN = "a2a-protocol.org"
 
@@ -15,6 +18,14 @@ ERROR_DOMAIN = "a2a-protocol.org"
 def major_minor(version: str) -> str:
     """The part of a protocol version that counts (§3.6)."""
     return ".".join(version.strip().split(".")[:2])
+
+
+def spoken_as(version: str) -> str | None:
+    """The version whose messages an interface of `version` takes. None if we know of none."""
+    short = major_minor(version)
+    if short in (EARLY, LEGACY):
+        return LEGACY
+    return CURRENT if re.fullmatch(r"1\.(0|[1-9][0-9]{0,3})", short) else None
 
 
 class Binding(StrEnum):
@@ -27,9 +38,16 @@ class Binding(StrEnum):
 class Dialect:
     binding: Binding
     version: str = CURRENT
+    declared: str = field(default="", compare=False)
+    """The Major.Minor in the card, which may be 0.2 or a later 1.x."""
+
+    @property
+    def announced(self) -> str:
+        """For A2A-Version. A 1.1 interface may refuse 1.0 (§3.6.2), and 0.2 reads no header."""
+        return self.declared if self.declared and self.version == CURRENT else self.version
 
     def __str__(self) -> str:
-        return f"{self.binding} {self.version}"
+        return f"{self.binding} {self.announced}"
 
 
 class Operation(StrEnum):

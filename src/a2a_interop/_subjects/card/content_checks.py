@@ -4,16 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from a2a_interop._core import MUST, SHOULD, Finding, Note, Remarks, check
-from a2a_interop._results import FailureKind
+from a2a_interop._core import INTEROP, MUST, SHOULD, Finding, Note, Remarks, check
+from a2a_interop._results import FailureKind, Level
 from a2a_interop._subjects.card.scenarios import ServedCard, served_card
 from a2a_interop._text import quote
+from a2a_interop._wire.card import is_early
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
-from a2a_interop._wire.protocol import CURRENT, LEGACY, major_minor
-from a2a_interop._wire.schema import Kind, Violation, violations
+from a2a_interop._wire.protocol import CURRENT, EARLY, LEGACY, major_minor
+from a2a_interop._wire.schema import Kind, is_harmless_gap, violations
 
-# The example in §8.4.1 leaves a required list and a description empty, against §5.7.
-_TOLERATED_EMPTY = (".skills", ".tags", "Modes", ".description", ".provider.url", ".organization")
 _MEDIA_TYPE = re.compile(r"[\w!#$&^.+*-]+/[\w!#$&^.+*-]+\s*(;.*)?", re.ASCII)
 _PLACEHOLDER = re.compile(
     r"(an? |my |the )?(adk |a2a |ai |new |test |sample |example |default |custom )?agent"
@@ -32,12 +31,15 @@ _RENAMED = {
 _URL_REFERENCE = re.compile(r"(https?://[^\s/]|\.{0,2}/)\S*", re.IGNORECASE)
 
 
-def found(seen: ServedCard, message: str, kind: FailureKind = FailureKind.PROTOCOL) -> Finding:
-    return Finding(str(message), [seen.exchange], kind)
-
-
-def _is_tolerated(violation: Violation) -> bool:
-    return violation.kind is Kind.EMPTY and violation.path.endswith(_TOLERATED_EMPTY)
+def found(
+    seen: ServedCard,
+    message: str,
+    kind: FailureKind = FailureKind.PROTOCOL,
+    *,
+    level: Level | None = None,
+    formerly: str | None = None,
+) -> Finding:
+    return Finding(str(message), [seen.exchange], kind, level=level, former_message=formerly)
 
 
 def _holders(card: Json) -> Iterator[tuple[str, Json]]:
@@ -50,12 +52,19 @@ def _holders(card: Json) -> Iterator[tuple[str, Json]]:
 def shape(seen: ServedCard) -> Remarks:
     """The card has each required field of its protocol version, and each field has its type.
 
-    Unknown fields are legal, so a card may carry the fields of 1.0 and 0.3 side by side.
+    Unknown fields are legal, so a card may carry the fields of 1.0 and 0.3 side by side. A card
+    in the form of early 0.2 had no protocolVersion, so there its absence is a `should`.
 
     Fix: Build the card from your SDK's AgentCard type, and fill in each required field.
     """
     for violation in seen.violations:
-        if violation.kind is not Kind.SPELLING and not _is_tolerated(violation):
+        if violation.path == "AgentCard.protocolVersion" and is_early(seen.card):
+            message = (
+                "expected a protocolVersion, got a card in the form of A2A 0.2.4 or earlier, "
+                "which has none; clients of later versions may refuse it"
+            )
+            yield found(seen, message, level=SHOULD, formerly=str(violation))
+        elif violation.kind is not Kind.SPELLING and not is_harmless_gap(violation):
             yield found(seen, violation)
     claimed = as_text(seen.card.get("protocolVersion"))
     if seen.version == LEGACY and major_minor(claimed) == CURRENT:
@@ -65,6 +74,10 @@ def shape(seen: ServedCard) -> Remarks:
         problems = violations("AgentCard", seen.card, LEGACY)
         also = f", but a 0.3 client may refuse it: {problems[0]}" if problems else " and 0.3"
         yield Note(f"the card is valid for A2A 1.0{also}")
+    elif is_early(seen.card):
+        yield Note(f"the card is valid for A2A {EARLY}, whose agents are called as {LEGACY}")
+    elif seen.version == LEGACY and major_minor(claimed) != LEGACY:
+        yield Note(f"the card has the shape of A2A {LEGACY}")
     else:
         yield Note(f"the card is valid for A2A {seen.version}")
 
@@ -73,9 +86,14 @@ def shape(seen: ServedCard) -> Remarks:
 def field_spelling(seen: ServedCard) -> Remarks:
     """The card's fields are spelt in camelCase, as the specification has them.
 
+    0.3 has no such rule, so there a misspelt optional field, which clients miss, is `interop`.
+
     Fix: Serialise the card by its JSON names: MessageToDict, or model_dump(by_alias=True).
     """
-    yield from (found(seen, each) for each in seen.violations if each.kind is Kind.SPELLING)
+    for each in seen.violations:
+        if each.kind is Kind.SPELLING:
+            is_legal = seen.version == LEGACY and each.is_optional
+            yield found(seen, each, level=INTEROP if is_legal else MUST)
 
 
 @check("card/empty-fields", on=served_card, level=SHOULD, spec="5.7")
@@ -87,7 +105,7 @@ def empty_fields(seen: ServedCard) -> Remarks:
     Fix: List at least one skill, one tag for each skill, and one input and output mode.
     """
     for violation in seen.violations:
-        if _is_tolerated(violation) and not violation.path.endswith(".description"):
+        if is_harmless_gap(violation) and not violation.path.endswith(".description"):
             yield found(seen, violation)
 
 
@@ -102,6 +120,21 @@ def renamed_fields(seen: ServedCard) -> Remarks:
             parent, _, name = new.rpartition(".")
             if holder.get(old) and name not in as_object(holder.get(parent) if parent else holder):
                 yield found(seen, f"expected {new} in {where}, got only the older {old}")
+
+
+@check("card/obsolete-authentication", on=served_card, level=SHOULD, spec="7.3")
+def obsolete_authentication(seen: ServedCard) -> Remarks:
+    """The card does not rely on the `authentication` field of A2A 0.1, which clients now ignore.
+
+    Fix: Declare any credential in securitySchemes and require it, and remove authentication.
+    """
+    if seen.card.get("authentication") is None:
+        return
+    if seen.card.get("securitySchemes"):
+        yield Note("the obsolete authentication stands beside securitySchemes, and can go")
+    else:
+        got = "the obsolete authentication of A2A 0.1, which clients ignore"
+        yield found(seen, f"expected any credential in securitySchemes, got only {got}")
 
 
 @check("card/placeholder", on=served_card, level=SHOULD, spec="4.4.1")
@@ -151,6 +184,9 @@ def media_types(seen: ServedCard) -> Remarks:
 def security_schemes(seen: ServedCard) -> Remarks:
     """A caller can tell from the card how to present each credential that it requires.
 
+    0.3 takes from OpenAPI the rule that a requirement names a defined scheme. 1.0 does not state
+    it, so there a requirement that a client cannot follow is `interop`.
+
     Fix: Define in securitySchemes each scheme that a requirement names, in the same letter case.
     """
     schemes = seen.card.get("securitySchemes", seen.card.get("security_schemes")) or {}
@@ -158,7 +194,9 @@ def security_schemes(seen: ServedCard) -> Remarks:
         return
     for where, holder in _holders(seen.card):
         for problem in _requirement_problems(holder, schemes, seen.version):
-            yield found(seen, f"in {where}, {problem}")
+            yield found(
+                seen, f"in {where}, {problem}", level=INTEROP if seen.version == CURRENT else MUST
+            )
     for name, scheme in schemes.items():
         place = as_text(as_object(as_object(scheme).get("apiKeySecurityScheme")).get("location"))
         if place.lower() not in ("", "header", "query", "cookie"):

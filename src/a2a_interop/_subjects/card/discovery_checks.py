@@ -2,16 +2,27 @@
 
 import json
 import re
+from dataclasses import replace
+
+import httpx
 
 from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, Remarks, check
 from a2a_interop._credentials.origins import Origin
-from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL, OLD_CARD_PATH, Discovery, redirect_of
+from a2a_interop._peers.discovery import (
+    GIVE_A_CREDENTIAL,
+    OLD_CARD_PATH,
+    Discovery,
+    describe_response,
+    redirect_of,
+    whole_address,
+)
 from a2a_interop._results import FailureKind
 from a2a_interop._subjects.card import scenarios
 from a2a_interop._subjects.card.content_checks import found
 from a2a_interop._subjects.card.scenarios import Revalidation, ServedCard
 from a2a_interop._subjects.diagnosis import denial
 from a2a_interop._text import quote
+from a2a_interop._wire.card import is_early
 from a2a_interop._wire.disturbances import is_outage
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.protocol import CARD_PATH
@@ -23,7 +34,7 @@ _MAX_AGE = re.compile(r'(^|,)\s*max-age="?\d+"?\s*(,|$)', re.IGNORECASE)
 
 @check("card/available", on=scenarios.found_card, level=MUST, spec="8.1")
 def available(seen: Discovery) -> Remarks:
-    """The agent's card can be fetched, and is a JSON object.
+    """The agent's card can be fetched or read, and is a JSON object.
 
     A login page, a network failure and a response past our limits are each named. A card that
     demands a credential is legal, so without one this check is blocked.
@@ -37,30 +48,65 @@ def available(seen: Discovery) -> Remarks:
     if seen.disturbed and not is_outage(seen.disturbed.exchange):
         raise seen.disturbed
     expected = f"expected a card at {first.url}"
-    if first.fault:
+    onward = redirect_of(first)
+    if seen.is_on_disk:
+        got = first.fault.message if first.fault else _instead_of_json(first.body)
+        yield Finding(f"expected a card in {first.url}, got {got}", [first])
+    elif first.fault:
         got = first.fault.message
         if first.fault.may_want_certificate and not seen.has_credential:
             raise Blocked(f"{expected}, got {got}; for mutual TLS, {GIVE_A_CERTIFICATE}")
         yield Finding(f"{expected}, got {got}", [first], FailureKind(first.fault.kind))
     elif first.status in (401, 403) and not seen.has_credential:
         raise Blocked(f"the card needs a credential (HTTP {first.status}); {GIVE_A_CREDENTIAL}")
-    elif is_login(first) and redirect_of(first) and not seen.has_credential:
-        raise Blocked(f"the card redirects to a login page; {GIVE_A_CREDENTIAL}")
+    elif onward and is_login(first):
+        yield _sent_to_a_login(first, onward, seen.has_credential)
     elif first.status in (401, 403) or is_login(first):
         got = "a login page" if is_login(first) else f"HTTP {first.status}"
         why = "the credential was not accepted" if seen.has_credential else GIVE_A_CREDENTIAL
         yield denial(f"{expected}, got {got}; {why}", first)
+    elif onward:
+        yield _redirected(first, onward)
     else:
         kind = FailureKind.TRANSPORT if (first.status or 0) >= 500 else FailureKind.PROTOCOL
         yield Finding(f"{expected}, got {_instead_of_a_card(first)}", [first], kind)
 
 
+def _sent_to_a_login(exchange: Exchange, onward: httpx.URL, has_credential: bool) -> Finding:
+    # A login's query holds a state that is secret, and new each time.
+    page = f"a login page at {whole_address(onward.copy_with(query=None, fragment=None))}"
+    if not has_credential:
+        raise Blocked(f"the card redirects to {page}; {GIVE_A_CREDENTIAL}")
+    expected, why = f"expected a card at {exchange.url}", "the credential was not accepted"
+    finding = denial(f"{expected}, got {page}; {why}", exchange)
+    return replace(finding, former_message=f"{expected}, got a login page; {why}")
+
+
+def _redirected(exchange: Exchange, onward: httpx.URL) -> Finding:
+    origin, address = Origin.of(onward), whole_address(onward)
+    if origin == Origin.of(exchange.url):
+        former = "redirects without end"
+        got = f"{former}, the last to {address}"
+    else:
+        former = f"a redirect to {origin or quote(onward)}; check that URL, or pass --allow-origin"
+        advice = f"; check that URL, or pass --allow-origin {origin}"
+        got = f"a redirect to {address}{advice if origin else ', which is no http or https URL'}"
+    opening = f"expected a card at {exchange.url}, got "
+    return Finding(opening + got, [exchange], former_message=opening + former)
+
+
+def _instead_of_json(content: bytes) -> str:
+    """For a file, whose author needs the line."""
+    try:
+        json.loads(text := content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        return "text that is not UTF-8; save it as UTF-8"
+    except ValueError as error:
+        return f"text that is not JSON: {error}" if content.strip() else "an empty file"
+    return f"JSON that is no agent card: {quote(text)}"
+
+
 def _instead_of_a_card(exchange: Exchange) -> str:
-    if onward := redirect_of(exchange):
-        origin = Origin.of(onward)
-        if origin == Origin.of(exchange.url):
-            return "redirects without end"
-        return f"a redirect to {origin or quote(onward)}; check that URL, or pass --allow-origin"
     if exchange.status != 200:
         return f"HTTP {exchange.status}"
     if exchange.media_type == "text/html":
@@ -74,14 +120,22 @@ def _instead_of_a_card(exchange: Exchange) -> str:
     return f"JSON that is no agent card: {quote(text)}"
 
 
+def _should_be_at_the_path(seen: Discovery) -> bool:
+    if seen.card is None or seen.is_on_disk:
+        return False
+    return not (seen.at_old_path and is_early(seen.card))
+
+
 @check(
     "card/well-known-path",
-    on=scenarios.found_card.where(lambda seen: seen.card),
+    on=scenarios.found_card.where(_should_be_at_the_path),
     level=INTEROP,
     spec="8.2",
 )
 def well_known_path(seen: Discovery) -> Remarks:
     """The card is not served only at the path that A2A 0.2 used, where no client now looks.
+
+    A card for 0.2 is right to be there, and gets no result.
 
     Fix: Serve the card at /.well-known/agent-card.json.
     """
@@ -109,7 +163,7 @@ def identity(seen: ServedCard) -> Remarks:
             yield found(seen, message, FailureKind.CONTENT)
 
 
-@check("card/content-type", on=scenarios.served_card, level=SHOULD, spec="14.3")
+@check("card/content-type", on=scenarios.fetched_card, level=SHOULD, spec="14.3")
 def content_type(seen: ServedCard) -> Remarks:
     """The card is served with a JSON media type.
 
@@ -121,7 +175,7 @@ def content_type(seen: ServedCard) -> Remarks:
         yield found(seen, f"expected the card as application/json, got {got}")
 
 
-@check("card/caching", on=scenarios.served_card, level=SHOULD, spec="8.6.1")
+@check("card/caching", on=scenarios.fetched_card, level=SHOULD, spec="8.6.1")
 def caching(seen: ServedCard) -> Remarks:
     """The card comes with a max-age and an ETag, so that callers need not fetch it each time.
 
@@ -147,10 +201,12 @@ def conditional_request(seen: Revalidation) -> Remarks:
     if seen.stale.status == 304:
         yield Finding("expected the card for an ETag that it never had, got 304", [seen.stale])
         return
+    if seen.stale.status != 200 or seen.stale.fault:
+        raise Blocked(f"the request with an old ETag got {describe_response(seen.stale)}")
     matching = seen.matching
     if matching.status == 200 and matching.response_headers.get("etag") == seen.etag:
         yield Note("the card is sent again for its own ETag, where 304 would save the transfer")
     elif matching.status == 200:
         raise Blocked("the card's ETag changed between two requests")
     elif matching.status != 304:
-        raise Blocked(f"the conditional request got {matching.describe()}")
+        raise Blocked(f"the conditional request got {describe_response(matching)}")

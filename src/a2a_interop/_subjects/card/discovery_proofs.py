@@ -35,6 +35,11 @@ PROOFS = [
     _no_card("a list", "no agent card", JSONResponse([])),
     _no_card("half of one", "not JSON", Response('{"name": "a', media_type="application/json")),
     _no_card("a loop", "redirects without end", RedirectResponse(CARD_PATH)),
+    _no_card(
+        "a redirect to another origin",
+        "a redirect to https://new.invalid/agents/a/card.json?stage=2; check that URL",
+        RedirectResponse("https://new.invalid/agents/a/card.json?stage=2", 301),
+    ),
     agent_proof(
         "a card only where 0.2 had it",
         {"card/well-known-path": OLD_CARD_PATH},

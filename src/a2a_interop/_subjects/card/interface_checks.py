@@ -3,15 +3,15 @@
 import re
 from collections import Counter
 
-from a2a_interop._core import MUST, SHOULD, Note, Remarks, check
+from a2a_interop._core import INTEROP, MUST, SHOULD, Finding, Note, Remarks, check
 from a2a_interop._subjects.card.content_checks import found
 from a2a_interop._subjects.card.scenarios import ServedCard, served_card
 from a2a_interop._text import quote
 from a2a_interop._wire.lenient import as_objects, as_text
-from a2a_interop._wire.protocol import CURRENT, LEGACY, Binding, major_minor
+from a2a_interop._wire.protocol import CURRENT, EARLY, LEGACY, Binding, major_minor, spoken_as
 
 TEMPLATE = re.compile(r"\$?\{[^{}]*\}|<[^<>]*>|^\$[A-Z_]+$")
-_RELEASED = ("0.1", "0.2", LEGACY, CURRENT)
+_FIRST = "0.1"
 _VERSION = re.compile(r"\d+\.\d+(\.\d+\S*)?")
 _URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:\S+")
 _MEANT = {
@@ -21,7 +21,7 @@ _MEANT = {
 }
 
 
-def _meant_by(binding: str) -> Binding | None:
+def meant_by(binding: str) -> Binding | None:
     return _MEANT.get(re.sub("[^a-z0-9]", "", binding.lower()))
 
 
@@ -29,22 +29,43 @@ def _meant_by(binding: str) -> Binding | None:
 def protocol_version(seen: ServedCard) -> Remarks:
     """Each protocolVersion is a version of A2A, and not that of the service or its SDK.
 
-    A version that we do not know is legal beside one that we do.
+    0.2, 0.3 and any 1.x pass. Only what is not Major.Minor breaks a `must`. Another number is
+    `interop` if it leaves a client no interface to call, and at most a `should` beside one.
 
     Fix: Put the A2A version, such as 1.0, in protocolVersion, and your own release in version.
     """
     declared = dict.fromkeys(each.version for each in seen.listed or seen.interfaces)
-    unknown = [version for version in declared if major_minor(version) not in _RELEASED]
-    for version in filter(None, unknown):
-        got = f"expected an A2A version such as {CURRENT} in protocolVersion, got {quote(version)}"
-        if version == seen.card.get("version"):
-            yield found(seen, f"{got}, which is the service's own version")
-        elif not _VERSION.fullmatch(version):
-            yield found(seen, f"{got}, which is not Major.Minor")
-        elif len(unknown) == len(declared) or version != major_minor(version):
-            yield found(seen, f"{got}, which is no release of the protocol that we know")
-        else:
-            yield Note(f"the card also declares A2A {quote(version)}, which we do not know")
+    has_usable = any(_is_usable(seen, version) for version in declared)
+    for version in filter(None, declared):
+        if major_minor(version) not in (EARLY, LEGACY, CURRENT):
+            yield _other_version(seen, version, has_usable)
+
+
+def _is_usable(seen: ServedCard, version: str) -> bool:
+    """No client of 1.x reads a card in the shape of 0.3."""
+    return spoken_as(version) in (LEGACY, seen.version)
+
+
+def _other_version(seen: ServedCard, version: str, has_usable: bool) -> Finding | Note:
+    short, is_a_number = major_minor(version), _VERSION.fullmatch(version)
+    is_usable = _is_usable(seen, version)
+    if version == seen.card.get("version") and not (is_usable and short == version):
+        why = "which is the service's own version"
+    elif not is_a_number:
+        why = "which is not Major.Minor"
+    elif is_usable:
+        return Note(f"the card declares A2A {short}, which is held to the rules of {CURRENT}")
+    elif short == _FIRST:
+        why = "whose methods no current client calls"
+    elif not has_usable or version != short:
+        why = "which is no release of the protocol that we know"
+    else:
+        return Note(f"the card also declares A2A {quote(version)}, which we do not know")
+    level = SHOULD if has_usable else INTEROP
+    if seen.version == CURRENT and not is_a_number:
+        level = MUST
+    expected = f"expected an A2A version such as {CURRENT} in protocolVersion"
+    return found(seen, f"{expected}, got {quote(version)}, {why}", level=level)
 
 
 @check("card/patch-version", on=served_card, level=SHOULD, spec="3.6")
@@ -57,7 +78,10 @@ def patch_version(seen: ServedCard) -> Remarks:
     """
     for each in seen.listed:
         short = major_minor(each.version)
-        if short in _RELEASED and short != each.version:
+        is_released = short in (_FIRST, EARLY, LEGACY, CURRENT)
+        # Otherwise it is the service's own version, which `card/protocol-version` says.
+        is_later = spoken_as(short) and each.version != seen.card.get("version")
+        if (is_released or is_later) and short != each.version:
             yield found(seen, f"expected the protocolVersion {short}, got {quote(each.version)}")
 
 
@@ -65,11 +89,37 @@ def patch_version(seen: ServedCard) -> Remarks:
 def binding_name(seen: ServedCard) -> Remarks:
     """A standard binding goes by its exact name.
 
+    0.3 only recommends these names, so there another spelling is `interop`.
+
     Fix: Write JSONRPC, GRPC or HTTP+JSON exactly so. Clients compare the name letter by letter.
     """
     for each in seen.interfaces:
-        if (meant := _meant_by(each.binding)) and meant != each.binding:
-            yield found(seen, f"expected the binding name {meant}, got {quote(each.binding)}")
+        if (meant := meant_by(each.binding)) and meant != each.binding:
+            message = f"expected the binding name {meant}, got {quote(each.binding)}"
+            yield found(seen, message, level=MUST if each in seen.listed else INTEROP)
+
+
+def _is_for_legacy_clients(seen: ServedCard) -> bool:
+    return "url" in seen.card and major_minor(as_text(seen.card.get("protocolVersion"))) == LEGACY
+
+
+@check(
+    "card/preferred-transport",
+    on=served_card.where(_is_for_legacy_clients),
+    level=SHOULD,
+    spec="8.3.1",
+)
+def preferred_transport(seen: ServedCard) -> Remarks:
+    """A 0.3 card says which binding its url speaks.
+
+    The text of 0.3 requires the field and its schema gives it a default, so it is no `must` here.
+
+    Fix: Add preferredTransport, with the value JSONRPC, GRPC or HTTP+JSON.
+    """
+    if not seen.card.get("preferredTransport") and not seen.card.get("preferred_transport"):
+        yield found(
+            seen, "expected preferredTransport beside url, got none, so clients assume JSONRPC"
+        )
 
 
 @check("card/custom-binding", on=served_card, level=SHOULD, spec="5.8")
@@ -79,7 +129,7 @@ def custom_binding(seen: ServedCard) -> Remarks:
     Fix: Name the binding by a URI that you control, with its version in it.
     """
     for each in seen.listed:
-        if each.binding and not _meant_by(each.binding) and not _URI.fullmatch(each.binding):
+        if each.binding and not meant_by(each.binding) and not _URI.fullmatch(each.binding):
             yield found(seen, f"expected a URI for a custom binding, got {quote(each.binding)}")
 
 
@@ -112,7 +162,7 @@ def tenant_declaration(seen: ServedCard) -> Remarks:
     """
     for each in seen.listed:
         tenant = quote(each.tenant)
-        if each.tenant and major_minor(each.version) == LEGACY:
+        if each.tenant and spoken_as(each.version) == LEGACY:
             yield found(seen, f"expected no tenant in 0.3, which cannot send one, got {tenant}")
         elif TEMPLATE.fullmatch(each.tenant) or each.tenant.isspace():
             yield found(seen, f"expected a tenant's value, got the placeholder {tenant}")

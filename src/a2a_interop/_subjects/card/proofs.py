@@ -22,11 +22,13 @@ from a2a_interop._faults.responses import Buffered, labelled, rewriting
 from a2a_interop._peers.discovery import discover
 from a2a_interop._redaction import Redactor
 from a2a_interop._reference.http import perform
+from a2a_interop._results import Verdict
 from a2a_interop._subjects.card.scenarios import ServedCard, served_card
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import LEGACY, Binding, Dialect
 
 _PUBLIC = "https://agent.example.com"
+_MQTT = "https://example.com/mqtt/v1"
 
 
 def _card(name: str, fails: Mapping[str, str], edit: Edit, **peer: Any) -> Proof:
@@ -79,6 +81,11 @@ def _ignore_condition(buffered: Buffered) -> None:
 def _always_unchanged(buffered: Buffered) -> None:
     if "if-none-match" in buffered.request.headers:
         buffered.status, buffered.body = 304, b""
+
+
+def _failing_when_asked_again(buffered: Buffered) -> None:
+    if "if-none-match" in buffered.request.headers and buffered.status == 200:
+        buffered.status = 412
 
 
 _misshapen, _ill_secured = proving("card/shape", _card), proving("card/security-schemes", _card)
@@ -136,7 +143,31 @@ PROOFS = [
         "form of 0.3",
         _with(securitySchemes={"token": BEARER}, securityRequirements=[{"token": []}]),
     ),
+    _card(
+        "the authentication of 0.1",
+        {"card/obsolete-authentication": "obsolete authentication"},
+        _with(authentication={"schemes": ["Bearer"]}),
+    ),
     # Interfaces
+    _card(
+        "no preferredTransport",
+        {"card/preferred-transport": "assume JSONRPC"},
+        lambda card: card.pop("preferredTransport"),
+        dialects=[JSONRPC_0_3],
+    ),
+    _card(
+        "the first version",
+        {"card/protocol-version": "no current client"},
+        _with(protocolVersion="0.1"),
+        dialects=[JSONRPC_0_3],
+    ),
+    _card(
+        "a later 1.x in the shape of 0.3",
+        {"card/protocol-version": "no release"},
+        _with(protocolVersion="1.2.0"),
+        dialects=[JSONRPC_0_3],
+    ),
+    _card("only 2.0", {"card/protocol-version": "no release"}, _interface(protocolVersion="2.0")),
     _card(
         "the service's version for the protocol's",
         {"card/protocol-version": "service's own"},
@@ -154,6 +185,34 @@ PROOFS = [
     ),
     # Addresses
     _card("a relative address", {"card/address-form": "absolute"}, _interface(url="/a2a")),
+    _card(
+        "TODO under a misspelt binding",
+        {"card/address-form": "absolute", "card/binding-name": "HTTP+JSON"},
+        _interface(url="TODO", protocolBinding="REST"),
+    ),
+    *(
+        _card(
+            f"{url} under {binding}",
+            {"card/address-form": why},
+            _interface(url=url, protocolBinding=binding),
+        )
+        for url, binding, why in (
+            ("TODO", "GRPC", "placeholder"),
+            ("https://TODO/a2a", "JSONRPC", "placeholder"),
+            ("TODO", _MQTT, "placeholder"),
+            ("mqtt://${BROKER}", _MQTT, "template"),
+            ("wss://", _MQTT, "a whole URL"),
+        )
+    ),
+    _card(
+        "a blank 0.3 address",
+        {"card/address-form": "absolute"},
+        _with(url=""),
+        dialects=[JSONRPC_0_3],
+    ),
+    _as_if_from(_PUBLIC, "mqtt://localhost:1883", {"card/address-reach": "loopback"}, _MQTT),
+    _as_if_from(_PUBLIC, "queue://orders", {}, _MQTT),
+    _as_if_from("http://todo:8000", "http://todo:8000", {}),
     _card("a wildcard", {"card/address-reach": "wildcard"}, _interface(url="http://0.0.0.0:8000")),
     _card(
         "a wildcard for 0.3 callers only",
@@ -180,6 +239,10 @@ PROOFS = [
     _served("no max-age", {"card/caching": "max-age"}, lambda p: p.headers.pop("cache-control")),
     _served("no ETag", {"card/caching": "ETag"}, lambda buffered: buffered.headers.pop("etag")),
     _served("always 304", {"card/conditional-request": "never had"}, _always_unchanged),
+    replace(
+        _served("no card for an old ETag", {}, _failing_when_asked_again),
+        gives={"card/conditional-request": Verdict.BLOCKED},
+    ),
     # Legal
     _served("never 304", {}, _ignore_condition),
     agent_proof("card: 0.3 only", dialects=[JSONRPC_0_3]),
@@ -190,7 +253,7 @@ PROOFS = [
     agent_proof("card: a tenant", dialects=[REST], card=_interface(tenant="eu/équipe 1")),
     agent_proof(
         "card: a custom binding first",
-        card=_first_listed(protocolBinding="https://example.com/mqtt/v1", url="mqtt://broker/a"),
+        card=_first_listed(protocolBinding=_MQTT, url="mqtt://broker/a"),
     ),
     _card("a later version first", {}, _first_listed(protocolVersion="1.1")),
     _card("unknown fields and nulls", {}, _with(generation=3, provider=None, signatures=[])),

@@ -4,17 +4,17 @@ import base64
 import json
 import re
 from collections.abc import Awaitable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import httpx
 
-from a2a_interop._core import ADDRESS, ANY_PAIR, CARD, Blocked, Unsupported, scenario
+from a2a_interop._core import ANY_CARD, ANY_PAIR, CARD, Blocked, Need, Unsupported, scenario
 from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.discovery import Discovery, card_request, follow_redirects
 from a2a_interop._peers.pair import Call, Pair
 from a2a_interop._stacks.manifest import Address
-from a2a_interop._wire.card import Interface, legacy_interfaces, listed_interfaces
+from a2a_interop._wire.card import Interface, has_legacy_shape, legacy_interfaces, listed_interfaces
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text, without_none
 from a2a_interop._wire.protocol import CURRENT, LEGACY
@@ -30,17 +30,15 @@ _BASE64URL = re.compile(r"[A-Za-z0-9_-]+")
 class ServedCard:
     card: Json
     exchange: Exchange
-    typed_url: str
-    """Where the user pointed us, which may have redirected."""
+    typed_url: str | None
+    """Where the user pointed us, which may have redirected. None for a card on disk."""
     expected: dict[str, str] = field(default_factory=dict)
     """What the user says that its name and version are."""
 
     @cached_property
     def version(self) -> str:
-        """A card for both versions counts as 1.0."""
-        spellings = ("supportedInterfaces", "supported_interfaces", "SupportedInterfaces")
-        is_current = any(self.card.get(key) is not None for key in spellings)
-        return LEGACY if "url" in self.card and not is_current else CURRENT
+        """The version whose shape it has."""
+        return LEGACY if has_legacy_shape(self.card) else CURRENT
 
     @cached_property
     def violations(self) -> list[Violation]:
@@ -64,15 +62,22 @@ class Revalidation:
     """Asked with a tag that the server never gave."""
 
 
-@scenario(ADDRESS)
+@scenario(Need.ADDRESS)
 async def found_card(agent: Agent) -> Discovery:
     return agent.discovery
 
 
-@scenario(CARD)
+@scenario(ANY_CARD)
 async def served_card(agent: Agent) -> ServedCard:
     wanted = {"name": agent.target.expect_name, "version": agent.target.expect_version}
-    return ServedCard(agent.card, agent.card_exchange, agent.access.url, without_none(wanted))
+    typed_url = None if agent.discovery.is_on_disk else agent.address
+    return ServedCard(agent.card, agent.card_exchange, typed_url, without_none(wanted))
+
+
+@scenario(CARD)
+async def fetched_card(agent: Agent) -> ServedCard:
+    """For the checks of how it is served, which a card on disk is not."""
+    return await served_card(agent)
 
 
 @scenario(CARD)
@@ -122,25 +127,31 @@ class Signature:
 class SignedCard:
     served: ServedCard
     signatures: list[Signature]
-    key_sets: dict[str, Exchange]
+    key_sets: dict[str, Exchange] = field(default_factory=dict)
     """By `jku`, for those on an origin that we may reach."""
 
 
-@scenario(CARD)
+@scenario(ANY_CARD)
 async def signed_card(agent: Agent) -> SignedCard:
     if not agent.card.get("signatures"):
         raise Unsupported("the card is not signed")
+    entries = as_objects(agent.card.get("signatures"))[:_MOST_SIGNATURES]
+    signatures = [_read(index, entry) for index, entry in enumerate(entries)]
+    return SignedCard(await served_card(agent), signatures)
 
+
+@scenario(CARD)
+async def signed_card_with_keys(agent: Agent) -> SignedCard:
     def get(url: httpx.URL) -> Awaitable[Exchange]:
         return agent.send(agent.access.http.build_request("GET", url))
 
-    entries = as_objects(agent.card.get("signatures"))[:_MOST_SIGNATURES]
-    signatures = [_read(index, entry) for index, entry in enumerate(entries)]
-    urls = filter(agent.access.allows, dict.fromkeys(each.parameter("jku") for each in signatures))
+    seen = await signed_card(agent)
+    named = dict.fromkeys(each.parameter("jku") for each in seen.signatures)
+    urls = filter(agent.access.allows, named)
     key_sets = {
         url: await follow_redirects(agent.access, httpx.URL(url), get, _REDIRECTS) for url in urls
     }
-    return SignedCard(await served_card(agent), signatures, key_sets)
+    return replace(seen, key_sets=key_sets)
 
 
 def _read(index: int, entry: Json) -> Signature:

@@ -3,10 +3,17 @@
 import base64
 import warnings
 
-from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Note, Remarks, check
+from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, Remarks, check
 from a2a_interop._credentials.origins import OriginRefused
+from a2a_interop._peers.discovery import describe_response
 from a2a_interop._subjects.card.content_checks import found, shape
-from a2a_interop._subjects.card.scenarios import Signature, SignedCard, json_object, signed_card
+from a2a_interop._subjects.card.scenarios import (
+    Signature,
+    SignedCard,
+    json_object,
+    signed_card,
+    signed_card_with_keys,
+)
 from a2a_interop._text import quote
 from a2a_interop._wire.canonical import Form, signed_forms
 from a2a_interop._wire.lenient import Json, as_objects, as_text
@@ -19,10 +26,12 @@ def _flaw(signature: Signature, version: str) -> str | None:
     label, header = signature.label, signature.header
     if header is None:
         return f"expected a JSON object in unpadded base64url as {label}.protected"
-    if as_text(header.get("alg")).lower() == "none":
+    # 0.3 asks only for a JWS, whose alg may stand in the unprotected header.
+    parameters = header if version == CURRENT else signature.unprotected | header
+    if as_text(parameters.get("alg")).lower() == "none":
         return f'expected a signing algorithm in {label}, got "none"'
     for name in ("alg", "kid") if version == CURRENT else ("alg",):
-        if not as_text(header.get(name)):
+        if not as_text(parameters.get(name)):
             return f"expected {name} in the protected header of {label}, got none"
     if signature.value is None:
         return f"expected unpadded base64url as {label}.signature"
@@ -70,12 +79,13 @@ class _NoSuchKey(Exception):
     """The key set that the signature names does not hold its key."""
 
 
-@check("card/signature-valid", on=signed_card, level=MUST, spec="8.4.1")
+@check("card/signature-valid", on=signed_card_with_keys, level=MUST, spec="8.4.1")
 def signature_valid(seen: SignedCard) -> Remarks:
     """At least one signature verifies, with the key that its `jku` and `kid` name.
 
     Keys are fetched only from origins that you named or allowed. This shows that the card is
-    intact, and not that its signer deserves trust.
+    intact, and not that its signer deserves trust. A key that is not at its `jku` is `interop`,
+    since a client may have it in a trusted store.
 
     Fix: Sign the canonical form of the card as it is served, after any change to its addresses.
     """
@@ -92,7 +102,7 @@ def signature_valid(seen: SignedCard) -> Remarks:
             obstacle = obstacle or cause
             continue
         except _NoSuchKey as cause:
-            keyless.append(Finding(str(cause), evidence))
+            keyless.append(Finding(str(cause), evidence, level=INTEROP))
             continue
         is_legacy = seen.served.version == LEGACY
         if form in (Form.SPECIFIED, Form.WITHOUT_EMPTY) or (form and is_legacy):
@@ -118,7 +128,7 @@ def _keys_for(signature: Signature, seen: SignedCard) -> list[Json]:
         raise Blocked(f"the request for the signing key was {OriginRefused(url)}")
     exchange = seen.key_sets[url]
     if exchange.fault or exchange.status not in (200, 404, 410):
-        raise Blocked(f"the request for the signing key got {exchange.describe()}")
+        raise Blocked(f"the request for the signing key got {describe_response(exchange)}")
     published = json_object(exchange.body) if exchange.status == 200 else None
     if published is None:
         got = "no JSON object" if exchange.status == 200 else f"HTTP {exchange.status}"

@@ -63,7 +63,15 @@ def _add_retired_signature(card: Json) -> None:
     card["signatures"].insert(0, card["signatures"][0] | {"signature": "AAAA"})
 
 
+def _move_header_out(card: Json) -> None:
+    """The card becomes one for 0.3, with a signature whose protected header is empty."""
+    url = card.pop("supportedInterfaces")[0]["url"]
+    card.update(url=url, preferredTransport="JSONRPC", protocolVersion="0.3.0")
+    card["signatures"][0].update(protected="e30", header={"alg": "ES256"})
+
+
 PROOFS = [
+    _Signer(afterwards=_move_header_out).proof("0.3, with alg unprotected", {}, Verdict.BLOCKED),
     _Signer().proof("non-ASCII text", {}, Verdict.PASS),
     _Signer(afterwards=_add_defaults).proof("served with its defaults", {}, Verdict.PASS),
     _Signer(afterwards=_add_retired_signature).proof("one good signature", {}, Verdict.PASS),

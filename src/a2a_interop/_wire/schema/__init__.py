@@ -8,6 +8,7 @@ from a2a_interop._wire.schema.validation import Kind, Violation, validate
 __all__ = [
     "Kind",
     "Violation",
+    "is_harmless_gap",
     "request_type",
     "result_type",
     "result_violations",
@@ -28,6 +29,14 @@ _RESULT_TYPES = {
     Operation.DELETE_PUSH: "Empty",
     Operation.EXTENDED_CARD: "AgentCard",
 }
+# The card in §8.4.1 leaves a required list and a description empty, against §5.7.
+_OFTEN_EMPTY = (".skills", ".tags", "Modes", ".description", ".provider.url", ".organization")
+
+
+def is_harmless_gap(violation: Violation, binding: Binding | None = None) -> bool:
+    """A descriptive field of a card is empty. gRPC cannot tell that from its being absent."""
+    kinds = (Kind.EMPTY, Kind.MISSING) if binding is Binding.GRPC else (Kind.EMPTY,)
+    return violation.kind in kinds and violation.path.endswith(_OFTEN_EMPTY)
 
 
 def schema_of(dialect: Dialect) -> Schema:
@@ -66,4 +75,7 @@ def result_violations(operation: Operation, dialect: Dialect, result: object) ->
         # The text of 0.3 gives this route the published card, and its proto the protobuf one.
         as_published = violations(type_name, result, LEGACY)
         return min(as_published, violations(type_name, result, LEGACY, Binding.REST), key=len)
-    return violations(type_name, result, dialect.version, dialect.binding)
+    found = violations(type_name, result, dialect.version, dialect.binding)
+    if operation is Operation.EXTENDED_CARD:
+        return [each for each in found if not is_harmless_gap(each, dialect.binding)]
+    return found

@@ -40,10 +40,14 @@ class Violation(str):
 
     kind: Kind
     path: str
+    is_optional: bool
+    """For a misspelling: the field that was meant may be left out."""
 
-    def __new__(cls, kind: Kind, path: str, complaint: str) -> "Violation":
+    def __new__(
+        cls, kind: Kind, path: str, complaint: str, *, is_optional: bool = False
+    ) -> "Violation":
         violation = super().__new__(cls, f"{one_line(shorten(path, 120))} {complaint}")
-        violation.kind, violation.path = kind, path
+        violation.kind, violation.path, violation.is_optional = kind, path, is_optional
         return violation
 
 
@@ -173,7 +177,8 @@ class _Validator:
         unset = {_letters(name): name for name in fields if name not in value}
         respelt = {unset[_letters(key)]: key for key in value if _letters(key) in unset}
         for name, key in respelt.items():
-            yield Violation(Kind.SPELLING, f"{path}.{key}", f"should be spelt {name}")
+            complaint, is_optional = f"should be spelt {name}", not fields[name].required
+            yield Violation(Kind.SPELLING, f"{path}.{key}", complaint, is_optional=is_optional)
         value = value | {name: value[key] for name, key in respelt.items()}
         gaps = list(self._gaps(fields, value, path))
         foreign = [
