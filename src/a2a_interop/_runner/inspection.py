@@ -159,7 +159,7 @@ class Inspection:
     def progress(self) -> str:
         agent, running = self._agent, {scenario for scenario, _ in self._running.copy()}
         waiting = [each.check.id for each in self._cases if running.intersection(each.scenarios)]
-        doing = "looking for the card"
+        doing = "judging the replies" if self._seen else "looking for the card"
         if waiting:
             others = f" and {plural(len(waiting) - 1, 'other check')}" if waiting[1:] else ""
             doing = f"{'confirming' if self._plays else 'running'} {waiting[0]}{others}"

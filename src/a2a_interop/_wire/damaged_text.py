@@ -48,8 +48,14 @@ def garbled_part(text: str, prompt: str) -> str | None:
     """The stretch of `text` that was decoded or escaped wrongly, if any."""
     # An answer that holds JSON or code may rightly escape what it quotes.
     is_prose = not re.search("[{`]", text)
-    patterns = [_LOST_CHARACTER, _MOJIBAKE, *[_REPLACED_LETTERS, _ESCAPED_LETTER] * is_prose]
-    for pattern in patterns:
+    # The tests spare a long text the slow searches.
+    may_match = {
+        _LOST_CHARACTER: not text.isascii(),
+        _MOJIBAKE: not text.isascii(),
+        _REPLACED_LETTERS: is_prose and "??" in text,
+        _ESCAPED_LETTER: is_prose and "\\" in text,
+    }
+    for pattern in filter(may_match.get, may_match):
         if (match := pattern.search(text)) and not pattern.search(prompt):
             return text[max(0, match.start() - 20) : match.end() + 20]
     return _garbled_quotation(text, prompt, is_prose=is_prose)

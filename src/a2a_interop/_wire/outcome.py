@@ -1,9 +1,12 @@
 """Decodes an exchange as one A2A operation, whichever dialect it was in."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 from urllib.parse import urlsplit
+from weakref import WeakKeyDictionary
 
 from a2a_interop._text import quote
 from a2a_interop._wire.exchange import Exchange, Fault
@@ -22,6 +25,8 @@ from a2a_interop._wire.protocol import (
 from a2a_interop._wire.reply import Reply
 from a2a_interop._wire.routes import grpc_path, jsonrpc_operation, match_rest, operations_of
 from a2a_interop._wire.spelling import in_usual_form, read_result
+
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class RemoteError:
         return f"{', '.join(labels) or 'error'} {quote(self.message)}"
 
 
-@dataclass
+@dataclass(eq=False)
 class Outcome:
     operation: Operation
     dialect: Dialect
@@ -83,6 +88,18 @@ class Outcome:
         if self.error:
             return str(self.error)
         return self.fault.message if self.fault else "a successful response"
+
+
+def once_per_outcome(read: Callable[[Outcome], _T]) -> Callable[[Outcome], _T]:
+    """A long reply is slow to go through, and many checks ask the same of it."""
+    known: WeakKeyDictionary[Outcome, _T] = WeakKeyDictionary()
+
+    def remembered(outcome: Outcome) -> _T:
+        if outcome not in known:
+            known[outcome] = read(outcome)
+        return known[outcome]
+
+    return remembered
 
 
 def decode(operation: Operation, dialect: Dialect, exchange: Exchange) -> Outcome:

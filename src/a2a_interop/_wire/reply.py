@@ -18,7 +18,7 @@ class Carrier(StrEnum):
 
 
 def text_of(parts: Iterable[Json]) -> str:
-    return "".join(as_text(part.get("text")) for part in parts)
+    return "".join([text for part in parts if isinstance(text := part.get("text"), str)])
 
 
 def parts_of(holder: object) -> list[Json]:

@@ -30,7 +30,7 @@ from a2a_interop._subjects.answers.success_checks import (
 )
 from a2a_interop._text import plural
 from a2a_interop._wire.damaged_text import stack_trace_in
-from a2a_interop._wire.outcome import Outcome
+from a2a_interop._wire.outcome import Outcome, once_per_outcome
 from a2a_interop._wire.protocol import UNSUCCESSFUL_STATES, Operation
 from a2a_interop._wire.reply import Carrier, parts_of, text_of
 
@@ -56,6 +56,7 @@ class Replies:
         return "\n".join(prompt.text for prompt in self.endpoint.agent.target.prompts)
 
 
+@once_per_outcome
 def _all_text(outcome: Outcome) -> str:
     """A model streams a few characters to an event, so its text is also read joined up."""
     reply = outcome.reply
@@ -69,11 +70,16 @@ def _all_text(outcome: Outcome) -> str:
     return "\n".join(texts)
 
 
+@once_per_outcome
+def _keys_in(outcome: Outcome) -> list[Key]:
+    return list(real_keys_in(_all_text(outcome)))
+
+
 def _leaked_keys(seen: Replies) -> Iterator[tuple[Key, Outcome]]:
     """Each key once. One that the user put in a prompt comes back in the history."""
     known = {key.text for key in real_keys_in(seen.prompts)}
     for outcome in seen.outcomes:
-        for key in real_keys_in(_all_text(outcome)):
+        for key in _keys_in(outcome):
             if key.text not in known:
                 known.add(key.text)
                 yield key, outcome

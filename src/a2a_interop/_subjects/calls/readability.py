@@ -6,7 +6,7 @@ from itertools import chain
 from a2a_interop._core import Blocked
 from a2a_interop._text import plural
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
-from a2a_interop._wire.outcome import Outcome
+from a2a_interop._wire.outcome import Outcome, once_per_outcome
 from a2a_interop._wire.protocol import (
     CURRENT,
     SETTLED_STATES,
@@ -15,12 +15,8 @@ from a2a_interop._wire.protocol import (
     Operation,
     State,
 )
-from a2a_interop._wire.schema import Kind, Violation, result_violations
+from a2a_interop._wire.schema import Kind, Violation, both_ends, result_violations
 from a2a_interop._wire.tolerance import WRAPPERS, as_meant, without_strays
-
-_RESULTS_JUDGED = 500
-"""Of one stream: so many from its start, and as many from its end."""
-
 
 CHECK_OF_KIND = {
     Kind.DIALECT: "version/dialect",
@@ -31,6 +27,7 @@ SHAPE = "rpc/result-shape"
 _HARMLESS_TO_A_READER = (Kind.TIMESTAMP, Kind.MISSING, Kind.EMPTY)
 
 
+@once_per_outcome
 def violations_of(outcome: Outcome) -> list[Violation]:
     """All but its stray fields."""
     return _violations_left_by(without_strays, outcome)
@@ -51,10 +48,7 @@ def is_in_another_dialect(outcome: Outcome) -> bool:
 
 
 def _judged(outcome: Outcome) -> list[object]:
-    results = outcome.raw_results
-    if len(results) > 2 * _RESULTS_JUDGED:
-        return results[:_RESULTS_JUDGED] + results[-_RESULTS_JUDGED:]
-    return results
+    return [result for _, result in both_ends(outcome.raw_results)]
 
 
 def _foreign(outcome: Outcome, result: object) -> list[Violation]:
@@ -85,12 +79,17 @@ def _is_omitted_default(outcome: Outcome, violation: Violation) -> bool:
     )
 
 
+@once_per_outcome
+def _violations_as_meant(outcome: Outcome) -> list[Violation]:
+    return _violations_left_by(as_meant, outcome)
+
+
 def why_unreadable(outcome: Outcome) -> Blocked | None:
     """A reply in the wrong shape is one fault, and is not also an empty or unfinished one."""
     reply = outcome.reply
     is_task = outcome.operation is not Operation.SEND or "task" in as_object(outcome.result)
     is_whole = reply.message is not None or (is_task and bool(reply.task_id and reply.state))
-    for violation in _violations_left_by(as_meant, outcome):
+    for violation in _violations_as_meant(outcome):
         if violation.kind not in _HARMLESS_TO_A_READER or (
             not is_whole and violation.kind is not Kind.TIMESTAMP
         ):
@@ -102,6 +101,7 @@ def why_unreadable(outcome: Outcome) -> Blocked | None:
 Event = tuple[str, Json]
 
 
+@once_per_outcome
 def events_in(outcome: Outcome) -> list[Event]:
     return [
         (kind, result[kind])

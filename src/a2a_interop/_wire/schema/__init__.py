@@ -3,11 +3,12 @@
 from a2a_interop._wire.protocol import CURRENT, LEGACY, Binding, Dialect, Operation
 from a2a_interop._wire.schema import current, legacy
 from a2a_interop._wire.schema.model import Schema
-from a2a_interop._wire.schema.validation import Kind, Violation, validate
+from a2a_interop._wire.schema.validation import Kind, Violation, both_ends, validate
 
 __all__ = [
     "Kind",
     "Violation",
+    "both_ends",
     "is_harmless_gap",
     "request_type",
     "result_type",

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from difflib import get_close_matches
 from enum import StrEnum
+from functools import lru_cache
 from itertools import islice
 
 from a2a_interop._text import one_line, quote, shorten
@@ -14,6 +15,7 @@ from a2a_interop._wire.protocol import CURRENT
 from a2a_interop._wire.schema.model import Field, Schema
 
 _MOST_VIOLATIONS = 200
+_ITEMS_AT_EACH_END = 500
 _BASE64 = re.compile(r"[A-Za-z0-9+/_\r\n-]*={0,2}\s*")
 _UTC_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?Z")
 # §3.1.4 requires each of these to be present, and an empty list or token is their normal value.
@@ -71,6 +73,12 @@ def validate(schema: Schema, type_name: str, value: object) -> list[Violation]:
     return list(islice(found, _MOST_VIOLATIONS))
 
 
+def both_ends(items: list[object]) -> Iterator[tuple[int, object]]:
+    """The items that are judged, with their places. A long list's middle repeats their shapes."""
+    middle = range(_ITEMS_AT_EACH_END, len(items) - _ITEMS_AT_EACH_END)
+    return ((index, item) for index, item in enumerate(items) if index not in middle)
+
+
 def _shown(value: object) -> str:
     if isinstance(value, dict | list):
         return "an object" if isinstance(value, dict) else "a list"
@@ -83,6 +91,7 @@ def _wrong_type(path: str, expected: str, value: object) -> Violation:
     return Violation(Kind.TYPE, path, f"should be {expected}, and is {_shown(value)}")
 
 
+@lru_cache(maxsize=1024)
 def _letters(name: str) -> str:
     return re.sub(r"[\s_-]", "", name).lower()
 
@@ -119,7 +128,7 @@ class _Validator:
             if not isinstance(value, list):
                 yield _wrong_type(path, "a list", value)
                 return
-            for index, item in enumerate(value):
+            for index, item in both_ends(value):
                 yield from self.value(type_name[1:-1], item, f"{path}[{index}]")
         elif not isinstance(value, dict):
             yield _wrong_type(path, "an object", value)
