@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 import pytest
 
+from a2a_interop._config import target_of
+from a2a_interop._runner.check import check_target
+
 # A child inherits its parent's peak memory, so a small process in between takes the measure.
 _MEASURED = """
 import resource, subprocess, sys
@@ -50,3 +53,14 @@ def check(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture
+def checked(without_waiting):
+    """Checks an `AlteredServer` in this process, on a clock that skips every wait."""
+
+    async def run(server, accepted, target):
+        async with server.serving() as url:
+            return await check_target(target_of({"url": url, "name": "a", **target}), accepted)
+
+    return lambda server, accepted=(), **target: without_waiting(run(server, accepted, target))

@@ -12,7 +12,6 @@ import pytest
 from starlette.responses import PlainTextResponse
 
 from a2a_interop._accepted import Accepted
-from a2a_interop._config import target_of
 from a2a_interop._faults.altered_agent import Alterations
 from a2a_interop._faults.altered_server import AlteredServer
 from a2a_interop._faults.conditions import (
@@ -29,7 +28,6 @@ from a2a_interop._faults.work import ANSWER, says
 from a2a_interop._gate import decide, fails_gate
 from a2a_interop._gateway.ingress import with_body
 from a2a_interop._gateway.listener import behind
-from a2a_interop._runner.check import check_target
 from a2a_interop._waiting import now
 from a2a_interop._wire.protocol import Operation
 
@@ -52,15 +50,6 @@ def recording(requests):
 def message_ids_in(requests):
     sent = (each for _, each in requests if each.operation and each.operation.sends_message)
     return [found for each in sent for found in re.findall(rb'"messageId": ?"(.*?)"', each.body)]
-
-
-@pytest.fixture
-def checked(without_waiting):
-    async def run(server, accepted, target):
-        async with server.serving() as url:
-            return await check_target(target_of({"url": url, "name": "a", **target}), accepted)
-
-    return lambda server, accepted=(), **target: without_waiting(run(server, accepted, target))
 
 
 def accused(run):
