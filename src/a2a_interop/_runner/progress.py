@@ -1,9 +1,9 @@
 """Shows long work on standard error: live in a terminal, and a line now and then in a log."""
 
-import os
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from typing import TextIO
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
@@ -20,14 +20,16 @@ class Progress:
     """It has a thread of its own, so that it goes on while the event loop is busy."""
 
     def __init__(
-        self, lines: Callable[[], Sequence[str]], above: Callable[[], RenderableType] = Group
+        self,
+        lines: Callable[[], Sequence[str]],
+        above: Callable[[], RenderableType] = Group,
+        file: TextIO | None = None,
     ) -> None:
         self._lines, self._above = lines, above
         self._said: set[str] = set()
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._show, daemon=True)
-        # A copy of the descriptor, since pytest captures the original while a test runs.
-        self._console = Console(file=os.fdopen(os.dup(sys.stderr.fileno()), "w"), highlight=False)
+        self._console = Console(file=file or sys.stderr, highlight=False)
 
     def say(self, line: str) -> None:
         if line not in self._said:

@@ -1,6 +1,7 @@
 """One run of the matrix: a runner with a runtime, its progress and a way to rerun each failure."""
 
 import asyncio
+import os
 from collections.abc import Iterable, Sequence
 
 from rich.console import RenderableType
@@ -21,7 +22,9 @@ class MatrixRun:
         self.plan = plan
         info = run_info("run", strict=plan.strict, selection=plan.selection, shard=plan.shard)
         self._shown = [case for case in cases if not any(each.variant_name for each in case.cell)]
-        self._progress = Progress(lambda: self.runner.progress, self._grid)
+        # A copy of the descriptor, since pytest captures the original while a test runs.
+        stderr = os.fdopen(os.dup(2), "w")
+        self._progress = Progress(lambda: self.runner.progress, self._grid, stderr)
         runtime, info.runtime_reason = choose_runtime(plan.runtime, info.id, self._progress.say)
         info.runtime = runtime.name
         self._progress.say(f"runtime: {runtime.name} ({info.runtime_reason})")
