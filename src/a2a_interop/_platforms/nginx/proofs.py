@@ -2,18 +2,31 @@
 
 from starlette.datastructures import Headers
 from starlette.responses import Response
-from starlette.types import Scope
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from a2a_interop._core import SCRIPTED_PAIR, Scenario
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.responses import rewriting
-from a2a_interop._gateway.ingress import before_request
+from a2a_interop._gateway.ingress import as_ingress, before_request
 from a2a_interop._platforms.nginx.checks import proxy_agrees, stream_flows
 from a2a_interop._platforms.nginx.scenarios import watch_flow
 from a2a_interop._subjects.hosting.staging import behind_profile
 
 _proxy = behind_profile("cloud-run")
-_BUFFERED = Scenario(lambda pair: watch_flow(pair, rewriting(lambda _: None)), SCRIPTED_PAIR)
+
+
+@as_ingress
+async def _buffering(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+    kept: list[Message] = []
+
+    async def keep(message: Message) -> None:
+        kept.append(message)
+
+    await app(scope, receive, keep)
+    for message in kept:
+        await send(message)
+
+
+_BUFFERED = Scenario(lambda pair: watch_flow(pair, _buffering), SCRIPTED_PAIR)
 
 
 def _failing_behind_a_proxy(scope: Scope) -> Response | None:

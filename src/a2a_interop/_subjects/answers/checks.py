@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
@@ -122,14 +121,18 @@ async def first_prompt(endpoint: Endpoint) -> Tries:
     return Tries(endpoint.prompt, turns)
 
 
-async def _only_ever_asks(endpoint: Endpoint, tries: Tries) -> bool:
-    """A prompt is sent no more often than the user said, so the first must tell."""
+async def _ask_again_if_unsure(endpoint: Endpoint, tries: Tries) -> Tries:
+    """A prompt is sent no more often than the user said, so the first tells if it only asks."""
     if not tries.turns or not all(map(_is_question, tries.turns)):
-        return False
-    with suppress(Blocked, Disturbed):
+        return tries
+    try:
         is_enough = len(tries.turns) >= _QUESTIONS_IN_A_ROW
-        return is_enough or (await first_prompt(endpoint)).only_ever_asks
-    return False
+        asks = is_enough or (await first_prompt(endpoint)).only_ever_asks
+    except Blocked:
+        return tries
+    except Disturbed as cause:
+        return replace(tries, obstacle=cause)
+    return replace(tries, only_ever_asks=asks)
 
 
 @scenario(ANY_AGENT, order=Order.FIRST, is_played_once=True)
@@ -137,8 +140,10 @@ async def other_prompts(agent: Agent) -> AsyncIterator[Observation[Tries]]:
     async for endpoint, tries, observed in each_prompt(agent):
         prompt = tries.prompt
         if prompt.has_expectation or prompt.repeat:
-            asks = endpoint and prompt.pass_rate is None and await _only_ever_asks(endpoint, tries)
-            yield observed(replace(tries, only_ever_asks=bool(asks)))
+            has_no_rate = prompt.pass_rate is None
+            yield observed(
+                await _ask_again_if_unsure(endpoint, tries) if endpoint and has_no_rate else tries
+            )
 
 
 @check("call/expected-answer", on=[first_prompt, other_prompts], level=INTEROP, spec="3.1.1")

@@ -158,6 +158,7 @@ PROOFS = [
     ),
     _answer(
         "our message reworded in the history of a waiting task",
+        {"task/question-given": "got none"},
         work=ends_in(State.INPUT_REQUIRED),
         results=wherever("role", _reworded),
     ),
