@@ -45,7 +45,7 @@ class _Commands(click.Group):
             raise SystemExit(_BadUsage.exit_code) from None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        ctx.meta[_TYPED] = list(args)
+        ctx.meta[_TYPED] = args.copy()  # Here `list` may be the module of that command.
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
