@@ -88,6 +88,8 @@ class Overview:
     def call_sentence(self) -> str:
         cells = self.grid_cells
         tried = [cell for cell in cells if cell.call is not State.UNTRIED]
+        if not tried and any(server.messages_sent for server in self.servers):
+            return "No plain call got far enough to be judged."
         if not tried:
             return "No plain call was made."
         if self.is_check and len(cells) == 1:

@@ -112,8 +112,9 @@ def availability(seen: Requests | Repeats) -> Remarks:
     Repeated calls give a result of their own, which counts failures by kind and gives the latency.
     All must be answered, or else the share that `--min-availability` sets.
 
-    Fix: Start with the commonest kind: provider is the model's quota or key, transport and timeout
-    are the platform, content is the agent's own code.
+    Fix: Start with the commonest cause. For HTTP errors, lost connections and timeouts, read the
+    logs of the gateway and the platform. A provider failure is the model's quota or key, and a
+    content failure is the agent's own code.
     """
     return _of_repeats(seen) if isinstance(seen, Repeats) else _of_requests(seen)
 
