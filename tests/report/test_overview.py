@@ -172,3 +172,13 @@ def test_a_pair_with_no_common_version_is_explained():
     results = [*calls(), result("version/none-in-common", "unsupported", server="old")]
 
     assert overview_of(results).call_sentence.endswith("share no protocol version in 1 pair.")
+
+
+@pytest.mark.parametrize(("sent", "words"), [(0, "was made"), (3, "got far enough to be judged")])
+def test_a_call_that_was_cut_short_is_told_from_none(sent, words):
+    server = stack("b", "server", messages_sent=sent)
+    blocked = result("call/responds", "blocked", "reference")
+
+    overview = overview_of([blocked], [server], run={"command": "check"})
+
+    assert overview.call_sentence == f"No plain call {words}."
