@@ -48,7 +48,7 @@ class Order(IntEnum):
     ALONE = auto()
     """Before the others, with none beside it."""
     FIRST = auto()
-    """Begun before the usual ones, so that it has first call on --max-messages."""
+    """Has first call on --max-messages: under a cap, the usual ones wait until it has ended."""
     EARLY = auto()
     """Begun after those, and has the next call."""
     USUAL = auto()

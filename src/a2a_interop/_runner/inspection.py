@@ -26,6 +26,7 @@ from a2a_interop._subjects.card.discovery_checks import available
 from a2a_interop._text import plural, shorten
 
 _PHASES = ([Order.ALONE], [Order.FIRST, Order.EARLY, Order.USUAL], [Order.LAST])
+_PHASES_UNDER_A_CAP = ([Order.ALONE], [Order.FIRST], [Order.EARLY, Order.USUAL], [Order.LAST])
 
 
 _Spot = tuple[Scenario[Any], str | None]
@@ -131,7 +132,7 @@ class Inspection:
         self, spots: Sequence[_Spot], seen: dict[_Spot, list[Observation[Any]]]
     ) -> None:
         in_order = sorted(dict.fromkeys(spots), key=lambda spot: spot[0].order)
-        for phase in _PHASES:
+        for phase in _PHASES if self._agent.target.max_messages is None else _PHASES_UNDER_A_CAP:
             async with asyncio.TaskGroup() as group:
                 for spot in in_order:
                     if spot[0].order in phase:

@@ -55,7 +55,7 @@ async def blocking_turn(
 
 
 async def _send(endpoint: Endpoint, prompt: Prompt) -> Tries:
-    """Side by side, so that the tries have first call on the cap and a slow agent ends in time."""
+    """Side by side, so that a slow agent ends in time."""
     turns: list[AnsweredPrompt] = []
     obstacles: list[Blocked | Disturbed] = []
     times = prompt.repeat or 1
@@ -66,7 +66,8 @@ async def _send(endpoint: Endpoint, prompt: Prompt) -> Tries:
         except (Blocked, Disturbed) as cause:
             obstacles.append(cause)
 
-    await asyncio.gather(*(try_once() for _ in range(times)))
+    # A prompt that is sent once starts no task, which would cost it its turn at the cap.
+    await (try_once() if times == 1 else asyncio.gather(*(try_once() for _ in range(times))))
     return Tries(prompt, turns, next(iter(obstacles), None))
 
 
