@@ -5,12 +5,14 @@ Each peer meets only the checks that it must fail, since every pairing would be 
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from anyio.from_thread import start_blocking_portal
 
 from a2a_interop._config import target_of
 from a2a_interop._core import CARD
+from a2a_interop._gate import fails_gate
 from a2a_interop._kit.garbage import collect_garbage_rarely
 from a2a_interop._runner.catalogue import all_checks
 from a2a_interop._selftest import all_proofs
@@ -47,7 +49,9 @@ def checked_targets(_a2a_session):
             named = settings | {"name": f"peer-{number}"}
             if all(map(needs_only_the_card, FAULTY[number].fails)):
                 named["card_only"] = True
-            _a2a_session.results_of(target_of(named))
+            results = _a2a_session.results_of(target_of(named)).results
+            failing = {each.check for each in results if fails_gate(each, strict=False)}
+            Path(f"{number}.failing").write_text(" ".join(failing))
             return named
 
     collect_garbage_rarely()

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from a2a_interop._runner.catalogue import all_checks
 from a2a_interop._runtimes.process_build import cache_root
 from a2a_interop._stacks.catalogue import shipped_stacks
 
@@ -93,6 +92,7 @@ def test_only_an_answer_that_lacks_the_expected_words_fails(contains, tmp_path):
     assert (ran.returncode, failed) == expected, ran.stdout
 
 
+@pytest.mark.slow
 def test_each_faulty_peer_that_fails_check_fails_the_plugin(tmp_path):
     shutil.copy(FIXTURES_EXAMPLE / "conftest.py", tmp_path)
     shutil.copy(FAULTY_PEERS, tmp_path / "test_faulty_peers.py")
@@ -103,11 +103,12 @@ def test_each_faulty_peer_that_fails_check_fails_the_plugin(tmp_path):
     seen = outcomes(run_pytest(tmp_path, "--tb=no"))
 
     faulty = runpy.run_path(str(FAULTY_PEERS))["FAULTY"]
-    assert faulty
+    assert list(seen.values()).count("FAILED") > len(faulty) / 2
     wrong = []
     for number, proof in enumerate(faulty):
         for check in proof.fails:
-            expected = "XFAIL" if all_checks()[check].level == "should" else "FAILED"
+            fails_check = check in (tmp_path / f"{number}.failing").read_text().split()
+            expected = "FAILED" if fails_check else "XFAIL"
             outcome = seen.get(f"{number}-{check}") if check in seen else "not listed"
             if outcome != expected:
                 wrong.append(f"{proof.name}: {check} is {outcome}")

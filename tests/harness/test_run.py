@@ -35,6 +35,7 @@ def wait_for(condition):
         time.sleep(0.05)
 
 
+@pytest.mark.slow
 def test_a_bare_pytest_is_the_same_run(shell):
     options = ("--runtime=process", *REFERENCES, "-k", "card/ or version/")
     ours = shell("run", *options)
@@ -166,6 +167,7 @@ def test_a_dead_relay_is_an_error_and_blames_no_stack(shell, engine, held_run):
     assert (ran.code, ran.verdicts()) == (3, {"error"})
 
 
+@pytest.mark.slow
 def test_shards_merge_into_the_whole_run(shell):
     options = ("--runtime=process", *REFERENCES, "--server=a2a-sdk", *ONE_CALL)
     for index in (1, 2):

@@ -43,6 +43,7 @@ def test_versions_that_do_not_resolve_are_a_result_with_the_cause(shell):
     ("case", "standing"),
     [("", Standing.BAD), ("jsonrpc 1.0", Standing.GOOD), ("soap 1.0", Standing.UNTESTABLE)],
 )
+@pytest.mark.slow
 def test_bisect_watches_a_check_of_an_agent_on_one_interface(case, standing, tmp_path):
     """This release ignores the version over gRPC alone."""
     check = "version/unsupported-refused"

@@ -61,10 +61,6 @@ def _in_latin_1(buffered: Buffered) -> None:
     buffered.body = buffered.body.replace("é".encode(), "é".encode("latin-1"))
 
 
-def _reworded(message: Json) -> None:
-    message.update(messageId="stored", parts=[{"text": "The user says hello."}])
-
-
 def _in_turn(*answers: list[str]) -> Work:
     following = cycle(answers)
     return lambda task, prompt: says(*next(following))(task, prompt)
@@ -155,12 +151,6 @@ PROOFS = [
         "got the user's",
         work=says(ANSWER, remark="Anything else?"),
         results=setting("role", USER),
-    ),
-    _answer(
-        "our message reworded in the history of a waiting task",
-        {"task/question-given": "got none"},
-        work=ends_in(State.INPUT_REQUIRED),
-        results=wherever("role", _reworded),
     ),
     _misattributed(
         "left in the history in the user's role",

@@ -27,6 +27,10 @@ from a2a_interop._wire.protocol import ErrorCode, Operation, State
 _task, _list, _refusal = proofs_about("task"), proofs_about("list"), proofs_about("refusal")
 
 
+def _reworded(message: Json) -> None:
+    message.update(messageId="stored", parts=[{"text": "The user says hello."}])
+
+
 def _never_waits(request: Request) -> None:
     if request.operation is Operation.SEND:
         request.params.setdefault("configuration", {})["returnImmediately"] = True
@@ -187,6 +191,12 @@ PROOFS = [
         "waits without a question",
         {"task/question-given": "got none"},
         work=ends_in(State.INPUT_REQUIRED),
+    ),
+    _task(
+        "waits without a question, and rewords our message in the history",
+        {"task/question-given": "got none"},
+        work=ends_in(State.INPUT_REQUIRED),
+        results=wherever("role", _reworded),
     ),
     _task(
         "an answer starts afresh",
