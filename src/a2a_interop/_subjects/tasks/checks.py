@@ -227,13 +227,15 @@ def history_length(seen: Histories) -> Remarks:
 def continues(seen: Continuation) -> Remarks:
     """A message that gives only a waiting task's id continues that task, in its context.
 
-    In 0.3 the message gives the contextId too, since the duty to infer it came with 1.0.
+    In 0.3 the message gives the contextId too, since the duty to infer it came with 1.0. A refusal
+    there can only be of what the message says, which is legal, and so is `interop`.
 
     Fix: Look the task up by the message's taskId, and take the context from the task.
     """
     before, after = seen.waiting.reply, seen.outcome.reply
     if not seen.outcome.succeeded:
-        yield unexpected("the waiting task to take our answer", seen.outcome)
+        finding = unexpected("the waiting task to take our answer", seen.outcome)
+        yield replace(finding, level=in_0_3(INTEROP, seen.outcome))
     for name, old, new in (
         ("task", before.task_id, after.task_id),
         ("context", before.context_id, after.context_id),
