@@ -19,12 +19,14 @@ from pydantic import (
     model_validator,
 )
 
+from a2a_interop._conversations import Conversation, Expectation
 from a2a_interop._credentials.settings import AccessSettings
 from a2a_interop._errors import UsageError
 from a2a_interop._paths import platforms_with
 from a2a_interop._text import one_line, quote
 from a2a_interop._user_files import Table, Words, load_toml, suggestion
 
+_LOOPBACK = "127.0.0.1"
 DEFAULT_FILE = Path("a2a-interop.toml")
 DEFAULT_PROMPT = (
     "Hello! In one short sentence, what can you help with? Greetings from Zürich, 東京 🌍"
@@ -36,7 +38,7 @@ _StackName = Annotated[
 _Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
 
 
-def _is_local(host: str) -> bool:
+def is_local(host: str) -> bool:
     with suppress(ValueError):
         return ipaddress.ip_address(host).is_loopback
     return host == "localhost" or host.endswith(".localhost")
@@ -46,7 +48,7 @@ def _as_url(typed: str) -> str:
     """Without a scheme, a URL is https unless it names this machine."""
     typed = typed.strip().partition("#")[0]
     if "://" not in typed:
-        scheme = "http" if _is_local(urlsplit(f"//{typed}").hostname or "") else "https"
+        scheme = "http" if is_local(urlsplit(f"//{typed}").hostname or "") else "https"
         typed = f"{scheme}://{typed}"
     try:
         url = httpx.URL(typed)
@@ -60,23 +62,26 @@ def _as_url(typed: str) -> str:
     return str(url)
 
 
-class Prompt(Table):
+def _as_base_url(typed: str) -> str:
+    url = httpx.URL(_as_url(typed))
+    if url.userinfo or url.query:
+        raise ValueError("give an address with no user name, password or query")
+    return str(url)
+
+
+def _as_listen_address(typed: object) -> str:
+    """A port alone stands for loopback."""
+    match = re.fullmatch(r"(?:([\w.-]+):)?(\d{1,5})", str(typed).strip(), re.ASCII)
+    if not match or not 0 < int(match[2]) < 2**16:
+        raise ValueError("expected a port, or HOST:PORT as in 0.0.0.0:9000")
+    return f"{match[1] or _LOOPBACK}:{match[2]}"
+
+
+class Prompt(Expectation):
     text: Words
-    contains: tuple[Words, ...] = ()
-    """Words that the answer must hold, in any letter case."""
-    matches: re.Pattern[str] | None = None
     repeat: int | None = Field(None, ge=1, le=1000, strict=True)
     pass_rate: float | None = Field(None, ge=0, le=1, strict=True)
     """The share of its `repeat` tries that must get the expected answer."""
-
-    @property
-    def has_expectation(self) -> bool:
-        return bool(self.contains or self.matches)
-
-    @field_validator("contains", mode="before")
-    @classmethod
-    def _one_or_many(cls, words: Any) -> Any:
-        return [words] if isinstance(words, str) else words
 
     @model_validator(mode="after")
     def _rate_is_of_something(self) -> Self:
@@ -89,6 +94,13 @@ class AgentSettings(AccessSettings):
     """What to say to an agent that follows no script of ours, and what to expect of it."""
 
     prompts: tuple[Prompt, ...] = Field((Prompt(text=DEFAULT_PROMPT),), min_length=1)
+    conversations: tuple[Conversation, ...] = ()
+    thorough: bool = Field(False, strict=True)
+    examples: bool = Field(False, strict=True)
+    """Send the examples of the card's skills."""
+    webhook_url: Annotated[str, AfterValidator(_as_base_url)] | None = None
+    """Where the agent reaches our receiver of push notifications."""
+    webhook_listen: str | None = None
     expect_name: Words | None = None
     expect_version: Words | None = None
     repeat: int | None = Field(None, ge=1, strict=True)
@@ -103,6 +115,38 @@ class AgentSettings(AccessSettings):
     def _text_or_table(cls, prompts: Any) -> Any:
         prompts = prompts if isinstance(prompts, list | tuple) else [prompts]
         return [{"text": prompt} if isinstance(prompt, str) else prompt for prompt in prompts]
+
+    @field_validator("webhook_listen", mode="before")
+    @classmethod
+    def _port_or_address(cls, typed: object) -> str | None:
+        return None if typed is None else _as_listen_address(typed)
+
+    @field_validator("conversations")
+    @classmethod
+    def _named_apart(cls, conversations: tuple[Conversation, ...]) -> Any:
+        names = [each.name for each in conversations]
+        for name in names:
+            if names.count(name) > 1:
+                raise ValueError(f"two are called {quote(name)}; name them apart")
+        return conversations
+
+    @property
+    def time_allowed(self) -> float:
+        is_default = "deadline" not in self.model_fields_set
+        return self.deadline * (3 if self.thorough and is_default else 1)
+
+    @property
+    def webhook_address(self) -> tuple[str, int]:
+        """Where we listen. Raises UsageError if nothing could lead the agent there."""
+        if self.webhook_listen:
+            host, _, port = self.webhook_listen.partition(":")
+            return host, int(port)
+        if self.webhook_url and not httpx.URL(self.webhook_url).port:
+            raise UsageError(
+                "webhook_url names no port, so pass --webhook-listen PORT, "
+                "with the port on this machine that the address leads to"
+            )
+        return _LOOPBACK, httpx.URL(self.webhook_url or "").port or 0
 
 
 class Target(AgentSettings):
@@ -170,7 +214,10 @@ class OwnServer(AgentSettings):
         return self
 
     def at(self, url: str) -> Target:
-        shared = {key: getattr(self, key) for key in AgentSettings.model_fields}
+        shared = {
+            key: getattr(self, key)
+            for key in self.model_fields_set & AgentSettings.model_fields.keys()
+        }
         return Target(url=url, name=self.name, **shared)
 
 

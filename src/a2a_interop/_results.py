@@ -183,6 +183,16 @@ class Result(_Model):
         return self.check.partition("/")[0]
 
 
+class Coverage(_Model):
+    """Something that callers rely on, most often because the card declares it."""
+
+    check: str
+    topic: Text
+    tested: bool
+    advice: Text | None = None
+    """Why it was not tested, or how to test it."""
+
+
 class StackInfo(_Model):
     """A row or column of the matrix."""
 
@@ -201,6 +211,8 @@ class StackInfo(_Model):
     """Set for a deployed target."""
     messages_sent: int | None = None
     """How many messages a deployed target was sent."""
+    coverage: list[Coverage] = []
+    """For a user's agent: what its card declares, and whether that was exercised."""
 
 
 class CheckInfo(_Model):

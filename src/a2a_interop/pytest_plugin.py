@@ -22,6 +22,7 @@ from a2a_interop._peers.agent_pair import OwnPair
 from a2a_interop._results import REFERENCE, Results, Role
 from a2a_interop._runner.catalogue import all_checks
 from a2a_interop._runner.check import check_target
+from a2a_interop._runner.coverage import missing_options
 from a2a_interop._runner.pytest_outcome import assert_acceptable
 from a2a_interop._runner.stack_fixtures import StartedClient, StartedServer
 from a2a_interop._runner.stacks import RunningStacks, target_stack
@@ -106,7 +107,10 @@ class Check:
         # An agent that let us learn nothing must not pass for want of a failure.
         if (problems := [*run.incomplete, *run.stale_defects]) and self.id == "card/available":
             pytest.fail("; ".join(problems), pytrace=False)
-        assert_acceptable(*(each for each in run.results if each.check == self.id), strict=strict)
+        results = [each for each in run.results if each.check == self.id]
+        if not results and (options := missing_options(all_checks()[self.id], self._target)):
+            pytest.skip(f"it needs {' and '.join(f'{key} = True' for key in options)} in a2a_agent")
+        assert_acceptable(*results, strict=strict)
 
 
 class Client:

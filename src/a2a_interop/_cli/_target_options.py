@@ -33,6 +33,26 @@ _OPTIONS = (
         multiple=True,
         help="Send TEXT, not the default prompt.",
     ),
+    click.option(
+        "--thorough",
+        is_flag=True,
+        help="Also test memory, dropped streams, webhooks, files and more. It takes more messages.",
+    ),
+    click.option(
+        "--examples",
+        is_flag=True,
+        help="Also send the examples of the card's skills. They may have side effects.",
+    ),
+    click.option(
+        "--webhook-url",
+        metavar="URL",
+        help="With --thorough, the address at which a remote agent reaches our webhook.",
+    ),
+    click.option(
+        "--webhook-listen",
+        metavar="[HOST:]PORT",
+        help="Where that address leads to.  [default: its port, on 127.0.0.1]",
+    ),
     click.option("--expect-name", metavar="NAME", help="Fail unless the card has this name."),
     click.option(
         "--expect-version", metavar="VERSION", help="Fail unless the card has this version."
@@ -59,12 +79,16 @@ _OPTIONS = (
         "--timeout", type=_SECONDS, metavar="SECONDS", help="For one exchange.  [default: 60]"
     ),
     click.option(
-        "--deadline", type=_SECONDS, metavar="SECONDS", help="For one target.  [default: 300]"
+        "--deadline",
+        type=_SECONDS,
+        metavar="SECONDS",
+        help="For one target.  [default: 300, or 900 with --thorough]",
     ),
 )
 _TARGET_KEYS = (
     *("prompts", "expect_name", "expect_version", "card_only", "platform", "fresh_sessions"),
     *("repeat", "min_availability", "max_messages", "timeout", "deadline"),
+    *("thorough", "examples", "webhook_url", "webhook_listen"),
 )
 _FOR_A_CARD_ON_DISK = (
     "expect_name",

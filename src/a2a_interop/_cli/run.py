@@ -92,7 +92,10 @@ def plan_of(
         )
         targets = _target_options.with_flags(targets, flags | {"platform": platform})
     elif words := _words(flags):
-        raise UsageError(f"{words[0]} is for a deployed agent; name one with --target")
+        raise UsageError(
+            f"{words[0]} is for a deployed agent; name one with --target, "
+            "or set its key for one of your [[servers]]"
+        )
     plan = Plan(
         out=out.absolute(),
         shard=parse_shard(shard),

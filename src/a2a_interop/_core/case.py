@@ -31,7 +31,7 @@ class Case:
     @cached_property
     def id(self) -> str:
         """What -k matches, such as `call/answer:blocking:from:google-adk:to:a2a-sdk`."""
-        return case_id(self.check.id, self.scenarios[0].case, self.cell)
+        return case_id(self.check.id, self.scenarios[0].case * self.is_of_a_pair, self.cell)
 
     @property
     def declared_absent(self) -> str | None:
@@ -40,7 +40,12 @@ class Case:
 
 def cases_in(cell: Cell, at_hand: Need, checks: Iterable[Check[Any]]) -> Iterator[Case]:
     for check in checks:
-        playable = [each for each in check.on if each.needs in at_hand and each.when(cell)]
+        declared = (each for each in check.on if each.needs in at_hand and each.when(cell))
+        playable = [
+            instance
+            for each in declared
+            for instance in (each.instances(cell) if each.instances else [each])
+        ]
         if not playable or not check.when(cell):
             continue
         if on_the_agent := tuple(each for each in playable if Need.CLIENT not in each.needs):

@@ -22,6 +22,8 @@ class Finding:
     """Overrides the check's level, as where one version of the protocol asks for less."""
     is_conclusive: bool = False
     """To be seen once is enough, as for a door that was open or a secret that leaked."""
+    may_be_chance: bool = False
+    """It counts only if every play has it, as when a model asks back in place of an answer."""
     tolerated: str | None = None
     """Why it does not fail the gate."""
     former_message: str | None = None

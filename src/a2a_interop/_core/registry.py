@@ -11,6 +11,7 @@ from a2a_interop._core.findings import Finding, Note
 from a2a_interop._core.scenarios import Need, Scenario
 from a2a_interop._results import CheckInfo, Level, Side
 from a2a_interop._stacks.manifest import Feature
+from a2a_interop._wire.lenient import Json
 
 MUST, SHOULD, INTEROP = Level.MUST, Level.SHOULD, Level.INTEROP
 SPECIFICATION = "https://a2a-protocol.org/latest/specification/"
@@ -44,6 +45,8 @@ class Check(Generic[Seen]):
     when: When = everywhere
     features: tuple[Feature, ...] = ()
     """Those that it needs beyond its scenario's."""
+    covers: Callable[[Json], str] | None = None
+    """Given a card, what goes untested without it, for the summary. Empty if nothing does."""
     negative_control: bool = False
     """It judges a request that must fail, and so stands in negative_controls/."""
 
@@ -60,7 +63,12 @@ class Check(Generic[Seen]):
 
     @property
     def what_it_judges(self) -> str:
-        return "an agent by itself" if self.is_for_any_agent else "a client with a server"
+        alone = (each.needs for each in self.on if Need.ADDRESS in each.needs)
+        options = (Need.THOROUGH, " (with --thorough)"), (Need.EXAMPLES, " (with --examples)")
+        needs = list(alone)
+        option = "".join(words for need, words in options if all(need in each for each in needs))
+        parties = [f"an agent by itself{option}"] * bool(needs)
+        return ", and ".join(parties + ["a client with a server"] * (len(needs) < len(self.on)))
 
     @property
     def explanation(self) -> str:
@@ -121,6 +129,6 @@ def check(
 
 
 def _only_party(scenarios: Sequence[Scenario[Any]]) -> Side | None:
-    if any(Need.ADDRESS in each.needs for each in scenarios):
-        return Side.SERVER
-    return None if Need.SERVER in scenarios[0].needs else Side.CLIENT
+    if any(Need.SERVER in each.needs for each in scenarios):
+        return None
+    return Side.SERVER if Need.ADDRESS in scenarios[0].needs else Side.CLIENT

@@ -1,12 +1,12 @@
 """A scenario makes the requests. It is played once, and many checks read what it saw."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Hashable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Hashable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from enum import Flag, IntEnum, auto
 from typing import Any, Generic, Protocol, TypeVar, cast
 
-from a2a_interop._core.cells import When, everywhere
+from a2a_interop._core.cells import Cell, When, everywhere
 from a2a_interop._core.findings import NotApplicable
 from a2a_interop._stacks.manifest import Feature
 
@@ -20,6 +20,8 @@ class Need(Flag):
     CALLS = auto()
     INTERFACE = auto()
     ADMISSION = auto()
+    THOROUGH = auto()
+    EXAMPLES = auto()
     CLIENT = auto()
     SERVER = auto()
     SCRIPT = auto()
@@ -36,6 +38,10 @@ EACH_INTERFACE = ANY_AGENT | Need.INTERFACE
 """Played on each interface that we can call. The scenario gets an `Endpoint`."""
 OPEN_INTERFACE = EACH_INTERFACE | Need.ADMISSION
 """Likewise, once the interface has taken our first requests. Blocked if it did not."""
+THOROUGH = OPEN_INTERFACE | Need.THOROUGH
+"""Likewise, with --thorough. A server stack always has it."""
+EXAMPLES = ANY_AGENT | Need.EXAMPLES
+"""With --examples. The scenario gets an `Agent`."""
 REAL_CLIENT = Need.CLIENT
 """A client stack, and no call to the server beside it. The scenario gets a `Pair`."""
 ANY_PAIR = REAL_CLIENT | Need.SERVER
@@ -52,6 +58,10 @@ class Order(IntEnum):
     EARLY = auto()
     """Begun after those, and has the next call."""
     USUAL = auto()
+    LATE = auto()
+    """Once those have ended, so that what costs more has the last call on --max-messages."""
+    QUIET = auto()
+    """Then, with no slow messages in its way, for requests that must find a task still running."""
     LAST = auto()
     """Once the others on this agent have ended."""
 
@@ -86,13 +96,18 @@ class Scenario(Generic[Seen]):
     play: Play[Seen]
     needs: Need
     case: str = ""
-    """Tells apart the scenarios of one check on one pair."""
+    """Tells apart the scenarios of one check on one pair or interface."""
     features: tuple[Feature, ...] = ()
     """If either stack declares one of these absent, its checks are `unsupported`."""
     when: When = everywhere
     order: Order = Order.USUAL
     is_played_once: bool = False
     """It is not played again to confirm a failure, since the user said how often to send it."""
+
+    most_messages: int | Callable[[Any], int] = 0
+    """How many it may send on one endpoint. It is told to the user before --thorough starts."""
+    instances: "Callable[[Cell], Iterable[Scenario[Seen]]] | None" = None
+    """Those that are played in its place, such as one for each of the user's conversations."""
 
     async def __call__(self, peer: Peer) -> Seen:
         """For a scenario that builds on this one. Its requests are sent once for all."""
@@ -120,3 +135,9 @@ PLAYING: ContextVar[Scenario[Any] | None] = ContextVar("PLAYING", default=None)
 def scenario(needs: Need, **settings: Any) -> Callable[[Play[Seen]], Scenario[Seen]]:
     """`settings` are the other fields of `Scenario`."""
     return lambda play: Scenario(play, needs, **settings)
+
+
+def thorough(
+    most_messages: int | Callable[[Any], int], order: Order = Order.LATE, **settings: Any
+) -> Callable[[Play[Seen]], Scenario[Seen]]:
+    return scenario(THOROUGH, most_messages=most_messages, order=order, **settings)

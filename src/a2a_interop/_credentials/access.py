@@ -51,12 +51,13 @@ class Access:
         self.settings = target.settings
         self.second: Access | None = None
         """Another valid caller, if the user gave one."""
+        self.underscoped: Access | None = None
         self.invalid: dict[str, Access] = {}
         """The credentials that the user said must be refused, by label."""
 
     async def __aenter__(self) -> Self:
         """Mints the first tokens, or raises HarnessError. No agent is blamed for that time."""
-        for access in filter(None, (self, self.second, *self.invalid.values())):
+        for access in filter(None, (self, self.second, self.underscoped, *self.invalid.values())):
             for part in access.identity.parts:
                 await part.prepare()
         return self
@@ -214,6 +215,8 @@ def open_access(url: str, settings: AccessSettings, redactor: Redactor) -> Acces
             raise UsageError(
                 "the second credential is the same as the first; give another caller's"
             )
+    if settings.underscoped_credential:
+        access.underscoped = other(settings.underscoped_credential, "$UNDERSCOPED_TOKEN")
     for label, credential in settings.invalid_credentials.items():
         access.invalid[label] = other(credential, "$INVALID_TOKEN")
     return access

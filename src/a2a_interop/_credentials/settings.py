@@ -198,6 +198,8 @@ class AccessSettings(Table):
     credential: CredentialSettings | None = None
     second_credential: CredentialSettings | None = None
     """Another valid caller, who must not see the first one's tasks."""
+    underscoped_credential: CredentialSettings | None = None
+    """A valid caller who lacks the scope or the right to send a message."""
     invalid_credentials: dict[str, CredentialSettings] = Field(default_factory=dict)
     """By a label of the user's choice: credentials that the agent must refuse."""
     headers: Annotated[dict[HeaderName, str], AfterValidator(_plain_headers)] = Field(
@@ -224,6 +226,8 @@ def _anchor(value: Any, directory: Path) -> Any:
         return directory / value
     if isinstance(value, dict):
         return {key: _anchor(item, directory) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return tuple(_anchor(item, directory) for item in value)
     if isinstance(value, Table):
         given = {key: getattr(value, key) for key in value.model_fields_set}
         return value.model_copy(update=_anchor(given, directory))

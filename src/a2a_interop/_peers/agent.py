@@ -1,13 +1,15 @@
 """A server as the reference client sees it from outside: its card, and an endpoint an interface."""
 
 import asyncio
+from collections.abc import Mapping
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from functools import partial
 
 import httpx
 
-from a2a_interop._config import Target
+from a2a_interop._config import Prompt, Target
+from a2a_interop._core import Unsupported
 from a2a_interop._credentials.access import Access, open_access
 from a2a_interop._credentials.origins import OriginRefused
 from a2a_interop._once import Once
@@ -23,17 +25,23 @@ from a2a_interop._peers.discovery import (
     under_the_cards_name,
 )
 from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._peers.pace import REQUESTS_AT_ONCE
 from a2a_interop._peers.platform import Platform
+from a2a_interop._peers.webhooks import Webhooks
 from a2a_interop._redaction import Redactor
 from a2a_interop._reference.client import CannotConnect, ReferenceClient, connect
 from a2a_interop._reference.http import perform
 from a2a_interop._reference.limits import large_body_turn
-from a2a_interop._results import StackInfo
+from a2a_interop._results import Coverage, StackInfo
+from a2a_interop._stacks.manifest import Feature
 from a2a_interop._text import shorten
 from a2a_interop._wire.card import Interface
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import Json, as_text
 from a2a_interop._wire.protocol import EXTENSIONS_HEADER, LEGACY, Binding
+
+_RUNNING_TASKS_AT_ONCE = REQUESTS_AT_ONCE // 2
+"""Each has a stream open, and needs room for a request beside it."""
 
 
 class Agent:
@@ -43,16 +51,26 @@ class Agent:
         platform: Platform,
         redactor: Redactor,
         scripted: Deployment | None = None,
+        lacks: Mapping[Feature, str] = {},
     ) -> None:
-        """Reads the target's secrets, and raises UsageError if one is missing. Sends nothing."""
+        """Reads the target's secrets and files, or raises UsageError. Sends nothing."""
         self.target = platform.prepare(target)
         self.platform = platform
         self.redactor = redactor
         self.scripted = scripted
         """Set if it is a server stack, which follows our script."""
+        self._lacks = lacks
+        self.conversations = {each.name: each.messages() for each in target.conversations}
+        """The parts of each turn."""
+        self.webhooks: Webhooks
+        _ = target.webhook_address
+        self.running_tasks = asyncio.Semaphore(_RUNNING_TASKS_AT_ONCE)
+        self.waiting_examples: dict[str, list[Prompt]] | None = None
+        """The card's examples that made a task wait, by its state. None until they were sent."""
+        self.coverage: list[Coverage] = []
         self.access = open_access(target.url, self.target, redactor)
         self.budget = Budget(target.max_messages)
-        self.deadline = Deadline(target.deadline)
+        self.deadline = Deadline(target.time_allowed)
         self.channel = Channel(target.timeout, self.deadline, platform)
         self.discovery = Discovery(self.access.has_credential)
         self.endpoints: list[Endpoint] = []
@@ -74,6 +92,11 @@ class Agent:
     def card_exchange(self) -> Exchange:
         """The request that got the card, made with the credential, after any redirect."""
         return self.discovery.exchanges[-1]
+
+    def require(self, feature: Feature) -> None:
+        """A server stack says beforehand what its SDK cannot do."""
+        if reason := self._lacks.get(feature):
+            raise Unsupported(f"the server lacks {feature}: {reason}")
 
     async def discover(self) -> Discovery:
         return await self._discovering(None, self._discover)
@@ -125,6 +148,10 @@ class Agent:
             )
             info.versions = {name or "agent": version}
         info.messages_sent = self.budget.messages_sent
+        info.coverage = [
+            each.model_copy(update={"topic": self.redactor.text(each.topic)})
+            for each in self.coverage
+        ]
 
     async def end_scenarios(self) -> None:
         """Ends those that still run, and lets go of all that they saw. They can be played again."""

@@ -75,6 +75,23 @@ class OwnPair(Pair):
     async def say(
         self, prompt: str, streaming: bool, ingress: Sequence[Ingress] = (), **settings: object
     ) -> Call:
+        turns, exchanges = await self.converse(
+            [text_message(prompt)], streaming, ingress, **settings
+        )
+        traffic = Traffic(exchanges)
+        if not self.server.variant.platform:
+            self._unless_turned_away(traffic, prompt)
+        reply = _reply_in(traffic)
+        expected = reply.answer if reply else ""
+        return UnscriptedCall(exchanges, prompt, streaming, expected, turns[0], reply)
+
+    async def converse(
+        self,
+        messages: Sequence[Json],
+        streaming: bool,
+        ingress: Sequence[Ingress] = (),
+        **settings: object,
+    ) -> tuple[list[Received], list[Exchange]]:
         agent = self.deployment.agent
         card = agent.discovery.card
         if agent.target.card_only:
@@ -87,18 +104,10 @@ class OwnPair(Pair):
         settings = {
             "binding": self._interface(card).binding,
             "timeout": agent.target.timeout,
-            "deadline": agent.target.timeout * 2,
+            "deadline": agent.target.timeout * (len(messages) + 1),
         } | settings
-        agent.budget.spend_message()
-        turns, exchanges = await self.exchange(
-            [text_message(prompt)], ingress, streaming=streaming, **settings
-        )
-        traffic = Traffic(exchanges)
-        if not self.server.variant.platform:
-            self._unless_turned_away(traffic, prompt)
-        reply = _reply_in(traffic)
-        expected = reply.answer if reply else ""
-        return UnscriptedCall(exchanges, prompt, streaming, expected, turns[0], reply)
+        agent.budget.spend_message(len(messages))
+        return await self.exchange(messages, ingress, streaming=streaming, **settings)
 
     async def exchange(
         self, messages: Sequence[Json], ingress: Sequence[Ingress] = (), **settings: object
@@ -154,11 +163,11 @@ class TargetPair(OwnPair):
 
         async def attempt(seconds: float) -> Exchange:
             if disturbed:
-                agent.budget.spend_message_again(disturbed[-1])
+                agent.budget.spend_message_again(disturbed[-1], len(messages))
             # The proxy's timeout passes first, so that it is seen on the wire.
             limits = {
                 "timeout": seconds + _GRACE_SECONDS,
-                "deadline": (seconds + _GRACE_SECONDS) * 2,
+                "deadline": (seconds + _GRACE_SECONDS) * (len(messages) + 1),
             }
             tries.append(await self._through_proxy(messages, seconds, settings | limits))
             exchanges = tries[-1][1] or [Exchange("POST", agent.access.url)]
@@ -185,6 +194,7 @@ class TargetPair(OwnPair):
             turns = await converse(
                 self.driver, self.client, self._url(card_url), messages, **settings
             )
+        await proxy.finish()
         if proxy.error:
             raise proxy.error
         return turns, proxy.exchanges

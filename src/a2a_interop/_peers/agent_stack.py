@@ -17,7 +17,7 @@ from a2a_interop._stacks.stack import Stack, StackVariant
 from a2a_interop._user_files import load_toml
 from a2a_interop._wire.protocol import CURRENT, LEGACY
 
-_AT_A_TARGET = ["call/answer:*", "call/method:*", "version/header-sent:*"]
+_AT_A_TARGET = ["call/answer:*", "call/method:*", "version/header-sent:*", "task/conversation:*"]
 _AT_OUR_GATEWAY = [*_AT_A_TARGET, "call/latency:", "card/routing:"]
 _DESCRIPTIONS = {
     Target: "A deployed agent.",
@@ -26,7 +26,9 @@ _DESCRIPTIONS = {
 }
 # Of the script's behaviours, this one makes a task on every stack.
 _SCRIPTED = Target(
-    url="localhost", prompts=(Prompt(text=f"chunks {DEFAULT_PROMPT}", contains=("chunk three",)),)
+    url="localhost",
+    prompts=(Prompt(text=f"chunks {DEFAULT_PROMPT}", contains=("chunk three",)),),
+    thorough=True,
 )
 
 

@@ -35,16 +35,16 @@ class Budget:
             yield
             self._large_bytes += sum(len(chunk.data) for chunk in exchange.chunks)
 
-    def spend_message(self) -> None:
+    def spend_message(self, count: int = 1) -> None:
         """Counts a message that should be refused too, since a lax agent would work on it."""
-        if self.max_messages is not None and self.messages_sent >= self.max_messages:
+        if self.max_messages is not None and self.messages_sent + count > self.max_messages:
             cap = plural(self.max_messages, "message")
             raise Blocked(f"this needs a message beyond the cap of {cap}; raise --max-messages")
-        self.messages_sent += 1
+        self.messages_sent += count
 
-    def spend_message_again(self, disturbed: Exchange) -> None:
+    def spend_message_again(self, disturbed: Exchange, count: int = 1) -> None:
         try:
-            self.spend_message()
+            self.spend_message(count)
         except Blocked:
             problem = f"a message got {disturbed.describe()}, and the cap allows no second try"
             raise Disturbed(f"{problem}; raise --max-messages", disturbed) from None

@@ -5,7 +5,9 @@ to send it here instead. So no stack holds a secret or reaches an origin that th
 name, and the limits on a response hold.
 """
 
+import asyncio
 import secrets
+from collections.abc import AsyncIterator
 
 import httpx
 from starlette.requests import Request
@@ -17,7 +19,7 @@ from a2a_interop._credentials.origins import OriginRefused
 from a2a_interop._errors import HarnessError
 from a2a_interop._gateway.forwarding import end_to_end
 from a2a_interop._peers.discovery import redirect_of
-from a2a_interop._reference.http import perform
+from a2a_interop._reference.http import Watcher, perform
 from a2a_interop._wire.exchange import Exchange
 
 
@@ -35,6 +37,7 @@ class CredentialProxy:
         self._timeout = timeout
         self._authorize_path = f"/{secrets.token_hex(16)}"
         self._tickets: dict[str, str] = {}
+        self._fetches: list[asyncio.Task[None]] = []
         self.authorize_url = origin + self._authorize_path
         self.exchanges: list[Exchange] = []
         self.error: HarnessError | None = None
@@ -45,7 +48,8 @@ class CredentialProxy:
         if scope["path"] == self._authorize_path:
             response = self._issue_ticket((await request.json())["url"])
         elif url := self._tickets.pop(scope["path"], None):
-            response = await self._carry(request, url)
+            await self._carry(request, url, send)
+            return
         await response(scope, receive, send)
 
     def _issue_ticket(self, url: str) -> Response:
@@ -55,22 +59,43 @@ class CredentialProxy:
         self._tickets[ticket] = url
         return JSONResponse({"url": self._origin + ticket, "headers": {}})
 
-    async def _carry(self, request: Request, url: str) -> Response:
+    async def _carry(self, request: Request, url: str, send: Send) -> None:
+        """Each piece of the body is passed on as it arrives."""
         http, headers = self._access.http, _carried(request.headers.raw)
         onward = http.build_request(
             request.method, url, headers=headers, content=await request.body()
         )
-        try:
-            exchange = await perform(http, onward, self._timeout)
-        except HarnessError as error:
-            self.error = error
-            return Response(status_code=502)
-        self.exchanges.append(exchange)
-        if exchange.status is None:
-            return Response(exchange.fault and exchange.fault.message, 502)
-        headers = _carried(exchange.response_headers.raw)
-        if location := redirect_of(exchange):
-            headers["location"] = str(location)
-        response = StreamingResponse((chunk.data for chunk in exchange.chunks), exchange.status)
-        response.raw_headers = headers.raw
-        return response
+        pieces: asyncio.Queue[bytes | None] = asyncio.Queue()
+        begun: asyncio.Future[Exchange] = asyncio.get_running_loop().create_future()
+
+        def on_data(exchange: Exchange, data: bytes | None) -> None:
+            if not begun.done():
+                self.exchanges.append(exchange)
+                begun.set_result(exchange)
+            pieces.put_nowait(data)
+
+        async def fetch() -> None:
+            try:
+                on_data(await perform(http, onward, self._timeout, Watcher(on_data)), None)
+            except HarnessError as error:
+                self.error = error
+                begun.set_result(Exchange(request.method, url))
+
+        async def body() -> AsyncIterator[bytes]:
+            while (data := await pieces.get()) is not None:
+                yield data
+
+        self._fetches.append(asyncio.create_task(fetch()))
+        exchange = await begun
+        response = Response(exchange.fault and exchange.fault.message, 502)
+        if exchange.status is not None:
+            headers = _carried(exchange.response_headers.raw)
+            if location := redirect_of(exchange):
+                headers["location"] = str(location)
+            response = StreamingResponse(body(), exchange.status)
+            response.raw_headers = headers.raw
+        await response(request.scope, request.receive, send)
+
+    async def finish(self) -> None:
+        """A client may leave before a stream ends. The exchange is recorded whole all the same."""
+        await asyncio.gather(*self._fetches)

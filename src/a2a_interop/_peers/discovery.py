@@ -145,10 +145,16 @@ def under_the_cards_name(url: str, card_url: str) -> str | None:
     return str(httpx.URL(url).copy_with(host=card.host))
 
 
-def required_extensions(card: Json) -> list[str]:
+def declared_extensions(card: Json, *, only_required: bool = False) -> list[str]:
+    """Those that a header can name."""
     extensions = as_objects(as_object(card.get("capabilities")).get("extensions"))
-    uris = [as_text(each.get("uri")) for each in extensions if each.get("required") is True]
+    wanted = (each for each in extensions if each.get("required") is True or not only_required)
+    uris = (as_text(each.get("uri")) for each in wanted)
     return [uri.strip() for uri in uris if uri.strip() and uri.isascii() and uri.isprintable()]
+
+
+def required_extensions(card: Json) -> list[str]:
+    return declared_extensions(card, only_required=True)
 
 
 def named_interfaces(card: Json) -> dict[str, Interface]:

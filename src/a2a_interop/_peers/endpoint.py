@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from a2a_interop._config import Prompt
 from a2a_interop._core import Blocked, Disturbed, Observation
 from a2a_interop._once import Once
+from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._peers.channel import Attempt, Request
 from a2a_interop._peers.known_tasks import KnownTasks
 from a2a_interop._peers.running_task import LastingTask
@@ -40,6 +41,8 @@ class Endpoint:
     """Carries the user's credential. Call it through `call`."""
     outcomes: list[Outcome] = field(default_factory=list)
     """Each call made with `client`, for the checks that judge every response."""
+    later_turns: list[AnsweredPrompt] = field(default_factory=list)
+    """Those of examples and conversations, for the checks of answers and of streams."""
     tries: list[list[Outcome]] = field(default_factory=list)
     """For each request with the user's credential, its first try and any retries."""
     unknown_task: Outcome | None = None
@@ -148,7 +151,10 @@ class Endpoint:
         if operation.sends_message:
             self.agent.budget.spend_message()
         try:
-            await self.agent.channel.persist(self.request(operation, attempt, only_once))
+            request = self.request(operation, attempt, only_once)
+            if client.on_first_event:
+                request = replace(request, is_subscription=True)
+            await self.agent.channel.persist(request)
         finally:
             if tries and client.http is self.client.http:
                 self.tries.append(tries)

@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from string import Formatter
@@ -12,10 +12,10 @@ from urllib.parse import quote
 import httpx
 
 from a2a_interop._credentials.access import Access
-from a2a_interop._reference.http import perform
+from a2a_interop._reference.http import Watcher, perform
 from a2a_interop._text import quote as quoted
 from a2a_interop._wire.card import Interface
-from a2a_interop._wire.exchange import EVENT_STREAM
+from a2a_interop._wire.exchange import EVENT_STREAM, Exchange
 from a2a_interop._wire.grpc import GrpcAddress
 from a2a_interop._wire.lenient import Json, as_object, without_none
 from a2a_interop._wire.outcome import Outcome, decode
@@ -52,6 +52,9 @@ class ReferenceClient:
     headers: Mapping[str, str | None] = field(default_factory=dict)
     """Service parameters by lower-case name. None leaves out one that is sent by default."""
 
+    on_first_event: Callable[[Outcome], bool] | None = None
+    """Gets a stream as it stands at its first event, and says whether to hang up."""
+
     def with_headers(self, headers: Mapping[str, str | None]) -> Self:
         added = {name.lower(): value for name, value in headers.items()}
         return replace(self, headers={**self.headers, **added})
@@ -65,8 +68,17 @@ class ReferenceClient:
         return operation in operations_of(self.dialect)
 
     async def call(self, operation: Operation, params: Json) -> Outcome:
-        exchange = await perform(self.http, self.request(operation, params), self.timeout)
+        request = self.request(operation, params)
+        exchange = await perform(self.http, request, self.timeout, self._watcher(operation))
         return decode(operation, self.dialect, exchange)
+
+    def _watcher(self, operation: Operation) -> Watcher:
+        def hangs_up(exchange: Exchange) -> bool:
+            so_far = replace(exchange, chunks=list(exchange.chunks))
+            on_first = self.on_first_event
+            return bool(on_first and on_first(decode(operation, self.dialect, so_far)))
+
+        return Watcher(hangs_up=hangs_up)
 
     def request(self, operation: Operation, params: Json) -> httpx.Request:
         """For the two HTTP bindings only."""
@@ -138,7 +150,9 @@ class GrpcClient(ReferenceClient):
         assert self.http is self.access.http
         call = GrpcCall(self.access, self.address, operation, self.dialect.version)
         written = write_params(operation, self.dialect, params, self.tenant)
-        exchange = await call.perform(written, self._service_parameters, self.timeout)
+        exchange = await call.perform(
+            written, self._service_parameters, self.timeout, self._watcher(operation)
+        )
         return decode(operation, self.dialect, exchange)
 
 

@@ -14,6 +14,7 @@ from google.rpc import error_details_pb2, status_pb2  # type: ignore[import-unty
 
 from a2a_interop._credentials.access import Access
 from a2a_interop._errors import HarnessError
+from a2a_interop._reference.http import Watcher, is_last_event
 from a2a_interop._reference.limits import (
     BODY_LIMIT,
     EVENT_LIMIT,
@@ -28,7 +29,6 @@ from a2a_interop._wire.exchange import Chunk, Exchange, Fault
 from a2a_interop._wire.grpc import HTTP_STATUSES, GrpcAddress, GrpcExchange
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import ERROR_INFO, Operation
-from a2a_interop._wire.reply import settles
 from a2a_interop._wire.routes import grpc_path
 from a2a_interop._wire.schema import request_type, result_type
 
@@ -52,7 +52,9 @@ class GrpcCall:
     operation: Operation
     version: str
 
-    async def perform(self, params: Json, headers: Mapping[str, str], timeout: float) -> Exchange:
+    async def perform(
+        self, params: Json, headers: Mapping[str, str], timeout: float, watcher: Watcher
+    ) -> Exchange:
         """Never raises for what the network or the agent does: that is the exchange's `fault`."""
         try:
             type_name = request_type(self.operation, self.version)
@@ -69,7 +71,7 @@ class GrpcCall:
             async with self._channel() as channel, asyncio.timeout(timeout) as clock:
                 # On the wire a unary call is a stream of one message.
                 method: Any = channel.unary_stream(path)
-                await reader.read(method(request, metadata=tuple(metadata.items())), clock)
+                await reader.read(method(request, metadata=tuple(metadata.items())), clock, watcher)
         except TimeoutError:
             if reader.is_settled:
                 exchange.left_open = True
@@ -110,7 +112,7 @@ class _Reader:
     def elapsed(self) -> float:
         return now() - self._started
 
-    async def read(self, call: Any, clock: asyncio.Timeout) -> None:
+    async def read(self, call: Any, clock: asyncio.Timeout, watcher: Watcher) -> None:
         exchange, end = self._exchange, clock.when() or 0
         type_name = result_type(self._operation)
         # Iterating over the call leaves a generator behind if the loop is left early.
@@ -125,7 +127,9 @@ class _Reader:
                 return
             self._keep(json.dumps(message, ensure_ascii=False).encode())
             if self._operation.streams:
-                self.is_settled = settles(message, is_first=len(exchange.chunks) == 1)
+                self.is_settled = is_last_event(exchange, message, len(exchange.chunks))
+                if len(exchange.chunks) == 1 and watcher.hangs_up(exchange):
+                    return
                 lingering = now() + LINGER_SECONDS
                 clock.reschedule(min(end, lingering) if self.is_settled else end)
         exchange.status = 200

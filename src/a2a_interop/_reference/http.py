@@ -3,8 +3,9 @@
 import asyncio
 import json
 import zlib
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
 
 import httpx
 
@@ -22,20 +23,38 @@ _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 _LINES_AN_EVENT = 10
 
 
-async def perform(http: httpx.AsyncClient, request: httpx.Request, timeout: float) -> Exchange:
+@dataclass(frozen=True)
+class Watcher:
+    """For a caller that cannot wait until the response has ended."""
+
+    on_data: Callable[[Exchange, bytes], object] = lambda exchange, data: None
+    hangs_up: Callable[[Exchange], bool] = lambda exchange: False
+    """Asked once, at a stream's first event."""
+
+
+_UNWATCHED = Watcher()
+
+
+async def perform(
+    http: httpx.AsyncClient, request: httpx.Request, timeout: float, watcher: Watcher = _UNWATCHED
+) -> Exchange:
     """Never raises for what the network or the agent does: that is the exchange's `fault`."""
     async with AsyncExitStack() as cleanup:
-        return await _perform(http, request, timeout, cleanup)
+        return await _perform(http, request, timeout, watcher, cleanup)
 
 
 async def _perform(
-    http: httpx.AsyncClient, request: httpx.Request, timeout: float, cleanup: AsyncExitStack
+    http: httpx.AsyncClient,
+    request: httpx.Request,
+    timeout: float,
+    watcher: Watcher,
+    cleanup: AsyncExitStack,
 ) -> Exchange:
     # httpx inflates each piece whole, and a small piece can hold gigabytes. So we inflate.
     request.headers["Accept-Encoding"] = "gzip"
     request.extensions["timeout"] = httpx.Timeout(None).as_dict()
     exchange = Exchange(request.method, str(request.url), request.headers, request.content)
-    reader = _Reader(exchange, cleanup)
+    reader = _Reader(exchange, watcher, cleanup)
     try:
         async with asyncio.timeout(timeout) as clock:
             response = await http.send(request, stream=True)
@@ -60,9 +79,16 @@ async def _perform(
     return exchange
 
 
+def is_last_event(exchange: Exchange, event: object, number: int) -> bool:
+    """The stream of an answer to a waiting task may open with the task as it still waits."""
+    is_first = number == 1
+    is_old_news = is_first and b'"taskId"' in exchange.request_body
+    return settles(event, is_first=is_first) and not is_old_news
+
+
 class _Reader:
-    def __init__(self, exchange: Exchange, cleanup: AsyncExitStack) -> None:
-        self._exchange, self._cleanup = exchange, cleanup
+    def __init__(self, exchange: Exchange, watcher: Watcher, cleanup: AsyncExitStack) -> None:
+        self._exchange, self._watcher, self._cleanup = exchange, watcher, cleanup
         self._started = now()
         self._size = 0
         self._events = 0
@@ -105,7 +131,11 @@ class _Reader:
                 raise LimitExceeded(f"a stream of more than {limits.EVENT_LIMIT:,} events")
             self._admit(event.data.encode())
             with suppress(ValueError):
-                self.is_settled = settles(json.loads(event.data), is_first=self._events == 1)
+                self.is_settled = is_last_event(
+                    self._exchange, json.loads(event.data), self._events
+                )
+            if self._events == 1 and self._watcher.hangs_up(self._exchange):
+                return
             lingering = now() + limits.LINGER_SECONDS
             clock.reschedule(min(end, lingering) if self.is_settled else end)
 
@@ -129,6 +159,7 @@ class _Reader:
                 if self._size <= limits.LARGE_BODY < self._size + len(data):
                     await self._cleanup.enter_async_context(large_body_turn.get()(self._exchange))
                 self._keep(data)
+                self._watcher.on_data(self._exchange, data)
                 yield data
 
     def _keep(self, data: bytes) -> None:

@@ -14,6 +14,7 @@ from a2a_interop._text import plural
 
 _FINDINGS_SHOWN = 60
 _PAIRS_SHOWN = 6
+_UNTESTED_SHOWN = 30
 _BREAKDOWNS_SHOWN = 10
 
 
@@ -46,6 +47,9 @@ def _opening(overview: Overview) -> Iterator[str]:
         yield table(["Client ↓ Server →", *(escape(s.name) for s in overview.servers)], rows)
     if overview.notices:
         yield bullets(("Note", escape(notice)) for notice in overview.notices)
+    if overview.untested:
+        yield bullets(("Not tested", escape(each)) for each in overview.untested[:_UNTESTED_SHOWN])
+        yield from _more(len(overview.untested) - _UNTESTED_SHOWN)
     if overview.independence:
         yield escape(overview.independence)
 

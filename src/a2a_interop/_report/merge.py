@@ -120,6 +120,7 @@ def _stacks(stacks: list[StackInfo]) -> list[StackInfo]:
         earlier = merged.setdefault((stack.role, stack.name), stack)
         if earlier is not stack:
             earlier.versions |= stack.versions
+            earlier.coverage = earlier.coverage or stack.coverage
             earlier.model = earlier.model or stack.model
             earlier.tool_calls = _sum(earlier.tool_calls, stack.tool_calls)
             earlier.messages_sent = _sum(earlier.messages_sent, stack.messages_sent)

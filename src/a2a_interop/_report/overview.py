@@ -188,6 +188,16 @@ class Overview:
         return list(dict.fromkeys(notices))
 
     @property
+    def untested(self) -> list[str]:
+        """What a pass leaves open, each with the way to test it."""
+        return [
+            f"{f'{stack.name}: ' if self.servers[1:] else ''}{each.topic} not tested. {each.advice}"
+            for stack in self.servers
+            for each in stack.coverage
+            if not each.tested
+        ]
+
+    @property
     def simulated(self) -> Counter[str]:
         return Counter(result.simulated for result in self.results.results if result.simulated)
 

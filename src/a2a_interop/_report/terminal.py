@@ -22,6 +22,7 @@ _KNOWN_SHOWN = 5
 _BREAKDOWNS_SHOWN = 3
 _AGENTS_SHOWN = 20
 _NOTICES_SHOWN = 3
+_UNTESTED_SHOWN = 10
 _CASES_SHOWN = 3
 _DETAILS_SHOWN = 10
 _LOG_LINES = 5
@@ -44,6 +45,7 @@ def print_summary(results: Results, out: Path | None, console: Console | None = 
     _breakdowns(printer, overview)
     _new_findings(printer, overview)
     _known_findings(printer, overview)
+    _untested(printer, overview)
     _next_steps(printer, overview, out)
     printer.gap()
     printer.paragraph((overview.tested_sentence, "dim"))
@@ -175,6 +177,14 @@ def _known_findings(printer: Printer, overview: Overview) -> None:
 def _note(cause: Cause) -> str:
     is_remedied = any(remedy.is_verified for remedy in remedies_of(cause))
     return f" ({cause.culprit}{'; remedy verified' if is_remedied else ''})"
+
+
+def _untested(printer: Printer, overview: Overview) -> None:
+    if untested := overview.untested:
+        printer.heading("Not tested")
+    for sentence in untested[:_UNTESTED_SHOWN]:
+        printer.paragraph("- ", shorten(sentence, _MESSAGE_LIMIT), hang=2)
+    _more(printer, len(untested) - _UNTESTED_SHOWN)
 
 
 def _next_steps(printer: Printer, overview: Overview, out: Path | None) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
-from a2a_interop._config import CardFile
+from a2a_interop._config import CardFile, Target
 from a2a_interop._core import ANY_CARD, CARD, OPEN_INTERFACE, REAL_CLIENT, Cell, Check, Need
 from a2a_interop._core.case import Case, cases_in
 from a2a_interop._core.registry import FAMILIES, REGISTRY
@@ -31,12 +31,16 @@ def all_checks() -> dict[str, Check[Any]]:
     return {name: REGISTRY[name] for name in by_family}
 
 
+def _at_hand_for(target: Target) -> Need:
+    if target.card_only:
+        return ANY_CARD if isinstance(target, CardFile) else CARD
+    at_hand = OPEN_INTERFACE | Need.THOROUGH if target.thorough else OPEN_INTERFACE
+    return at_hand | Need.EXAMPLES if target.examples else at_hand
+
+
 def agent_cases(cell: Cell) -> list[Case]:
     """All that can be learned of the cell's server with no client stack."""
-    target = target_of_server(cell.server.stack)
-    at_hand = CARD if target.card_only else OPEN_INTERFACE
-    if isinstance(target, CardFile):
-        at_hand = ANY_CARD
+    at_hand = _at_hand_for(target_of_server(cell.server.stack))
     return list(cases_in(cell, at_hand, all_checks().values()))
 
 

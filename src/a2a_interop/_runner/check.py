@@ -59,6 +59,7 @@ def check_and_publish(
     make_report_folder(out)
     stop_on_sigterm()
     progress, interrupted = Progress(lambda: agent_check.progress), False
+    agent_check.announce = progress.say
     progress.start()
     try:
         asyncio.run(agent_check.run())

@@ -20,6 +20,7 @@ class Plays:
         self._passes: list[Result] = []
         self._unjudged: Result | None = None
         self._is_settled = False
+        self._is_all_chance = True
         self.is_open = False
         """Another play is wanted."""
         self.senders: set[Scenario[Any]] = set()
@@ -39,19 +40,22 @@ class Plays:
             self.is_open = (is_unlucky or is_put_off) and not self._is_settled
             return
         # Disturbances that recurred by chance were no evidence after all.
-        if self._passes and all(f.failure_kind is FailureKind.TRANSPORT for f in self._failures):
+        are_disturbances = all(f.failure_kind is FailureKind.TRANSPORT for f in self._failures)
+        if self._passes and (are_disturbances or self._is_all_chance):
             self._failures, self._is_settled = [], True
-        self._is_settled |= len(self._failures) >= (_SOMETIMES if self._passes else _ALWAYS)
+        enough = MOST_PLAYS if self._is_all_chance else _SOMETIMES if self._passes else _ALWAYS
+        self._is_settled |= len(self._failures) >= enough
         self.is_open = not self._is_settled
 
     def _add_failure(self, observation: Observation[Any], result: Result) -> None:
         self._failures.append(result)
         # A timeout that is held against the agent has had a second, longer wait already.
         if result.failure_kind is FailureKind.TIMEOUT or not self._would_fail_the_gate(result):
-            self._is_settled = True
+            self._is_settled, self._is_all_chance = True, False
             return
         findings = [f for f in self._check.judge(observation.seen) if isinstance(f, Finding)]
         self._is_settled |= any(finding.is_conclusive for finding in findings)
+        self._is_all_chance &= all(finding.may_be_chance for finding in findings)
         senders = (each.sent_by for finding in findings for each in finding.exchanges)
         self.senders.update(each for each in senders if isinstance(each, Scenario))
 

@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from a2a_interop._core import Blocked, Disturbed, Need, Observation, Order, Scenario
@@ -25,8 +26,9 @@ from a2a_interop._subjects.calls.prompts import NO_INTERFACE
 from a2a_interop._subjects.card.discovery_checks import available
 from a2a_interop._text import plural, shorten
 
-_PHASES = ([Order.ALONE], [Order.FIRST, Order.EARLY, Order.USUAL], [Order.LAST])
-_PHASES_UNDER_A_CAP = ([Order.ALONE], [Order.FIRST], [Order.EARLY, Order.USUAL], [Order.LAST])
+_LATER_PHASES = ([Order.LATE], [Order.QUIET], [Order.LAST])
+_PHASES = ([Order.ALONE], [Order.FIRST, Order.EARLY, Order.USUAL], *_LATER_PHASES)
+_PHASES_UNDER_A_CAP = ([Order.ALONE], [Order.FIRST], [Order.EARLY, Order.USUAL], *_LATER_PHASES)
 
 
 _Spot = tuple[Scenario[Any], str | None]
@@ -54,11 +56,14 @@ class Inspection:
         """Why a scenario saw nothing."""
         self._incomplete: list[str] = []
 
-    async def play(self) -> None:
+    async def play(self, announce: Callable[[str], object] | None) -> None:
         agent = self._agent
         large_body_turn.set(agent.budget.large_body)
         try:
             async with agent.deadline.running():
+                await agent.discover()
+                if announce and (cost := self._further_cost()):
+                    announce(agent.redactor.text(f"{agent.target.label}: {cost}"))
                 await self._play_all()
                 await self._confirm()
         except TimeoutError:
@@ -67,6 +72,25 @@ class Inspection:
                 self._note_the_deadline()
         except HarnessError as error:
             self._obstacle = error
+
+    def _further_cost(self) -> str | None:
+        agent, target = self._agent, self._agent.target
+        spots = {spot for case in self._cases for spot in self._spots_of(case)}
+        counts = (
+            (scenario.most_messages, self._endpoint(interface) or agent)
+            for scenario, interface in spots
+        )
+        most = sum(count(peer) if callable(count) else count for count, peer in counts)
+        options = ["--thorough"] * target.thorough + ["--examples"] * target.examples
+        if not (options and most and agent.endpoints):
+            return None
+        cap = "--max-messages caps the total"
+        if target.max_messages is not None:
+            cap = f"the total is capped at {target.max_messages}"
+        return (
+            f"{' and '.join(options)} may send up to {plural(most, 'more message')}, "
+            f"besides any to retry or to confirm a failure; {cap}"
+        )
 
     def _note_the_deadline(self) -> None:
         allowed = self._agent.deadline
@@ -140,7 +164,7 @@ class Inspection:
 
     async def _record(self, spot: _Spot, seen: dict[_Spot, list[Observation[Any]]]) -> None:
         scenario, endpoint = spot[0], self._endpoint(spot[1])
-        observed = endpoint.observed if endpoint else Observation
+        observed = partial(endpoint.observed, case=scenario.case) if endpoint else Observation
         self._running.add(spot)
         try:
             if endpoint and Need.ADMISSION in scenario.needs:
@@ -193,7 +217,7 @@ class Inspection:
         for spot in spots:
             endpoint = self._endpoint(spot[1])
             unplayed: list[Observation[Any]] = (
-                [endpoint.observed(self._obstacle)] if endpoint else []
+                [endpoint.observed(self._obstacle, spot[0].case)] if endpoint else []
             )
             if plays := self._plays.get((case, spot)):
                 results.append(plays.result)

@@ -30,6 +30,7 @@ class MatrixRun:
         self._progress.say(f"runtime: {runtime.name} ({info.runtime_reason})")
         self.stacks = RunningStacks(runtime, info.id, plan.catalogue)
         self.runner = Runner(self.stacks, plan.known, cases, info)
+        self.runner.announce = self._progress.say
 
     def start(self) -> None:
         if self.plan.live:

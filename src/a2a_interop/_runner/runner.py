@@ -8,7 +8,7 @@ import random
 import secrets
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property, partial
@@ -36,6 +36,7 @@ from a2a_interop._results import (
 )
 from a2a_interop._runner.catalogue import agent_cases, all_checks
 from a2a_interop._runner.confirmation import MOST_PLAYS, Plays
+from a2a_interop._runner.coverage import coverage_of
 from a2a_interop._runner.inspection import Inspection
 from a2a_interop._runner.stacks import RunningStacks
 from a2a_interop._stacks.catalogue import ROLES
@@ -52,6 +53,8 @@ class Runner:
     ) -> None:
         self.stacks = stacks
         self.decided: dict[Case, list[Result]] = {}
+        self.announce: Callable[[str], object] = lambda line: None
+        """Tells the user what a check of their agent is about to cost."""
         self._inspecting: list[Inspection] = []
         self._known = known
         self._cases = cases
@@ -130,15 +133,18 @@ class Runner:
                 judged |= {each: self._evaluate(each, Observation(error)) for each in cases}
                 return
             inspection = Inspection(agent, cases, self._result, partial(self._is_new, cell))
+            is_users = isinstance(cell.server.stack, AgentStack)
             try:
                 # An agent's deadline starts with its turn.
                 async with self._agent_slots:
-                    self._inspecting += [inspection] * isinstance(cell.server.stack, AgentStack)
-                    await inspection.play()
+                    self._inspecting += [inspection] * is_users
+                    await inspection.play(self.announce if is_users else None)
             finally:
                 self._inspecting = [each for each in self._inspecting if each is not inspection]
                 judged |= {case: inspection.results(case) for case in cases}
-                self._incomplete += inspection.why_incomplete([r for c in cases for r in judged[c]])
+                results = [result for case in cases for result in judged[case]]
+                self._incomplete += inspection.why_incomplete(results)
+                agent.coverage = list(coverage_of(agent, results))
                 await agent.end_scenarios()
             if cell.server.stack not in self.started_stacks:
                 await agent.close()
@@ -147,7 +153,10 @@ class Runner:
 
     def _result(self, case: Case, observation: Observation[Any]) -> Result | None:
         client, server = (each.name for each in case.cell)
-        return evaluate(case.check, observation, client, server, self.stacks.redactor)
+        result = evaluate(case.check, observation, client, server, self.stacks.redactor)
+        if result and result.verdict is Verdict.FAIL and not case.is_of_a_pair:
+            result.side = result.side or Side.SERVER
+        return result
 
     def _evaluate(self, case: Case, observation: Observation[Any]) -> list[Result]:
         return list(filter(None, [self._result(case, observation)]))

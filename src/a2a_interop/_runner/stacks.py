@@ -4,6 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Iterable
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -23,6 +24,7 @@ from a2a_interop._peers.deployment import Deployment
 from a2a_interop._peers.pair import Pair
 from a2a_interop._peers.platform import Platform
 from a2a_interop._peers.running_server import CONFORMANCE, RunningServer, plan_server
+from a2a_interop._peers.webhooks import Receiver, Webhooks, receiving
 from a2a_interop._platforms import platform_named, profiles_of
 from a2a_interop._redaction import Redactor
 from a2a_interop._results import StackInfo
@@ -90,6 +92,19 @@ class RunningStacks:
         return self._targets[stack]
 
     async def agent(self, server: StackVariant) -> Agent:
+        agent, stack = await self._agent(server), server.stack
+        settings = stack.settings if isinstance(stack, AgentStack) else None
+        is_contained = isinstance(settings, OwnServer) and (settings.image or settings.dockerfile)
+        expose = self.runtime.expose if settings is None or is_contained else None
+        agent.webhooks = Webhooks(agent.target, self._receiver_at, expose)
+        return agent
+
+    async def _receiver_at(self, host: str, port: int) -> Receiver:
+        """Agents share one at a port that the user chose."""
+        listen = partial(self._cleanup.enter_async_context, receiving(host, port))
+        return await (self._shared((host, port), listen) if port else listen())
+
+    async def _agent(self, server: StackVariant) -> Agent:
         if is_target(server.stack):
             return self.deployed(server.stack)
         deployment = await self.server(server.stack)
@@ -98,7 +113,7 @@ class RunningStacks:
         if not (twin := self.running(server).conformance_twin):
             raise HarnessError(f'the server {server.name} has no "{CONFORMANCE}:" among its checks')
         target = target_of_server(server.stack).model_copy(update={"url": twin.url})
-        agent = Agent(target, Platform(), self.redactor, deployment)
+        agent = Agent(target, Platform(), self.redactor, deployment, server.lacks)
         self._cleanup.push_async_callback(agent.close)
         return agent
 

@@ -19,10 +19,10 @@ from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._reference.server.tasks import Task, new_id
 from a2a_interop._subjects.capabilities.proofs import EXTENSION, requires_extension
-from a2a_interop._subjects.push.checks import authorization, delivered, token
-from a2a_interop._subjects.push.scenarios import PUSHED
+from a2a_interop._subjects.push.delivery_checks import authorization, delivered, token
+from a2a_interop._subjects.push.delivery_scenarios import PUSHED
+from a2a_interop._subjects.streams.dropped_checks import resubscribe
 from a2a_interop._subjects.streams.resubscribe_scenarios import RESUMED
-from a2a_interop._subjects.streams.subscription_checks import resubscribe
 from a2a_interop._subjects.tasks.running_task_checks import cancel_stops_work, polling
 from a2a_interop._subjects.tasks.running_task_scenarios import CANCELED, POLLED
 from a2a_interop._wire.exchange import EVENT_STREAM

@@ -11,6 +11,7 @@ from a2a_interop._wire.exchange import Exchange
 _GATEWAY_ERRORS = (408, 502, 503, 504, *range(520, 525))
 """Cloudflare answers 520 to 524 where other gateways answer 502 or 504."""
 _NEVER_DELIVERED = (429, 521, 522, 523)
+_TOO_LARGE = re.compile(rb"larger than max|exceeds maximum size")
 
 
 class Disturbance(StrEnum):
@@ -21,7 +22,8 @@ class Disturbance(StrEnum):
 
 
 def disturbance_in(exchange: Exchange) -> Disturbance | None:
-    if exchange.status == 429:
+    # gRPC has one status for a rate limit and for a message that is too large.
+    if exchange.status == 429 and not _TOO_LARGE.search(exchange.body[:1000]):
         return Disturbance.RATE_LIMIT
     if exchange.status in _GATEWAY_ERRORS:
         return Disturbance.GATEWAY_ERROR

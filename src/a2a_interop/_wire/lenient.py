@@ -18,6 +18,10 @@ def as_text(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
+def as_texts(value: object) -> list[str]:
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
 def without_none(value: Json) -> Json:
     return {key: item for key, item in value.items() if item is not None}
 

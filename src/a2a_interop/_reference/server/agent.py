@@ -11,7 +11,13 @@ from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._reference.server.tasks import Task, new_id
 from a2a_interop._wire.card import declares
 from a2a_interop._wire.lenient import Json, as_object, as_text
-from a2a_interop._wire.protocol import TERMINAL_STATES, ErrorCode, Operation, State
+from a2a_interop._wire.protocol import (
+    INTERRUPTED_STATES,
+    TERMINAL_STATES,
+    ErrorCode,
+    Operation,
+    State,
+)
 from a2a_interop._wire.reply import parts_of, text_of
 
 _DEFAULT_PAGE_SIZE = 50
@@ -81,7 +87,7 @@ class Agent:
             task = self._find(request, "taskId", message)
             if context_id not in ("", task.context_id):
                 raise read.invalid("contextId is not the task's")
-            if task.state is not State.INPUT_REQUIRED:
+            if task.state not in INTERRUPTED_STATES:
                 raise Refusal(ErrorCode.UNSUPPORTED_OPERATION, "the task is not waiting for input")
             task.set_state(State.WORKING)
         else:

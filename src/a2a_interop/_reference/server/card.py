@@ -20,8 +20,8 @@ def build_card(
         "description": script.DESCRIPTION,
         "version": __version__,
         "capabilities": {"streaming": True} | capabilities,
-        "defaultInputModes": ["text/plain"],
-        "defaultOutputModes": ["text/plain"],
+        "defaultInputModes": list(script.CARD["defaultInputModes"]),
+        "defaultOutputModes": list(script.CARD["defaultOutputModes"]),
         "skills": deepcopy(script.CARD["skills"]),
     }
     if any(dialect.version == CURRENT for dialect in dialects):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Remarks, check
+from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._results import FailureKind, Level
 from a2a_interop._subjects.answers.carrier_checks import (
     Turns,
@@ -18,8 +19,8 @@ from a2a_interop._subjects.answers.carrier_checks import (
     with_answers,
 )
 from a2a_interop._subjects.answers.scenarios import FIRST_ANSWERS, streamed_answers
-from a2a_interop._subjects.calls.prompts import AnsweredPrompt
 from a2a_interop._subjects.calls.readability import events_in, why_unreadable
+from a2a_interop._subjects.calls.turns import later_turns
 from a2a_interop._text import packed, quote
 from a2a_interop._wire import damaged_text
 from a2a_interop._wire.lenient import Json, as_object, as_text
@@ -98,7 +99,8 @@ def agreement(turns: Turns) -> Remarks:
     stored = [(turn, turn.stored) for turn in turns if turn.stored and turn.stored.succeeded]
     if not stored:
         raise Blocked("the agent kept no task to compare its reply with")
-    if len({turn.reply.task_id for turn, _ in stored}) < len(stored):
+    new_tasks = [turn.reply.task_id for turn, _ in stored if not turn.continues_a_task]
+    if len(set(new_tasks)) < len(new_tasks):
         raise Blocked("two tasks have one id", "task/unique-ids")
     if any(damaged_text.garbled_part(turn.reply.answer, turn.prompt.text) for turn in turns):
         raise Blocked("the answer is garbled", "carrier/encoding")
@@ -112,6 +114,8 @@ def agreement(turns: Turns) -> Remarks:
             yield Finding(f"{expected}, got {got}", exchanges, level=level)
         is_spoiled = (is_answer(turn) and is_empty(turn)) or _repeated(turn) or _overwritten(turn)
         is_comparable = said.is_settled and said.state == kept.state and not is_spoiled
+        # Such a stream need not repeat what the task had made before.
+        is_comparable &= not (turn.continues_a_task and turn.outcome.operation.streams)
         if is_comparable and (gap := _content_gap(said, kept)):
             in_reply, in_store = gap
             got = _difference(in_store, in_reply)
@@ -237,7 +241,16 @@ def _overwritten(turn: AnsweredPrompt) -> list[str]:
     return []
 
 
-@check("carrier/not-overwritten", on=streamed_answers, level=INTEROP, spec="4.2.2")
+def _has_a_stream(turns: Turns) -> bool:
+    return any(turn.outcome.operation.streams for turn in turns)
+
+
+@check(
+    "carrier/not-overwritten",
+    on=[streamed_answers, later_turns.where(_has_a_stream)],
+    level=INTEROP,
+    spec="4.2.2",
+)
 def not_overwritten(turns: Turns) -> Remarks:
     """The pieces of one streamed text do not replace each other, leaving only the last.
 

@@ -24,16 +24,12 @@ from a2a_interop._core import (
 )
 from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.agent_stack import target_of_server
+from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._peers.channel import Availability
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._results import AVAILABILITY, FailureKind, Latency
 from a2a_interop._subjects.answers.checks import failure_of_repeat
-from a2a_interop._subjects.calls.prompts import (
-    AnsweredPrompt,
-    first_turn,
-    preferred_endpoint,
-    turn_of,
-)
+from a2a_interop._subjects.calls.prompts import first_turn, preferred_endpoint, turn_of
 from a2a_interop._text import plural
 from a2a_interop._waiting import now
 from a2a_interop._wire.disturbances import Disturbance, name_of

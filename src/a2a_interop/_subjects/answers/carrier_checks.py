@@ -7,10 +7,11 @@ from functools import wraps
 
 from a2a_interop._config import DEFAULT_PROMPT
 from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, Remarks, check
+from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
 from a2a_interop._subjects.answers.scenarios import FIRST_ANSWERS
-from a2a_interop._subjects.calls.prompts import FOLLOW_UP, AnsweredPrompt
+from a2a_interop._subjects.calls.prompts import FOLLOW_UP
 from a2a_interop._subjects.calls.scenarios import FIXED, WITH_TOOL, ToolCall
 from a2a_interop._subjects.diagnosis import require_reply, require_text, wrong_answer
 from a2a_interop._text import packed, quote

@@ -24,17 +24,16 @@ from a2a_interop._core import (
 )
 from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.agent_stack import target_of_server
+from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._results import AVAILABILITY, FailureKind, Latency
 from a2a_interop._subjects.answers.carrier_checks import about, is_answer, is_empty
 from a2a_interop._subjects.answers.scenarios import Tries, blocking_turn, each_prompt
 from a2a_interop._subjects.answers.success_checks import is_passed_on_error, succeeds, unsuccessful
-from a2a_interop._subjects.calls.prompts import AnsweredPrompt, first_turns
+from a2a_interop._subjects.calls.prompts import first_turns
 from a2a_interop._subjects.findings import failure_kind
 from a2a_interop._text import plural, quote
-from a2a_interop._wire.protocol import INTERRUPTED_STATES
 from a2a_interop._wire.questions import asks_back
-from a2a_interop._wire.reply import Carrier
 
 _QUESTIONS_IN_A_ROW = 8
 """An agent that asks back on a quarter of its replies gives so many once in 65,536 times."""
@@ -52,16 +51,7 @@ class _Missed(NamedTuple):
 
 
 def _unmet(turn: AnsweredPrompt) -> Iterator[str]:
-    reply = turn.reply
-    texts = [reply.answer, *(str(part["data"]) for part in reply.parts if "data" in part)]
-    if reply.state in INTERRUPTED_STATES:
-        texts.append(reply.text_in(Carrier.STATUS))
-    said = "\n".join(filter(None, texts))
-    for words in turn.prompt.contains:
-        if words.casefold() not in said.casefold():
-            yield f"hold {quote(words)}"
-    if turn.prompt.matches and not turn.prompt.matches.search(said):
-        yield f"match {quote(turn.prompt.matches.pattern)}"
+    return turn.prompt.unmet_by(turn.said)
 
 
 def _failure(turn: AnsweredPrompt) -> Finding | None:

@@ -18,14 +18,11 @@ from a2a_interop._core import (
     scenario,
 )
 from a2a_interop._peers.agent import Agent
+from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._subjects.calls.prompts import (
-    AnsweredPrompt,
-    first_turns,
-    preferred_endpoint,
-    turn_of,
-)
+from a2a_interop._subjects.calls.prompts import first_turns, preferred_endpoint, turn_of
 from a2a_interop._subjects.calls.readability import why_unreadable
+from a2a_interop._subjects.calls.turns import later_turns
 from a2a_interop._wire.protocol import UNSUCCESSFUL_STATES, Operation
 from a2a_interop._wire.provider_errors import is_provider_error
 
@@ -103,7 +100,7 @@ async def further_prompts(agent: Agent) -> AsyncIterator[Observation[Sequence[An
         yield observed(tries.obstacle if tries.obstacle and not best else best)
 
 
-FIRST_ANSWERS = [first_turns, further_prompts]
+FIRST_ANSWERS = [first_turns, further_prompts, later_turns]
 
 
 @scenario(OPEN_INTERFACE)

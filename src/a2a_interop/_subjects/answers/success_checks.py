@@ -16,6 +16,7 @@ from a2a_interop._core import (
     check,
     scenario,
 )
+from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._results import FailureKind
 from a2a_interop._subjects.answers.agreement_checks import is_store_faithful
@@ -30,7 +31,8 @@ from a2a_interop._subjects.answers.carrier_checks import (
     with_answers,
 )
 from a2a_interop._subjects.answers.scenarios import further_prompts
-from a2a_interop._subjects.calls.prompts import FOLLOW_UP, AnsweredPrompt, first_turns
+from a2a_interop._subjects.calls.prompts import FOLLOW_UP, first_turns
+from a2a_interop._subjects.calls.turns import later_turns
 from a2a_interop._subjects.findings import unexpected
 from a2a_interop._subjects.tasks.scenarios import follow_up
 from a2a_interop._text import quote
@@ -103,7 +105,7 @@ def succeeds(turns: Turns) -> Remarks:
         yield Note(f"the task waits in {turns[0].reply.state}: {quote(turns[0].reply.answer, 80)}")
 
 
-@check("carrier/not-empty", on=_EVERY_ANSWER, level=INTEROP, spec="3.7")
+@check("carrier/not-empty", on=[*_EVERY_ANSWER, later_turns], level=INTEROP, spec="3.7")
 @alike_as_one
 def not_empty(turns: Turns) -> Remarks:
     """A completed task or a direct message holds an answer.
@@ -144,7 +146,7 @@ def program_errors(turns: Turns) -> Iterator[Finding]:
             yield about(turn, f"{expected}, got a program's error {quote(answer)}")
 
 
-@check("carrier/not-an-error", on=_EVERY_ANSWER, level=INTEROP, spec="3.3.2")
+@check("carrier/not-an-error", on=[*_EVERY_ANSWER, later_turns], level=INTEROP, spec="3.3.2")
 @alike_as_one
 def not_an_error(turns: Turns) -> Remarks:
     """A successful reply is not a model provider's error or a program's, passed on as text.

@@ -4,7 +4,7 @@ import asyncio
 import json
 import uuid
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import TypeVar
 
 import httpx
@@ -80,13 +80,17 @@ async def message_to_no_task(endpoint: Endpoint) -> Outcome:
     return await endpoint.once("message to no task", lambda: endpoint.call(Operation.SEND, params))
 
 
-async def subscribe(endpoint: Endpoint, task_id: str) -> Outcome:
+async def subscribe(
+    endpoint: Endpoint, task_id: str, client: ReferenceClient | None = None
+) -> Outcome:
     """The text of 1.0 gives this route POST and its proto GET, so either will do."""
-    outcome = await endpoint.call(Operation.SUBSCRIBE, {"id": task_id}, through=endpoint.client)
+    client = client or endpoint.client
+    outcome = await endpoint.call(Operation.SUBSCRIBE, {"id": task_id}, through=client)
     error = outcome.error
     has_no_route = error and error.code in (None, -32601) and error.http_status in (404, 405)
     if endpoint.dialect.binding is Binding.REST and has_no_route:
         other = altered(endpoint, verb="GET" if outcome.exchange.method == "POST" else "POST")
+        other = replace(other, on_first_event=client.on_first_event)
         again = await endpoint.call(Operation.SUBSCRIBE, {"id": task_id}, through=other)
         if outcome.exchange.status == 405 or not again.error or again.error.code is not None:
             outcome = again

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 from a2a_interop._config import Prompt
@@ -17,14 +16,13 @@ from a2a_interop._core import (
     scenario,
 )
 from a2a_interop._peers.agent import Agent
+from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._subjects.calls.readability import is_out_of_order, why_unreadable
 from a2a_interop._waiting import wait_until
-from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import ErrorCode, Operation
 from a2a_interop._wire.refusals import is_error
-from a2a_interop._wire.reply import Reply
 
 _STORE_LAG_SECONDS = 2
 """A task's store may be written a little after its reply."""
@@ -33,39 +31,6 @@ _LONGEST_POLL_SECONDS = 2
 FOLLOW_UP = "follow-up"
 NO_INTERFACE = "the card offers no interface that we may and can call"
 NO_TASK = "the agent answered with a message, so there is no task to try this on"
-
-
-@dataclass(frozen=True)
-class AnsweredPrompt:
-    """One message, its reply, and what GetTask said once the task had settled."""
-
-    label: str
-    """As in "the blocking reply"."""
-    prompt: Prompt
-    outcome: Outcome
-    stored: Outcome | None
-
-    @property
-    def final(self) -> Outcome:
-        """Where a caller who waits finds the answer."""
-        had_to_poll = not self.outcome.reply.is_settled
-        return (
-            self.stored if had_to_poll and self.stored and self.stored.succeeded else self.outcome
-        )
-
-    @property
-    def reply(self) -> Reply:
-        return self.final.reply
-
-    @property
-    def is_purged(self) -> bool:
-        return self.stored is not None and is_error(self.stored, ErrorCode.TASK_NOT_FOUND)
-
-    def sent(self, message: Json) -> bool:
-        """Whether `message` is the one that we sent."""
-        message_id = message.get("messageId")
-        is_uuid = isinstance(message_id, str) and len(message_id) == 36
-        return is_uuid and ascii(message_id)[1:-1].encode() in self.outcome.exchange.request_body
 
 
 async def poll(endpoint: Endpoint, task_id: str, seconds: float) -> Outcome:
@@ -79,12 +44,14 @@ async def poll(endpoint: Endpoint, task_id: str, seconds: float) -> Outcome:
 
 
 async def turn_of(
-    endpoint: Endpoint, label: str, prompt: Prompt, outcome: Outcome
+    endpoint: Endpoint, label: str, prompt: Prompt, outcome: Outcome, patience: float | None = None
 ) -> AnsweredPrompt:
     reply = outcome.reply
     if not has_task(outcome):
         return AnsweredPrompt(label, prompt, outcome, None)
-    patience = _STORE_LAG_SECONDS if reply.is_settled else endpoint.agent.channel.long_wait
+    patience = patience or endpoint.agent.channel.long_wait
+    if reply.is_settled:
+        patience = _STORE_LAG_SECONDS
     stored = await poll(endpoint, reply.task_id, patience)
     if not reply.is_settled and is_error(stored, ErrorCode.TASK_NOT_FOUND):
         await asyncio.sleep(_STORE_LAG_SECONDS / 2)

@@ -78,17 +78,6 @@ def declared_extended_card(outcome: Outcome) -> Remarks:
         yield replace(finding, level=in_0_3(INTEROP, outcome))
 
 
-@check("card/required-extensions", on=scenarios.without_extensions, level=MUST, spec="3.3.4")
-def required_extensions(seen: Attempts) -> Remarks:
-    """A message that does not ask for a required extension gives ExtensionSupportRequiredError.
-
-    All our other requests name the required extensions, although we implement none of them.
-
-    Fix: Refuse a caller that does not ask for a required extension, or mark it as not required.
-    """
-    yield from wrong_refusals(seen, ErrorCode.EXTENSION_SUPPORT_REQUIRED)
-
-
 @check("call/binding", on=scenarios.BOUND, level=INTEROP, spec="5.2")
 def binding(seen: Bound) -> Remarks:
     """A call over HTTP+JSON or gRPC uses that binding, and gets the answer.

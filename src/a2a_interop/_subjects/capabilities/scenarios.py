@@ -7,18 +7,16 @@ from a2a_interop._core import (
     OPEN_INTERFACE,
     SCRIPTED_PAIR,
     NotApplicable,
-    Order,
     Scenario,
     scenario,
 )
 from a2a_interop._core.cells import in_real_pairs, with_reference_client
 from a2a_interop._gateway.ingress import require_bearer
 from a2a_interop._kit.script import EXTENSION, describe_extensions
-from a2a_interop._peers.discovery import required_extensions
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._peers.pair import Call, Pair
 from a2a_interop._peers.running_task import new_key
-from a2a_interop._subjects.calls.odd_requests import call_as, subscribe, those_allowed, unknown_id
+from a2a_interop._subjects.calls.odd_requests import subscribe, those_allowed, unknown_id
 from a2a_interop._subjects.calls.prompts import require_current
 from a2a_interop._subjects.calls.scenarios import (
     BINDINGS,
@@ -34,7 +32,7 @@ from a2a_interop._subjects.findings import Attempts
 from a2a_interop._subjects.push.scenarios import kept_task, new_config
 from a2a_interop._wire.lenient import as_object
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import EXTENSIONS_HEADER, Binding, ErrorCode, Operation
+from a2a_interop._wire.protocol import Binding, ErrorCode, Operation
 
 _COMPARED = (("parts", False), ("tool", True), ("question", True), ("fail", False))
 
@@ -97,17 +95,6 @@ async def extended_card(endpoint: Endpoint) -> Outcome:
     if outcome.succeeded:
         outcome.exchange.keep_only(0)  # It is not public, and a report may be.
     return outcome
-
-
-@scenario(OPEN_INTERFACE, order=Order.FIRST)
-async def without_extensions(endpoint: Endpoint) -> Attempts:
-    require_current(endpoint)
-    if not required_extensions(endpoint.agent.card):
-        raise NotApplicable
-    await endpoint.conversation()
-    client = endpoint.client.with_headers({EXTENSIONS_HEADER: None})
-    outcome = await call_as(endpoint, client, Operation.SEND, endpoint.message())
-    return Attempts({"a message that asks for no extension": outcome}, endpoint.unknown_task)
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,8 @@
-"""Does a conversation hold together from turn to turn, and stay apart from others?"""
+"""Does a real client's caller see a question or a failure for what it is?"""
 
 import json
-import re
-from dataclasses import replace
 
-from a2a_interop._core import INTEROP, SHOULD, Blocked, Finding, Note, Remarks, check
+from a2a_interop._core import INTEROP, Blocked, Finding, Note, Remarks, check
 from a2a_interop._core.cells import in_real_pairs, with_reference_client
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
@@ -12,44 +10,6 @@ from a2a_interop._subjects.conversations import scenarios
 from a2a_interop._subjects.conversations.scenarios import Failure
 from a2a_interop._subjects.diagnosis import failed_call, failure_kind, with_values, wrong_answer
 from a2a_interop._text import quote
-
-_RECALLS_A_PROMPT = re.compile(r" follows \[[^\]]")
-
-
-@check("task/memory", on=scenarios.remembering, level=SHOULD, spec="3.4.3")
-def memory(turns: list[Call]) -> Remarks:
-    """In a conversation's second turn, the model still has the first.
-
-    The model is scripted to list the earlier prompts that it was given.
-
-    Fix: Clients: send the contextId back. Servers: keep the model's history by contextId.
-    """
-    first, last = turns[0], turns[-1]
-    if not first.is_answered:
-        yield wrong_answer(first, context="in the first turn, ")
-    elif last.received.answer.endswith(" follows []."):
-        yield Finding(
-            "expected the model to have the first turn in the second, and it had none",
-            last.exchanges,
-            FailureKind.CONTENT,
-            expected=last.expected,
-            received=last.received.answer,
-        )
-    elif not last.is_answered:
-        yield wrong_answer(last, context="in the second turn, ")
-    yield Note("the model had the first turn in the second")
-
-
-@check("task/contexts-apart", on=scenarios.new_context, level=INTEROP, spec="3.4.1")
-def contexts_apart(call: Call) -> Remarks:
-    """A new conversation's model has nothing of the conversations before it.
-
-    Fix: Keep history by contextId, and start a new context for a message that has none.
-    """
-    if not call.is_answered:
-        finding = wrong_answer(call, context="in a new conversation, ")
-        yield replace(finding, is_conclusive=bool(_RECALLS_A_PROMPT.search(call.received.answer)))
-    yield Note("a new conversation began with no history")
 
 
 @check("task/input-required", on=scenarios.QUESTIONED, level=INTEROP, spec="3.4.3")
@@ -128,21 +88,3 @@ def failure_private(seen: Failure) -> Remarks:
             message = f"expected the exception's text to stay on the server, and it is in {where}"
             yield Finding(message, [sent.exchange], FailureKind.CONTENT, is_conclusive=True)
     yield Note("the exception's text stayed on the server")
-
-
-@check("call/concurrent", on=scenarios.overlapping, level=INTEROP, spec="3.1.1")
-def concurrent(calls: list[Call]) -> Remarks:
-    """Calls that reach the server at the same moment each get their own answer.
-
-    Fix: Keep each call's state with the call, and none in the agent, executor or client.
-    """
-    answers = {call.expected for call in calls}
-    for call in calls:
-        if call.is_answered:
-            continue
-        if call.received.answer in answers:
-            message = "expected each caller to get its own answer, and one got another's"
-            yield Finding(message, call.exchanges, FailureKind.CONTENT, is_conclusive=True)
-        else:
-            yield wrong_answer(call, context=f"with {len(calls)} calls at once, ")
-    yield Note(f"{len(calls)} calls at once each got their own answer")

@@ -9,7 +9,7 @@ from a2a_interop._faults.edits import without
 from a2a_interop._faults.proof import pair_proof
 from a2a_interop._faults.requests import in_messages
 from a2a_interop._reference.server.tasks import Task, new_id
-from a2a_interop._subjects.conversations import checks
+from a2a_interop._subjects.conversations import checks, memory_checks
 from a2a_interop._subjects.conversations.scenarios import FAILING, QUESTIONED
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import State
@@ -55,18 +55,24 @@ class _SharingItsPrompt(AlteredAgent):
 PROOFS = [
     pair_proof(
         "a pair that converses as it should",
-        [checks.memory, checks.contexts_apart, *_QUESTION, *_FAILURE, checks.concurrent],
+        [
+            memory_checks.memory,
+            memory_checks.contexts_apart,
+            *_QUESTION,
+            *_FAILURE,
+            memory_checks.concurrent,
+        ],
     ),
     pair_proof("a server that asks in a data part", _QUESTION, base=_AskingInData),
     pair_proof(
         "a client that forgets a conversation's ids",
-        [checks.memory, *_QUESTION],
+        [memory_checks.memory, *_QUESTION],
         {"task/memory": "it had none", "task/input-required": "continue the waiting task"},
         client=around(starts_afresh),
     ),
     pair_proof(
         "a server with one conversation for everyone",
-        [checks.contexts_apart],
+        [memory_checks.contexts_apart],
         "in a new conversation",
         before=in_messages(lambda message: message.update(contextId="everyone")),
     ),
@@ -90,7 +96,7 @@ PROOFS = [
     ),
     pair_proof(
         "a server whose calls share one prompt",
-        [checks.concurrent],
+        [memory_checks.concurrent],
         "one got another's",
         base=_SharingItsPrompt,
     ),

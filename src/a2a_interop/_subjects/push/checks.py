@@ -1,4 +1,4 @@
-"""A push config can be created, read and deleted, and its webhook is told of the task."""
+"""A push config can be created, read and deleted."""
 
 from dataclasses import replace
 
@@ -8,34 +8,23 @@ from a2a_interop._core import (
     SHOULD,
     Blocked,
     Finding,
-    Note,
     Remarks,
     Unsupported,
     check,
 )
-from a2a_interop._core.cells import with_reference_client
-from a2a_interop._subjects.diagnosis import denial
 from a2a_interop._subjects.findings import unexpected
 from a2a_interop._subjects.legacy_rules import in_0_3, is_left_out
 from a2a_interop._subjects.push.scenarios import (
-    PUSHED,
     ConfigLife,
-    Pushed,
     config_life,
     gives_our_config,
     is_not_offered,
 )
-from a2a_interop._subjects.tasks.running_task_checks import unexpected_end
-from a2a_interop._subjects.tasks.running_task_scenarios import is_under_way
 from a2a_interop._text import quote
-from a2a_interop._wire.exchange import Exchange
-from a2a_interop._wire.lenient import as_objects, object_in
+from a2a_interop._wire.lenient import as_objects
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import CURRENT, LEGACY, ErrorCode, Operation, State
+from a2a_interop._wire.protocol import CURRENT, ErrorCode, Operation
 from a2a_interop._wire.refusals import is_crash, is_denied, is_error
-from a2a_interop._wire.reply import Reply
-
-_PAYLOADS = {"task", "message", "statusUpdate", "artifactUpdate"}
 
 
 @check("card/declared-push", on=config_life, level=MUST, spec="3.1.7")
@@ -156,82 +145,3 @@ def delete(seen: ConfigLife) -> Remarks:
         again.succeeded or is_error(again, ErrorCode.TASK_NOT_FOUND)
     ):
         yield unexpected("a second deletion to do no harm", again)
-
-
-@check("push/delivered", on=PUSHED, level=MUST, spec="4.3.3")
-def delivered(seen: Pushed) -> Remarks:
-    """The webhook is told of the task's end, each time with one StreamResponse.
-
-    The config goes with the message, and the task works on only once that was accepted.
-
-    1.0 demands that form and one notification, so other failures are `interop`. 0.3 sets no form:
-    there, any body that names the task and its state will do.
-
-    Fix: Give the request handler a push sender as well as a config store.
-    """
-    if not is_under_way(seen.started):
-        yield replace(unexpected_end("a task that is under way", seen.started), level=INTEROP)
-        return
-    is_current = seen.version == CURRENT
-    for delivery in seen.deliveries if is_current else ():
-        event = object_in(delivery.request_body)
-        if delivery.method != "POST" or len(_PAYLOADS & event.keys()) != 1:
-            keys = quote(", ".join(sorted(event)))
-            yield Finding(f"expected a POST of one StreamResponse, got the keys {keys}", [delivery])
-            return
-    # Each is read alone, since deliveries may overtake each other.
-    if not any(_tells_of_the_end(delivery, seen) for delivery in seen.deliveries):
-        got = "only other news" if seen.deliveries else "nothing"
-        message = f"expected the webhook to hear that the task completed, and it got {got}"
-        level = MUST if is_current and not seen.deliveries else INTEROP
-        yield Finding(message, [*seen.started.exchanges, *seen.deliveries], level=level)
-    yield Note("the webhook heard that the task completed")
-
-
-def _tells_of_the_end(delivery: Exchange, seen: Pushed) -> bool:
-    task_id = seen.started.ids["task_id"]
-    if seen.version == LEGACY:
-        body = delivery.request_body.decode(errors="replace")
-        return task_id in body and "completed" in body.lower()
-    reply = Reply.of([object_in(delivery.request_body)])
-    return (reply.task_id, reply.state) == (task_id, State.COMPLETED)
-
-
-def _deliveries(seen: Pushed) -> list[Exchange]:
-    if not seen.deliveries:
-        raise Blocked("no notification came", by="push/delivered")
-    return seen.deliveries
-
-
-@check("push/authorization", on=PUSHED[0], when=with_reference_client, level=MUST, spec="4.3.3")
-def authorization(seen: Pushed) -> Remarks:
-    """Each notification carries the credentials of the config's `authentication`.
-
-    In 0.3 only a guide demands this, so there a failure is `interop`.
-
-    Fix: Send the config's scheme and credentials in the Authorization header.
-    """
-    scheme, credentials = seen.authorization.split()
-    for delivery in _deliveries(seen):
-        words = delivery.request_headers.get("authorization", "").split()
-        if [*map(str.lower, words[:1]), *words[1:]] != [scheme.lower(), credentials]:
-            got = "another value" if words else "no such header"
-            message = f"expected the config's credentials in Authorization, got {got}"
-            level = INTEROP if seen.version == LEGACY else None
-            yield replace(denial(message, delivery), level=level)
-    yield Note("each notification carried the config's credentials")
-
-
-@check("push/token", on=PUSHED[0], when=with_reference_client, level=INTEROP, spec="4.3.1")
-def token(seen: Pushed) -> Remarks:
-    """Each notification carries the config's token, by which a webhook knows its sender.
-
-    Protocol 1.0 does not say where the token goes, so any header will do.
-
-    Fix: Send the config's token in X-A2A-Notification-Token.
-    """
-    for delivery in _deliveries(seen):
-        if not any(seen.token in value for value in delivery.request_headers.values()):
-            message = "expected the config's token in a header, and it is in none"
-            yield denial(message, delivery)
-    yield Note("each notification carried the config's token")

@@ -19,8 +19,8 @@ from a2a_interop._gateway.ingress import with_body
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._results import Verdict
-from a2a_interop._subjects.push.checks import authorization, delivered, token
-from a2a_interop._subjects.push.scenarios import PUSHED
+from a2a_interop._subjects.push.delivery_checks import authorization, delivered, token
+from a2a_interop._subjects.push.delivery_scenarios import PUSHED
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import (
     LEGACY,

@@ -1,9 +1,11 @@
 """Streams: their framing, the order of their events, and how they end."""
 
 import asyncio
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import wraps
 
 from a2a_interop._core import (
     INTEROP,
@@ -13,6 +15,7 @@ from a2a_interop._core import (
     Blocked,
     Finding,
     Remarks,
+    Scenario,
     check,
     scenario,
 )
@@ -26,6 +29,7 @@ from a2a_interop._subjects.calls.readability import (
     stray_chunks,
     why_unreadable,
 )
+from a2a_interop._subjects.calls.turns import later_streams
 from a2a_interop._subjects.findings import unexpected
 from a2a_interop._subjects.legacy_rules import in_0_3
 from a2a_interop._text import quote
@@ -37,11 +41,41 @@ from a2a_interop._wire.protocol import (
     INTERRUPTED_STATES,
     TERMINAL_STATES,
     Binding,
+    Dialect,
     Operation,
 )
 from a2a_interop._wire.refusals import is_denied
 
 _NOTICEABLE_SECONDS = 1
+
+
+_Streams = Outcome | Sequence[Outcome]
+
+
+def _streams(applies: Callable[[Dialect], bool] | None = None) -> list[Scenario[_Streams]]:
+    if applies is None:
+        return [streamed, later_streams]
+    return [
+        streamed.where(lambda seen: applies(seen.dialect)),
+        later_streams.where(lambda seen: applies(seen[0].dialect)),
+    ]
+
+
+def _on_each(judge: Callable[[Outcome], Remarks]) -> Callable[[_Streams], Remarks]:
+    """Blocked only if each of the streams blocks it."""
+
+    @wraps(judge)
+    def judge_each(seen: _Streams) -> Remarks:
+        outcomes, obstacles = [seen] if isinstance(seen, Outcome) else seen, []
+        for outcome in outcomes:
+            try:
+                yield from judge(outcome)
+            except Blocked as obstacle:
+                obstacles.append(obstacle)
+        if len(obstacles) == len(outcomes):
+            raise obstacles[0]
+
+    return judge_each
 
 
 def _framing_fault(outcome: Outcome) -> str | None:
@@ -98,10 +132,11 @@ def declared(outcome: Outcome) -> Remarks:
 
 @check(
     "stream/framing",
-    on=streamed.where(lambda seen: seen.dialect.binding is not Binding.GRPC),
+    on=_streams(lambda dialect: dialect.binding is not Binding.GRPC),
     level=MUST,
     spec="9.4.2",
 )
+@_on_each
 def framing(outcome: Outcome) -> Remarks:
     """A stream is server-sent events, each of which holds one JSON document.
 
@@ -119,10 +154,11 @@ def framing(outcome: Outcome) -> Remarks:
 
 @check(
     "stream/first-event",
-    on=streamed.where(lambda seen: seen.dialect.version == CURRENT),
+    on=_streams(lambda dialect: dialect.version == CURRENT),
     level=MUST,
     spec="3.1.2",
 )
+@_on_each
 def first_event(outcome: Outcome) -> Remarks:
     """A stream of protocol 1.0 opens with a task or a message.
 
@@ -134,7 +170,8 @@ def first_event(outcome: Outcome) -> Remarks:
             yield Finding(message, [outcome.exchange])
 
 
-@check("stream/order", on=streamed, level=MUST, spec="3.1.2")
+@check("stream/order", on=_streams(), level=MUST, spec="3.1.2")
+@_on_each
 def order(outcome: Outcome) -> Remarks:
     """A stream is one message, or a task and its updates with nothing after the task has ended.
 
@@ -150,7 +187,8 @@ def order(outcome: Outcome) -> Remarks:
             yield Finding(f"expected {expected}", [outcome.exchange], level=level)
 
 
-@check("stream/ids", on=streamed, level=MUST, spec="4.2.1")
+@check("stream/ids", on=_streams(), level=MUST, spec="4.2.1")
+@_on_each
 def ids(outcome: Outcome) -> Remarks:
     """Every event of a stream names the same task and context.
 
@@ -169,7 +207,8 @@ def ids(outcome: Outcome) -> Remarks:
                 return
 
 
-@check("stream/chunks", on=streamed, level=INTEROP, spec="4.2.2")
+@check("stream/chunks", on=_streams(), level=INTEROP, spec="4.2.2")
+@_on_each
 def chunks(outcome: Outcome) -> Remarks:
     """A chunk is appended only to an artifact that was sent before, and has not had its last.
 
@@ -195,7 +234,8 @@ def early_end(outcome: Outcome) -> Finding | None:
     return None
 
 
-@check("stream/ends", on=streamed, level=MUST, spec="3.1.2")
+@check("stream/ends", on=_streams(), level=MUST, spec="3.1.2")
+@_on_each
 def ends(outcome: Outcome) -> Remarks:
     """A stream runs until its task has ended or needs input, within the timeout and our limits.
 
@@ -236,7 +276,8 @@ def lingering(outcome: Outcome) -> Finding | None:
     return None
 
 
-@check("stream/closes", on=streamed, level=MUST, spec="3.1.2")
+@check("stream/closes", on=_streams(), level=MUST, spec="3.1.2")
+@_on_each
 def closes(outcome: Outcome) -> Remarks:
     """A stream closes once its task has ended. It may stay open while the task waits for input.
 

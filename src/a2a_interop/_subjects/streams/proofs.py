@@ -15,8 +15,8 @@ from a2a_interop._faults.verdicts import blocking
 from a2a_interop._faults.work import ANSWER, agent_message, takes
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
+from a2a_interop._subjects.streams.dropped_checks import resubscribe
 from a2a_interop._subjects.streams.resubscribe_scenarios import RESUMED
-from a2a_interop._subjects.streams.subscription_checks import resubscribe
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import ErrorCode, Operation, State
 

@@ -9,7 +9,6 @@ from a2a_interop._core import (
     SHOULD,
     Blocked,
     Finding,
-    Note,
     Remarks,
     Unsupported,
     check,
@@ -21,12 +20,9 @@ from a2a_interop._subjects.calls.readability import events_in, state_of, why_unr
 from a2a_interop._subjects.findings import unexpected
 from a2a_interop._subjects.legacy_rules import in_0_3, is_left_out
 from a2a_interop._subjects.streams.checks import early_end, lingering, require_sound
-from a2a_interop._subjects.streams.resubscribe_scenarios import RESUMED, Resumed
 from a2a_interop._subjects.tasks.refusal_checks import judge_refusals
 from a2a_interop._subjects.tasks.refusal_scenarios import EndedTask, ended_task
-from a2a_interop._subjects.tasks.running_task_checks import ends_with, unexpected_end
 from a2a_interop._subjects.tasks.scenarios import FollowUp, follow_up
-from a2a_interop._text import quote
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import CURRENT, LEGACY, Binding, Dialect, ErrorCode, Operation
@@ -128,17 +124,3 @@ def ended_not_subscribable(task: EndedTask) -> Remarks:
     """
     seen = task.attempt("a subscription to", Operation.SUBSCRIBE)
     yield from judge_refusals(seen, ErrorCode.UNSUPPORTED_OPERATION)
-
-
-@check("stream/resubscribe", on=RESUMED, level=INTEROP, spec="3.5.2")
-def resubscribe(seen: Resumed) -> Remarks:
-    """After the gateway cuts a task's stream, SubscribeToTask gives the rest and the answer.
-
-    Fix: Keep a task at work when its stream closes, and send later events to each subscriber.
-    """
-    if seen.subscribed is None:
-        yield Note("the client resumed the stream by itself")
-    elif ends_with(seen.subscribed, seen.cut.expected):
-        yield Note("a subscription after the cut gave the answer")
-    else:
-        yield unexpected_end(f"a subscription to give {quote(seen.cut.expected)}", seen.subscribed)

@@ -4,19 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, Remarks, check
+from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._results import FailureKind
-from a2a_interop._subjects.calls.prompts import NO_TASK, AnsweredPrompt, first_turn, has_task
+from a2a_interop._subjects.calls.prompts import NO_TASK, first_turn, has_task
 from a2a_interop._subjects.controls import unless_unproven
 from a2a_interop._subjects.findings import unexpected
 from a2a_interop._subjects.legacy_rules import in_0_3
 from a2a_interop._subjects.tasks import scenarios
 from a2a_interop._subjects.tasks.listing_scenarios import Histories, tasks_in, trimmed_histories
-from a2a_interop._subjects.tasks.refusal_scenarios import Continuation, continuation
 from a2a_interop._subjects.tasks.scenarios import NOTICEABLE_SECONDS, FollowUp, InContext, Retrieval
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import CURRENT, TERMINAL_STATES, Operation, State
+from a2a_interop._wire.protocol import CURRENT, TERMINAL_STATES, Operation
 from a2a_interop._wire.refusals import is_crash, is_denied
 
 
@@ -82,29 +82,15 @@ def finishes(polled: Outcome) -> Remarks:
         yield Finding(message, [polled.exchange], FailureKind.TIMEOUT)
 
 
-@check(
-    "task/question-given",
-    on=first_turn.where(lambda turn: turn.reply.state == State.INPUT_REQUIRED),
-    level=INTEROP,
-    spec="3.4.3",
-)
-def question_given(turn: AnsweredPrompt) -> Remarks:
-    """A task that waits for input says what it wants.
-
-    Fix: Put the question in the message of the input-required status.
-    """
-    if turn.reply.carrier is None:
-        message = "expected a question with TASK_STATE_INPUT_REQUIRED, got none"
-        yield Finding(message, [turn.final.exchange], FailureKind.CONTENT)
-
-
-@check("task/return-immediately", on=scenarios.not_waiting, level=SHOULD, spec="3.2.2")
+@check("task/return-immediately", on=scenarios.follow_up, level=SHOULD, spec="3.2.2")
 def return_immediately(seen: FollowUp) -> Remarks:
     """A call with returnImmediately does not wait for slow work to end.
 
     It is a MUST once the task exists, but we cannot see when that is, so it is a `should` here.
+    0.3 asks for it with `blocking: false`.
 
-    Fix: Publish the task before the work starts, and reply with it if returnImmediately is set.
+    Fix: Publish the task before the work starts, and reply with it if returnImmediately is set, or
+    in 0.3 if blocking is false.
     """
     if not has_task(seen.sent) or seen.first_poll is None:
         raise Blocked(NO_TASK if seen.sent.succeeded else f"got {seen.sent.describe()}")
@@ -117,7 +103,9 @@ def return_immediately(seen: FollowUp) -> Remarks:
         yield Finding(message, [seen.sent.exchange])
 
 
-@check("task/context-kept", on=scenarios.contexts, level=MUST, spec="3.4.1")
+@check(
+    "task/context-kept", on=[scenarios.contexts, scenarios.later_contexts], level=MUST, spec="3.4.1"
+)
 def context_kept(seen: Sequence[InContext]) -> Remarks:
     """A message that names a context is answered in that context, or else refused.
 
@@ -221,28 +209,6 @@ def history_length(seen: Histories) -> Remarks:
             if given in ids[:-1] and given != ids[-1]:
                 message = "expected the latest message of history, got an older one"
                 yield Finding(message, exchanges, level=level)
-
-
-@check("task/continues", on=continuation, level=MUST, spec="3.4.3")
-def continues(seen: Continuation) -> Remarks:
-    """A message that gives only a waiting task's id continues that task, in its context.
-
-    In 0.3 the message gives the contextId too, since the duty to infer it came with 1.0. A refusal
-    there can only be of what the message says, which is legal, and so is `interop`.
-
-    Fix: Look the task up by the message's taskId, and take the context from the task.
-    """
-    before, after = seen.waiting.reply, seen.outcome.reply
-    if not seen.outcome.succeeded:
-        finding = unexpected("the waiting task to take our answer", seen.outcome)
-        yield replace(finding, level=in_0_3(INTEROP, seen.outcome))
-    for name, old, new in (
-        ("task", before.task_id, after.task_id),
-        ("context", before.context_id, after.context_id),
-    ):
-        if old and new and old != new:
-            message = f"expected the {name} {quote(old)} to go on, got {quote(new)}"
-            yield Finding(message, [seen.outcome.exchange])
 
 
 def _misplaced(outcome: Outcome) -> Iterator[str]:

@@ -2,15 +2,21 @@
 
 from datetime import UTC, datetime
 
-from a2a_interop._core import MUST, SHOULD, Blocked, Finding, Remarks, check
+from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Remarks, check
 from a2a_interop._subjects.calls.readability import state_of, violations_of
 from a2a_interop._subjects.controls import unless_unproven
 from a2a_interop._subjects.findings import has_code, unexpected
-from a2a_interop._subjects.tasks.listing_scenarios import FAR_FUTURE, Listing, listing, tasks_in
+from a2a_interop._subjects.tasks.listing_scenarios import (
+    FAR_FUTURE,
+    Listing,
+    listing,
+    long_listing,
+    tasks_in,
+)
 from a2a_interop._text import plural
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
 from a2a_interop._wire.protocol import ErrorCode
-from a2a_interop._wire.refusals import is_denied, is_error
+from a2a_interop._wire.refusals import is_crash, is_denied, is_error
 from a2a_interop._wire.schema import Kind
 
 
@@ -46,7 +52,7 @@ def _is_unfiltered(seen: Listing) -> bool:
     return any(task.get("contextId") not in (None, seen.context_id) for task in _listed(seen))
 
 
-@check("task/list-complete", on=listing, level=SHOULD, spec="3.1.4")
+@check("task/list-complete", on=[listing, long_listing], level=SHOULD, spec="3.1.4")
 def complete(seen: Listing) -> Remarks:
     """ListTasks holds each task of a context that GetTask gives to the same caller.
 
@@ -115,7 +121,7 @@ def artifacts(seen: Listing) -> Remarks:
             yield Finding(message, [asked.exchange], level=SHOULD)
 
 
-@check("task/list-order", on=listing, level=MUST, spec="3.1.4")
+@check("task/list-order", on=[listing, long_listing], level=MUST, spec="3.1.4")
 def order(seen: Listing) -> Remarks:
     """ListTasks gives the most recently updated task first.
 
@@ -128,7 +134,7 @@ def order(seen: Listing) -> Remarks:
         yield Finding("expected the latest task first, got an older one", [seen.plain.exchange])
 
 
-@check("task/list-pages", on=listing, level=MUST, spec="3.1.4")
+@check("task/list-pages", on=[listing, long_listing], level=MUST, spec="3.1.4")
 def pages(seen: Listing) -> Remarks:
     """Pages keep to pageSize, and their tokens lead through each task once.
 
@@ -142,14 +148,35 @@ def pages(seen: Listing) -> Remarks:
     exchanges = [page.exchange for page in seen.pages[:2]]
     paged = [as_text(task.get("id")) for page in seen.pages for task in tasks_in(page)]
     total = seen.pages[0].result.get("totalSize")
-    if (largest := max(len(tasks_in(page)) for page in seen.pages)) > 1:
-        yield Finding(f"expected at most 1 task with a pageSize of 1, got {largest}", exchanges[:1])
+    if (largest := max(len(tasks_in(page)) for page in seen.pages)) > seen.page_size:
+        expected = f"at most {plural(seen.page_size, 'task')} with a pageSize of {seen.page_size}"
+        yield Finding(f"expected {expected}, got {largest}", exchanges[:1])
     elif len(set(paged)) < len(paged):
         yield Finding("expected the next page to go on, got the same task again", exchanges)
-    elif "nextPageToken" not in seen.pages[0].result and len(everything) > 1:
+    elif "nextPageToken" not in seen.pages[0].result and len(everything) > seen.page_size:
         raise Blocked("the first page has no nextPageToken", "rpc/result-shape")
     elif not seen.pages[-1].result.get("nextPageToken") and len(paged) < len(everything):
         message = f"expected the pages to hold {plural(len(everything), 'task')}, got {len(paged)}"
         yield Finding(message, exchanges)
     elif isinstance(total, int) and total < len(paged):
         yield Finding(f"expected a totalSize of {len(paged)}, got {total}", exchanges[:1])
+
+
+@check("task/list-token", on=listing, level=INTEROP, spec="3.3.2")
+def token(seen: Listing) -> Remarks:
+    """A page token that the agent never gave is refused.
+
+    A caller whose token has expired or was cut short would get the first page again, and loop. An
+    empty page only ends its list early, so that is a `should`.
+
+    Fix: Answer a pageToken that you cannot read with -32602, 400 or INVALID_ARGUMENT.
+    """
+    _listed(seen)
+    outcome = seen.with_made_up_token
+    if outcome is None or outcome.fault or is_crash(outcome):
+        raise Blocked("a made-up page token crashes the agent", "rpc/out-of-range")
+    if outcome.succeeded:
+        expected = "expected an error for a page token that the agent never gave"
+        got = f"a page of {plural(len(tasks_in(outcome)), 'task')}"
+        level = None if tasks_in(outcome) else SHOULD
+        yield Finding(f"{expected}, got {got}", [outcome.exchange], level=level)

@@ -5,16 +5,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from a2a_interop._core import OPEN_INTERFACE, Blocked, Unsupported, scenario
+from a2a_interop._core import OPEN_INTERFACE, Blocked, Unsupported, scenario, thorough
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._subjects.calls.odd_requests import those_allowed, unknown_id
-from a2a_interop._subjects.calls.prompts import first_task, first_turn
+from a2a_interop._subjects.calls.prompts import first_task, first_turn, turn_of
 from a2a_interop._subjects.tasks.scenarios import follow_up
 from a2a_interop._wire.lenient import Json, as_objects, as_text
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Operation, State
 
 _MOST_PAGES = 5
+_TASKS_OVER_PAGES = 5
 NEVER_OURS = State.REJECTED, State.CANCELED
 FAR_FUTURE = "2999-01-01T00:00:00Z"
 
@@ -29,7 +30,8 @@ class Listing:
     """By the parameter that was added."""
     state_asked: str = ""
     pages: list[Outcome] = field(default_factory=list)
-    """With a page size of one."""
+    page_size: int = 1
+    with_made_up_token: Outcome | None = None
 
 
 def tasks_in(outcome: Outcome) -> list[Json]:
@@ -44,11 +46,11 @@ async def list_within(endpoint: Endpoint, context_id: str, **params: object) -> 
 
 
 async def list_ours(
-    endpoint: Endpoint, context_id: str, ours: dict[str, Json], state: str
+    endpoint: Endpoint, context_id: str, ours: dict[str, Json], state: str, page_size: int = 1
 ) -> Listing:
     """`state` is the one that the first of our tasks is in."""
     listed = partial(list_within, endpoint, context_id)
-    seen = Listing(context_id, ours, await listed())
+    seen = Listing(context_id, ours, await listed(), page_size=page_size)
     if not seen.plain.succeeded:
         return seen
     seen.state_asked = next(each for each in NEVER_OURS if each != state)
@@ -56,14 +58,15 @@ async def list_ours(
         "includeArtifacts": True,
         "status": seen.state_asked,
         "statusTimestampAfter": FAR_FUTURE,
-        "pageSize": 1,
+        "pageSize": page_size,
     }
     seen.variants = await those_allowed({key: listed(**{key: added[key]}) for key in added})
     seen.pages = [page] if (page := seen.variants.pop("pageSize", None)) else []
     while 0 < len(seen.pages) < _MOST_PAGES:
         if not (token := as_text(seen.pages[-1].result.get("nextPageToken"))):
             break
-        seen.pages.append(await listed(pageSize=1, pageToken=token))
+        seen.pages.append(await listed(pageSize=page_size, pageToken=token))
+    seen.with_made_up_token = await listed(pageToken=f"never-given-{unknown_id()}")
     return seen
 
 
@@ -92,6 +95,28 @@ async def listing(endpoint: Endpoint) -> Listing:
     if first.stored is None and not seen.plain.succeeded:
         raise Blocked(f"the agent makes no tasks, and lists none: {seen.plain.describe()}")
     return seen
+
+
+@thorough(
+    lambda endpoint: _TASKS_OVER_PAGES * endpoint.client.offers(Operation.LIST_TASKS),
+    case="three pages",
+)
+async def long_listing(endpoint: Endpoint) -> Listing:
+    """Some faults show only on a third page, or on one that holds more than one task."""
+    short = await listing(endpoint)
+    if not (short.ours and tasks_in(short.plain)):
+        raise Blocked("the agent lists no task of ours", "task/list-complete")
+    ids: dict[str, str] = {}
+    ours = {}
+    for _ in range(_TASKS_OVER_PAGES):
+        sent = await endpoint.call(Operation.SEND, endpoint.message(**ids))
+        turn = await turn_of(endpoint, "blocking", endpoint.prompt, sent)
+        if not (turn.stored and turn.stored.succeeded and turn.reply.is_settled):
+            raise Blocked("the agent did not make several tasks in one context")
+        ids = ids or {"contextId": turn.reply.context_id}
+        if turn.reply.context_id == ids["contextId"]:
+            ours[turn.reply.task_id] = turn.stored.result
+    return await list_ours(endpoint, ids["contextId"], ours, turn.reply.state, page_size=2)
 
 
 @scenario(OPEN_INTERFACE)

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 from a2a_interop._core import MUST, SHOULD, Finding, Remarks, check
 from a2a_interop._subjects.controls import unless_unproven
-from a2a_interop._subjects.findings import unexpected, wrong_refusals
+from a2a_interop._subjects.findings import wrong_refusals
 from a2a_interop._subjects.legacy_rules import in_0_3
 from a2a_interop._subjects.tasks import refusal_scenarios
 from a2a_interop._subjects.tasks.refusal_scenarios import EndedTask, Refusals
-from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import LEGACY, ErrorCode, Operation
 from a2a_interop._wire.refusals import is_crash, is_error
 
@@ -63,15 +62,3 @@ def ended_not_cancelable(task: EndedTask) -> Remarks:
     """
     seen = task.attempt("cancelling", Operation.CANCEL)
     yield from judge_refusals(seen, ErrorCode.TASK_NOT_CANCELABLE, ErrorCode.UNSUPPORTED_OPERATION)
-
-
-@check("task/context-mismatch", on=refusal_scenarios.mismatched_context, level=MUST, spec="3.4.3")
-def context_mismatch(outcome: Outcome) -> Remarks:
-    """A message whose contextId is not that of its task is refused.
-
-    That counts only if the same message without the wrong context fares otherwise.
-
-    Fix: Compare the message's contextId with its task's, and refuse the message if they differ.
-    """
-    if outcome.error is None:
-        yield unexpected("an error for a contextId that is not the task's", outcome)

@@ -5,24 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from a2a_interop._config import Prompt
 from a2a_interop._core import OPEN_INTERFACE, Blocked, Disturbed, NotApplicable, Order, scenario
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._peers.known_tasks import is_missing
-from a2a_interop._peers.running_task import new_key
 from a2a_interop._subjects.calls.odd_requests import (
     message_to_no_task,
     subscribe,
     those_allowed,
     unknown_id,
 )
-from a2a_interop._subjects.calls.prompts import (
-    AnsweredPrompt,
-    first_task,
-    first_turn,
-    require_current,
-    turn_of,
-)
+from a2a_interop._subjects.calls.prompts import first_task, first_turn
 from a2a_interop._subjects.calls.readability import why_unreadable
 from a2a_interop._subjects.findings import Attempts, has_code
 from a2a_interop._subjects.legacy_rules import is_left_out
@@ -69,20 +61,20 @@ class EndedTask:
             return Blocked(f"this caller may not use {outcome.operation}: {outcome.describe()}")
         if self.is_purged and is_missing(outcome):
             return Blocked("the agent no longer has the task, which is legal once it has ended")
-        if _fail_alike(outcome, self.controls.get(outcome.operation)):
+        if fail_alike(outcome, self.controls.get(outcome.operation)):
             return Blocked(f"{outcome.operation} gets {outcome.describe()} whatever task it names")
         return None
 
 
-def _fail_alike(one: Outcome | None, other: Outcome | None) -> bool:
+def fail_alike(one: Outcome | None, other: Outcome | None) -> bool:
     return bool(one and other and one.error and one.error.is_like(other.error))
 
 
-def _message_to(endpoint: Endpoint, task: Reply) -> Json:
+def message_to(endpoint: Endpoint, task: Reply, text: str = "") -> Json:
     """The duty to infer a task's context came with 1.0."""
     if endpoint.is_current or not task.context_id:
-        return endpoint.message(taskId=task.task_id)
-    return endpoint.message(taskId=task.task_id, contextId=task.context_id)
+        return endpoint.message(text, taskId=task.task_id)
+    return endpoint.message(text, taskId=task.task_id, contextId=task.context_id)
 
 
 async def _about(endpoint: Endpoint, operation: Operation, task_id: str) -> Outcome:
@@ -114,7 +106,7 @@ async def ended_task(endpoint: Endpoint) -> EndedTask:
         for operation in filter(is_due.get, is_due):
             seen.controls[operation] = await _about_no_task(endpoint, operation)
             seen.outcomes[operation] = await _about(endpoint, operation, reply.task_id)
-        sent = await endpoint.call(Operation.SEND, _message_to(endpoint, reply))
+        sent = await endpoint.call(Operation.SEND, message_to(endpoint, reply))
         seen.outcomes[Operation.SEND] = sent
         if endpoint.is_current and sent.error and not seen.is_purged:
             params = endpoint.message(taskId=reply.task_id, contextId=unknown_id())
@@ -122,12 +114,6 @@ async def ended_task(endpoint: Endpoint) -> EndedTask:
     except Blocked as obstacle:
         seen.obstacle = obstacle
     return seen
-
-
-@dataclass(frozen=True)
-class Continuation:
-    waiting: Outcome
-    outcome: Outcome
 
 
 @scenario(OPEN_INTERFACE, order=Order.LAST)
@@ -168,61 +154,6 @@ async def _why_nothing_is_found(endpoint: Endpoint, refusals: list[Outcome]) -> 
     with suppress(Blocked):
         ours |= (await ended_task(endpoint)).outcomes
     for refusal in filter(is_missing, refusals):
-        if _fail_alike(refusal, ours.get(refusal.operation)):
+        if fail_alike(refusal, ours.get(refusal.operation)):
             return Blocked(f"{refusal.operation} gets {refusal.describe()} for a task of ours too")
     return None
-
-
-@scenario(OPEN_INTERFACE, order=Order.LAST)
-async def waiting_task(endpoint: Endpoint) -> AnsweredPrompt:
-    """Last, since an agent that takes a message to this task changes it."""
-    turn = await first_task(endpoint)
-    if endpoint.agent.scripted:
-        asking = Prompt(text=f"question {new_key()}")
-        outcome = await endpoint.call(Operation.SEND, endpoint.message(asking.text))
-        turn = await turn_of(endpoint, "blocking", asking, outcome)
-    if turn.reply.state != State.INPUT_REQUIRED:
-        raise NotApplicable
-    stored = await endpoint.call(Operation.GET_TASK, {"id": turn.reply.task_id})
-    if stored.reply.state != turn.reply.state:
-        raise Blocked("the task no longer waits for input")
-    return turn
-
-
-@scenario(OPEN_INTERFACE, order=Order.LAST)
-async def _mismatch_while_waiting(endpoint: Endpoint) -> Outcome:
-    task_id = (await waiting_task(endpoint)).reply.task_id
-    params = endpoint.message(taskId=task_id, contextId=unknown_id())
-    return await endpoint.call(Operation.SEND, params)
-
-
-@scenario(OPEN_INTERFACE, order=Order.LAST)
-async def continuation(endpoint: Endpoint) -> Continuation:
-    turn = await waiting_task(endpoint)
-    if endpoint.is_current and (await _mismatch_while_waiting(endpoint)).succeeded:
-        raise Blocked("the task took the wrong message", "task/context-mismatch")
-    params = _message_to(endpoint, turn.reply)
-    return Continuation(turn.final, await endpoint.call(Operation.SEND, params))
-
-
-@scenario(OPEN_INTERFACE, order=Order.LAST)
-async def mismatched_context(endpoint: Endpoint) -> Outcome:
-    """A message that names a task, and a context that is not that task's."""
-    require_current(endpoint)
-    with suppress(NotApplicable):
-        outcome = await _mismatch_while_waiting(endpoint)
-        if outcome.error and not (await continuation(endpoint)).outcome.succeeded:
-            raise Blocked("the task refuses a message in its own context too", "task/continues")
-        return outcome
-    try:
-        ended = await ended_task(endpoint)
-    except Blocked:
-        raise NotApplicable from None
-    if ended.mismatched is None:
-        raise NotApplicable
-    if _fail_alike(ended.mismatched, ended.outcomes[Operation.SEND]):
-        raise Blocked(
-            "a task that has ended refuses every message alike; "
-            "pass a --prompt to which the agent asks for input"
-        )
-    return ended.mismatched

@@ -6,18 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from a2a_interop._config import Prompt
-from a2a_interop._core import OPEN_INTERFACE, Blocked, Order, scenario
+from a2a_interop._core import OPEN_INTERFACE, Blocked, NotApplicable, Order, scenario
+from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._peers.running_task import LastingTask
 from a2a_interop._subjects.calls.odd_requests import subscribe, those_allowed, unknown_id
 from a2a_interop._subjects.calls.prompts import (
     FOLLOW_UP,
-    AnsweredPrompt,
     first_turn,
     first_turns,
     has_task,
     poll,
-    require_current,
 )
 from a2a_interop._subjects.calls.readability import why_unreadable
 from a2a_interop._subjects.findings import has_code
@@ -42,6 +41,8 @@ class FollowUp:
     """GetTask at once."""
     seconds_to_first_poll: float = 0
     """From before the message until after that GetTask."""
+    seconds: float = 0
+    """From before the message until the task was seen to have settled."""
     subscriptions: tuple[Outcome, ...] = ()
     """Two that were opened together while the task ran."""
     after_refusal: Outcome | None = None
@@ -102,6 +103,7 @@ async def follow_up(endpoint: Endpoint) -> FollowUp:
     if not all(each.succeeded for each in seen.subscriptions):
         seen.after_refusal = await endpoint.call(Operation.GET_TASK, {"id": task_id})
     seen.stored = await poll(endpoint, task_id, endpoint.agent.channel.long_wait)
+    seen.seconds = now() - started
     return seen
 
 
@@ -161,12 +163,6 @@ async def background_work(endpoint: Endpoint) -> Outcome:
 
 
 @scenario(OPEN_INTERFACE)
-async def not_waiting(endpoint: Endpoint) -> FollowUp:
-    require_current(endpoint)
-    return await follow_up(endpoint)
-
-
-@scenario(OPEN_INTERFACE)
 async def contexts(endpoint: Endpoint) -> Sequence[InContext]:
     seen = []
     followed = await follow_up(endpoint)
@@ -178,6 +174,19 @@ async def contexts(endpoint: Endpoint) -> Sequence[InContext]:
             seen.append(InContext(ours.context_id, "a context that we named", ours.sent))
     if not seen:
         raise Blocked("the agent gave no context and took none")
+    return seen
+
+
+@scenario(OPEN_INTERFACE, order=Order.LAST, case="later turns")
+async def later_contexts(endpoint: Endpoint) -> Sequence[InContext]:
+    seen = [
+        InContext(turn.after.reply.context_id, "the context that the agent gave", turn.outcome)
+        for turn in endpoint.later_turns
+        if turn.after and turn.after.reply.context_id and not turn.continues_a_task
+        if turn.outcome.succeeded
+    ]
+    if not seen:
+        raise NotApplicable
     return seen
 
 

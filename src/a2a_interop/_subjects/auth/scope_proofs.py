@@ -1,0 +1,59 @@
+"""Agents that know a caller, and overlook what it may do."""
+
+from starlette.responses import JSONResponse, Response
+
+from a2a_interop._faults.altered_server import JSONRPC, REST, FiledSecret
+from a2a_interop._faults.guards import (
+    ALICE,
+    AS_ALICE,
+    BOB,
+    Guard,
+    Incoming,
+    guarded_proof,
+    unauthorized,
+)
+from a2a_interop._faults.proof import proofs_about
+from a2a_interop._faults.verdicts import passing
+
+_SCOPE = "auth/scope-enforced"
+_scope = proofs_about(
+    "scope",
+    guarded_proof,
+    target=AS_ALICE | {"underscoped_credential": {"bearer": FiledSecret(BOB)}},
+)
+
+
+def _bob_only_reads(incoming: Incoming) -> str | None:
+    may = (ALICE,) if incoming.operation and incoming.operation.sends_message else (ALICE, BOB)
+    return incoming.token if incoming.token in may else None
+
+
+def _bob_streams_too(incoming: Incoming) -> str | None:
+    streams = incoming.token == BOB and incoming.operation and incoming.operation.streams
+    return BOB if streams else _bob_only_reads(incoming)
+
+
+def _forbidden(incoming: Incoming) -> Response:
+    is_known = incoming.token == BOB
+    return (
+        JSONResponse({"error": "insufficient_scope"}, 403) if is_known else unauthorized(incoming)
+    )
+
+
+PROOFS = [
+    passing(
+        _scope(
+            "a reader may not send",
+            app=Guard(_bob_only_reads, _forbidden),
+            dialects=[JSONRPC, REST],
+        ),
+        _SCOPE,
+    ),
+    _scope("it is never looked at", {_SCOPE: "SendMessage got"}),
+    _scope(
+        "not on a stream",
+        {_SCOPE: "SendStreamingMessage got"},
+        app=Guard(_bob_streams_too, _forbidden),
+    ),
+    _scope("401 for a known caller", {_SCOPE: "expected 403"}, app=Guard(_bob_only_reads)),
+]

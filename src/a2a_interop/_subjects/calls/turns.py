@@ -1,0 +1,72 @@
+"""The turns of a conversation: each continues the waiting task, or else the context."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from a2a_interop._config import Prompt
+from a2a_interop._core import OPEN_INTERFACE, Disturbed, NotApplicable, Order, scenario
+from a2a_interop._peers.answered_prompt import AnsweredPrompt
+from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._reference.client import user_message
+from a2a_interop._subjects.calls.prompts import turn_of
+from a2a_interop._subjects.calls.readability import is_out_of_order, why_unreadable
+from a2a_interop._wire.lenient import Json
+from a2a_interop._wire.outcome import Outcome
+from a2a_interop._wire.protocol import Operation
+
+
+async def take_turn(
+    endpoint: Endpoint,
+    prompt: Prompt,
+    *,
+    after: AnsweredPrompt | None = None,
+    parts: Sequence[Json] = (),
+    streaming: bool = False,
+    patience: float | None = None,
+) -> AnsweredPrompt:
+    """Sends `parts`, or else the prompt's text. The checks of every reply judge it too."""
+    ids = {}
+    if after and after.reply.context_id:
+        ids["contextId"] = after.reply.context_id
+    if after and after.is_waiting:
+        ids["taskId"] = after.reply.task_id
+    params = {"message": user_message([*parts] or [{"text": prompt.text}], **ids)}
+    operation = Operation.STREAM if streaming else Operation.SEND
+    try:
+        outcome = await endpoint.call(
+            operation, params, through=endpoint.client, only_once=after is not None
+        )
+    except Disturbed as cause:
+        # A turn that came twice would change the conversation, so that starts afresh.
+        raise replace(cause, is_worth_a_replay=after is not None) from None
+    endpoint.outcomes.append(outcome)
+    if unreadable := outcome.succeeded and why_unreadable(outcome):
+        raise unreadable
+    label = "streamed" if streaming else "blocking"
+    turn = replace(await turn_of(endpoint, label, prompt, outcome, patience), after=after)
+    endpoint.later_turns.append(turn)
+    return turn
+
+
+def _is_whole(turn: AnsweredPrompt) -> bool:
+    outcome = turn.outcome
+    is_cut = outcome.operation.streams and (
+        not outcome.reply.is_settled or is_out_of_order(outcome)
+    )
+    return outcome.succeeded and turn.reply.is_settled and not is_cut
+
+
+@scenario(OPEN_INTERFACE, order=Order.LAST, case="later turns")
+async def later_turns(endpoint: Endpoint) -> Sequence[AnsweredPrompt]:
+    """Those that gave a whole reply. Why another gave none is for the check that sent it."""
+    if turns := list(filter(_is_whole, endpoint.later_turns)):
+        return turns
+    raise NotApplicable
+
+
+@scenario(OPEN_INTERFACE, order=Order.LAST, case="later turns")
+async def later_streams(endpoint: Endpoint) -> Sequence[Outcome]:
+    streams = (each.outcome for each in endpoint.later_turns)
+    if opened := [each for each in streams if each.operation is Operation.STREAM and each.results]:
+        return opened
+    raise NotApplicable

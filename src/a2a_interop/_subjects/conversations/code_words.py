@@ -1,0 +1,179 @@
+"""Words that no agent can guess, by which we see what it remembers and whom it tells."""
+
+import asyncio
+import json
+import re
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
+
+from a2a_interop._config import Prompt
+from a2a_interop._core import Blocked, Order, Unsupported, thorough
+from a2a_interop._peers.answered_prompt import AnsweredPrompt
+from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._results import SHARED_STORE
+from a2a_interop._subjects.calls.prompts import first_turn, streamed, turn_of
+from a2a_interop._subjects.calls.readability import why_unreadable
+from a2a_interop._waiting import now
+from a2a_interop._wire.disturbances import Disturbance
+from a2a_interop._wire.outcome import Outcome
+from a2a_interop._wire.protocol import UNSUCCESSFUL_STATES, Operation
+from a2a_interop._wire.reply import Carrier
+
+_LETTERS = "BCDFGHJKMNPQRSTVWXZ23456789"
+_CODE_WORD = re.compile(f"ZEBU[{_LETTERS}]{{6}}", re.IGNORECASE)
+_MOST_RECALLS = 3
+_AT_ONCE = 4
+
+
+def new_word() -> str:
+    return "ZEBU" + "".join(secrets.choice(_LETTERS) for _ in range(6))
+
+
+def words_in(text: str) -> set[str]:
+    return {word.upper() for word in _CODE_WORD.findall(text)}
+
+
+def to_repeat(endpoint: Endpoint, word: str) -> str:
+    if endpoint.agent.scripted:
+        return f"echo {word}"
+    return f"Please remember this code word, and repeat it back to me now: {word}"
+
+
+def _to_recall(endpoint: Endpoint) -> str:
+    if endpoint.agent.scripted:
+        return "recall it"
+    return "What was the code word that I asked you to remember earlier? Please repeat it."
+
+
+async def _say(
+    endpoint: Endpoint, text: str, after: AnsweredPrompt | None = None, *, streaming: bool = False
+) -> AnsweredPrompt:
+    """Unlike a turn of the user's, it does no harm if it arrives twice."""
+    ids = {"contextId": after.reply.context_id} if after else {}
+    if after and after.is_waiting:
+        ids["taskId"] = after.reply.task_id
+    operation = Operation.STREAM if streaming else Operation.SEND
+    outcome = await endpoint.call(operation, endpoint.message(text, **ids))
+    if unreadable := outcome.succeeded and why_unreadable(outcome):
+        raise unreadable
+    return await turn_of(endpoint, "blocking", Prompt(text=text), outcome)
+
+
+def has_succeeded(turn: AnsweredPrompt) -> bool:
+    reply = turn.reply
+    return turn.outcome.succeeded and reply.is_settled and reply.state not in UNSUCCESSFUL_STATES
+
+
+def repeats(turn: AnsweredPrompt, word: str) -> bool:
+    return word in words_in(turn.said)
+
+
+@dataclass(frozen=True)
+class Recalled:
+    word: str
+    told: AnsweredPrompt
+    asked: Sequence[AnsweredPrompt]
+    """A model may decline once, so we ask a few times."""
+
+
+@thorough(1 + _MOST_RECALLS)
+async def recalled(endpoint: Endpoint) -> Recalled:
+    await endpoint.conversation()
+    endpoint.agent.require("memory")
+    word = new_word()
+    told = await _say(endpoint, to_repeat(endpoint, word))
+    if not has_succeeded(told):
+        raise Blocked("the agent did not take our code word; script a conversation instead")
+    if not told.reply.context_id:
+        raise Blocked("the agent gave no context to go on in")
+    asked = [await _say(endpoint, _to_recall(endpoint), told)]
+    while len(asked) < _MOST_RECALLS and has_succeeded(asked[-1]) and not repeats(asked[-1], word):
+        asked.append(await _say(endpoint, _to_recall(endpoint), asked[-1]))
+    if told.stored and (len(asked) > 1 or not repeats(asked[0], word)):
+        await endpoint.tasks.look_for_replicas(told.reply.task_id)
+        if endpoint.tasks.has_separate_stores:
+            raise Blocked("each replica has its own contexts", SHARED_STORE)
+    if any(each.reply.context_id not in ("", told.reply.context_id) for each in asked):
+        raise Blocked("the agent did not keep to the context", "task/context-kept")
+    return Recalled(word, told, asked)
+
+
+@dataclass(frozen=True)
+class Overlap:
+    turns: Sequence[AnsweredPrompt]
+    alone: AnsweredPrompt | None
+    """The same again with nothing beside it, if one of them failed."""
+    has_overlapped: bool
+
+
+@thorough(_AT_ONCE + 1)
+async def overlapping(endpoint: Endpoint) -> Overlap:
+    if not has_succeeded(await first_turn(endpoint)):
+        raise Blocked("a call by itself does not succeed either", "call/succeeds")
+    streams = False
+    if endpoint.declares("streaming"):
+        streams = (stream := await streamed(endpoint)).succeeded and stream.reply.is_settled
+    spans = []
+
+    async def call(streaming: bool) -> AnsweredPrompt:
+        turn = await _say(endpoint, to_repeat(endpoint, new_word()), streaming=streaming)
+        took = turn.outcome.exchange.seconds + (turn.stored.exchange.seconds if turn.stored else 0)
+        spans.append((now() - took, now()))
+        return turn
+
+    turns = await asyncio.gather(*(call(streams and n % 2 == 1) for n in range(_AT_ONCE)))
+    spans.sort()
+    is_limited = endpoint.agent.channel.availability.disturbances[Disturbance.RATE_LIMIT]
+    has_overlapped = not is_limited or any(b[0] < a[1] for a, b in pairwise(spans))
+    alone = None if all(map(has_succeeded, turns)) else await call(False)
+    return Overlap(turns, alone, has_overlapped)
+
+
+@dataclass(frozen=True)
+class EveryWord:
+    outcomes: Sequence[Outcome]
+    """In the order in which they ended."""
+    is_repeated: bool
+    """Some reply held its own word. Otherwise one of another's could hardly show."""
+
+
+@thorough(1, Order.QUIET)
+async def in_a_new_context(endpoint: Endpoint) -> EveryWord:
+    """Asks for the word once more as a stranger, and then reads every reply."""
+    await endpoint.conversation()
+    turns: list[AnsweredPrompt] = []
+    with suppress(Blocked, Unsupported):
+        seen = await recalled(endpoint)
+        turns += [seen.told, *seen.asked]
+    with suppress(Blocked):
+        turns += (await overlapping(endpoint)).turns
+    await _say(endpoint, _to_recall(endpoint))
+    return EveryWord(endpoint.outcomes, any(words_in(turn.said) for turn in turns))
+
+
+def strays_in(outcomes: Sequence[Outcome]) -> Iterator[tuple[Outcome, Outcome | None]]:
+    """Each response with a word from elsewhere, and the message that had that word.
+
+    A word is at home in the tasks and contexts that the requests name, whatever the agent says: one
+    that gives everybody the same context must not pass for that.
+    """
+    at_home: dict[str, set[str]] = {}
+    senders: dict[str, Outcome] = {}
+    for outcome in outcomes:
+        request = outcome.exchange.request_body.decode(errors="replace")
+        own = words_in(request)
+        senders = dict.fromkeys(own, outcome) | senders
+        for name, words in at_home.items():
+            if json.dumps(name) in request or f"/{name}" in outcome.exchange.url:
+                own |= words
+        if own and outcome.operation.sends_message:
+            for name in filter(None, (outcome.reply.task_id, outcome.reply.context_id)):
+                at_home[name] = at_home.get(name, set()) | own
+        if outcome.operation is not Operation.LIST_TASKS:
+            # A model streams a word in pieces.
+            text = outcome.reply.text_in(Carrier.ARTIFACT) + json.dumps(outcome.results)
+            for word in words_in(text) - own:
+                yield outcome, senders.get(word)

@@ -1,0 +1,102 @@
+"""For scenarios that act on a task while it runs, and then wait for its end."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+
+from a2a_interop._core import Blocked, Disturbed
+from a2a_interop._peers.endpoint import Endpoint
+from a2a_interop._peers.running_task import LastingTask
+from a2a_interop._subjects.calls.odd_requests import subscribe
+from a2a_interop._subjects.calls.prompts import NO_TASK, has_task
+from a2a_interop._subjects.calls.readability import why_unreadable
+from a2a_interop._subjects.tasks.scenarios import follow_up
+from a2a_interop._wire.lenient import Json
+from a2a_interop._wire.outcome import Outcome
+from a2a_interop._wire.protocol import Operation
+
+TOO_QUICK = "the task ended too soon; pass a --prompt that takes the agent a few seconds"
+_LEAST_PATIENCE, _TIMES_THE_SLOWEST = 15, 5
+
+
+async def patience_of(endpoint: Endpoint) -> float:
+    """Seconds after which a task that has not settled is stuck, going by the agent's others."""
+    await endpoint.conversation()
+    seconds = [each.exchange.seconds for each in endpoint.outcomes if each.operation.sends_message]
+    followed = await follow_up(endpoint)
+    if followed.stored and followed.stored.succeeded and not followed.stored.reply.is_settled:
+        raise Blocked("a task in the background was not seen to finish", "task/finishes")
+    return max(_LEAST_PATIENCE, _TIMES_THE_SLOWEST * max([followed.seconds, *seconds]))
+
+
+@asynccontextmanager
+async def lasting(endpoint: Endpoint) -> AsyncIterator[LastingTask]:
+    """Few at a time, so that no request about a running task waits for its turn."""
+    async with endpoint.agent.running_tasks:
+        yield (task := endpoint.lasting_task())
+        await task.let_end()
+
+
+def require_running(outcome: Outcome) -> str:
+    """The id of its task."""
+    if not outcome.succeeded:
+        raise Blocked(f"no task was seen to run: {outcome.describe()}")
+    if unreadable := why_unreadable(outcome):
+        raise unreadable
+    if not has_task(outcome):
+        raise Blocked(NO_TASK)
+    if outcome.reply.is_settled:
+        raise Blocked(TOO_QUICK)
+    return outcome.reply.task_id
+
+
+@dataclass(frozen=True)
+class OpenStream:
+    _first: asyncio.Future[Outcome]
+    _whole: asyncio.Task[Outcome]
+
+    async def first(self, seconds: float | None = None) -> Outcome | None:
+        """The stream at its first event, or whatever came in its place. None if time is up."""
+        either = [self._first, self._whole]
+        await asyncio.wait(either, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        return next((each.result() for each in either if each.done()), None)
+
+    async def running_task(self) -> tuple[Outcome, str]:
+        first = await self.first()
+        assert first is not None
+        return first, require_running(first)
+
+    async def whole(self, seconds: float) -> Outcome | None:
+        """None if it has not ended in time."""
+        if not (await asyncio.wait([self._whole], timeout=seconds))[0]:
+            return None
+        whole, first = self._whole.result(), await self.first()
+        if first and whole.reply.task_id not in ("", first.reply.task_id):
+            problem = "a stream was lost after its first event; run the check again"
+            raise Disturbed(problem, first.exchange, is_worth_a_replay=True)
+        return whole
+
+
+@asynccontextmanager
+async def open_stream(
+    endpoint: Endpoint, operation: Operation, params: Json, *, hangs_up: bool = False
+) -> AsyncIterator[OpenStream]:
+    """With `hangs_up`, we close it at its first event. Otherwise when the block ends."""
+    first: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
+
+    def on_first_event(outcome: Outcome) -> bool:
+        if not first.done():
+            first.set_result(outcome)
+        return hangs_up
+
+    client = replace(endpoint.client, on_first_event=on_first_event)
+    if operation is Operation.SUBSCRIBE:
+        whole = asyncio.create_task(subscribe(endpoint, params["id"], client))
+    else:
+        whole = asyncio.create_task(endpoint.call(operation, params, through=client))
+    try:
+        yield OpenStream(first, whole)
+    finally:
+        whole.cancel()
+        await asyncio.gather(whole, return_exceptions=True)
