@@ -86,8 +86,19 @@ def with_examples(*examples: str) -> Edit:
     return lambda card: card["skills"][0].update(examples=list(examples))
 
 
-def thorough_proof(name: str, fails: Mapping[str, str] = {}, **options: Any) -> Proof:
+def thorough_proof(
+    name: str, fails: Mapping[str, str] = {}, *, takes_files: bool = False, **options: Any
+) -> Proof:
     """`work` comes before the agent's own, which goes on if that leaves the task working."""
+    edit = options.pop("card", None)
+
+    def declare(card: Json) -> None:
+        if not takes_files:  # A large file is slow to send.
+            card["defaultInputModes"] = ["text/plain"]
+        if edit:
+            edit(card)
+
+    options["card"] = declare
     target = {"thorough": True, "examples": True, **options.pop("target", {})}
     usual = {"base": ConversingAgent, "work": lambda task, prompt: None, "target": target}
     return agent_proof(name, fails, **usual | options)

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from a2a_interop._config import Prompt
-from a2a_interop._wire.lenient import Json
+from a2a_interop._wire.lenient import Json, as_text
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import INTERRUPTED_STATES, ErrorCode
 from a2a_interop._wire.refusals import is_error
 from a2a_interop._wire.reply import Carrier, Reply
+
+_SHORTEST_UNIQUE_ID = 16
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,14 @@ class AnsweredPrompt:
     @property
     def continues_a_task(self) -> bool:
         return self.after is not None and self.after.is_waiting
+
+    @property
+    def repeats_the_question(self) -> bool:
+        """It is the very message that the task had before our answer, and not one like it."""
+        replies = self.reply, (self.after or self).reply
+        new, old = (as_text((each.status_message or {}).get("messageId")) for each in replies)
+        is_same = new == old and len(new) >= _SHORTEST_UNIQUE_ID
+        return self.continues_a_task and self.is_waiting and is_same
 
     @property
     def is_purged(self) -> bool:

@@ -152,6 +152,7 @@ def _history_with_user_role(turn: AnsweredPrompt) -> Json | None:
     """A framework may put a tool's result there, or our message reworded, but not the answer."""
     reply = turn.reply
     answer, is_missing = reply.answer, is_answer(turn) and reply.carrier is None
+    is_missing &= turn.after is None  # Otherwise the history holds our earlier turns.
     for message in reply.history + reply.progress:
         text = text_of(parts_of(message))
         is_the_answer = turn.prompt.text not in text if is_missing else text == answer

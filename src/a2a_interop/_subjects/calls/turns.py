@@ -53,7 +53,7 @@ def _is_whole(turn: AnsweredPrompt) -> bool:
     is_cut = outcome.operation.streams and (
         not outcome.reply.is_settled or is_out_of_order(outcome)
     )
-    return outcome.succeeded and turn.reply.is_settled and not is_cut
+    return outcome.succeeded and turn.reply.is_settled and not (is_cut or turn.repeats_the_question)
 
 
 @scenario(OPEN_INTERFACE, order=Order.LAST, case="later turns")

@@ -151,21 +151,21 @@ async def in_a_new_context(endpoint: Endpoint) -> EveryWord:
     with suppress(Blocked):
         turns += (await overlapping(endpoint)).turns
     await _say(endpoint, _to_recall(endpoint))
-    return EveryWord(endpoint.outcomes, any(words_in(turn.said) for turn in turns))
+    outcomes = [each for tries in endpoint.tries for each in tries]
+    return EveryWord(outcomes, any(words_in(turn.said) for turn in turns))
 
 
-def strays_in(outcomes: Sequence[Outcome]) -> Iterator[tuple[Outcome, Outcome | None]]:
+def strays_in(outcomes: Sequence[Outcome]) -> Iterator[tuple[Outcome, Outcome]]:
     """Each response with a word from elsewhere, and the message that had that word.
 
     A word is at home in the tasks and contexts that the requests name, whatever the agent says: one
     that gives everybody the same context must not pass for that.
     """
+    requests = {each: each.exchange.request_body.decode(errors="replace") for each in outcomes}
+    senders = {word: each for each, request in requests.items() for word in words_in(request)}
     at_home: dict[str, set[str]] = {}
-    senders: dict[str, Outcome] = {}
-    for outcome in outcomes:
-        request = outcome.exchange.request_body.decode(errors="replace")
+    for outcome, request in requests.items():
         own = words_in(request)
-        senders = dict.fromkeys(own, outcome) | senders
         for name, words in at_home.items():
             if json.dumps(name) in request or f"/{name}" in outcome.exchange.url:
                 own |= words
@@ -175,5 +175,6 @@ def strays_in(outcomes: Sequence[Outcome]) -> Iterator[tuple[Outcome, Outcome | 
         if outcome.operation is not Operation.LIST_TASKS:
             # A model streams a word in pieces.
             text = outcome.reply.text_in(Carrier.ARTIFACT) + json.dumps(outcome.results)
-            for word in words_in(text) - own:
-                yield outcome, senders.get(word)
+            # One that we never sent is a model's slip of the pen.
+            for word in (words_in(text) - own) & senders.keys():
+                yield outcome, senders[word]

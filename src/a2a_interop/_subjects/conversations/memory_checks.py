@@ -113,7 +113,7 @@ def contexts_apart(seen: Call | EveryWord) -> Remarks:
     """
     if isinstance(seen, EveryWord):
         for outcome, sender in islice(strays_in(seen.outcomes), 1):
-            exchanges = [each.exchange for each in (outcome, sender) if each]
+            exchanges = [outcome.exchange, sender.exchange]
             message = "expected each context to keep its code word, and one got another's"
             yield Finding(message, exchanges, FailureKind.CONTENT, is_conclusive=True)
             return

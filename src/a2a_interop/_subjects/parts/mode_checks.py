@@ -317,6 +317,8 @@ def all_text(seen: Split) -> Remarks:
         return
     if not words_in(seen.in_one.said) >= seen.words:
         raise Blocked("the agent does not repeat our code words, so we cannot see what it read")
+    if words_in(seen.in_two.said) - seen.words:
+        raise Blocked("the reply has the code word of another call", "task/contexts-apart")
     outcome = seen.in_two.outcome
     got = quote(seen.in_two.said) if outcome.succeeded else outcome.describe()
     message = f"expected the code words of both text parts, as from one part, got {got}"

@@ -20,7 +20,7 @@ from a2a_interop._wire.protocol import ErrorCode
 
 _INPUTS, _UNDECLARED = "parts/declared-inputs", "parts/undeclared-input"
 _LARGE, _ALL_TEXT, _OUTPUTS = "parts/large-file", "parts/all-text", "parts/declared-outputs"
-_modes = proofs_about("modes", thorough_proof)
+_modes = proofs_about("modes", thorough_proof, takes_files=True)
 
 
 def _refusing(kind: str, code: ErrorCode = ErrorCode.INVALID_PARAMS) -> type[ConversingAgent]:

@@ -113,7 +113,7 @@ def waiting_ends(seen: Answered) -> Remarks:
     if not last.reply.is_settled:
         message = f"expected the task to finish after our answer, and it was still in {state}"
         yield Finding(message, exchanges, FailureKind.TIMEOUT)
-    elif state == State.INPUT_REQUIRED and scenarios.repeats_the_question(last):
+    elif state == State.INPUT_REQUIRED and last.repeats_the_question:
         message = "expected a reply to our answer, got the very status message from before it"
         yield Finding(message, [asked.final.exchange, *exchanges])
     elif state == State.FAILED and not ended_by_provider(last.reply):

@@ -25,7 +25,6 @@ from a2a_interop._subjects.calls.prompts import first_task, require_current
 from a2a_interop._subjects.calls.turns import take_turn
 from a2a_interop._subjects.tasks.refusal_scenarios import ended_task, fail_alike, message_to
 from a2a_interop._subjects.tasks.timing import patience_of
-from a2a_interop._wire.lenient import as_text
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Operation, State
 
@@ -35,7 +34,6 @@ ANSWER = Prompt(
 """It never says yes, since the question may ask for leave to do something."""
 MOST_ANSWERS = 3
 _MOST_PROMPTS_TRIED = 2
-_SHORTEST_UNIQUE_ID = 16
 
 
 async def _start_waiting(endpoint: Endpoint, state: State, streaming: bool) -> AnsweredPrompt:
@@ -156,14 +154,6 @@ async def mismatched_context(endpoint: Endpoint) -> Outcome:
     return ended.mismatched
 
 
-def repeats_the_question(turn: AnsweredPrompt) -> bool:
-    """It is the very message that the task had before our answer, and not one like it."""
-    replies = turn.reply, (turn.after or turn).reply
-    new, old = (as_text((each.status_message or {}).get("messageId")) for each in replies)
-    is_same = new == old and len(new) >= _SHORTEST_UNIQUE_ID
-    return turn.continues_a_task and turn.is_waiting and is_same
-
-
 @dataclass(frozen=True)
 class Answered:
     turns: Sequence[AnsweredPrompt]
@@ -193,7 +183,7 @@ async def _answered(endpoint: Endpoint, state: State, streaming: bool) -> Answer
         turns.append(turn)
         if not turn.is_waiting or turn.reply.task_id != task_id:
             return Answered(turns)
-        if repeats_the_question(turn):
+        if turn.repeats_the_question:
             break
     return Answered(turns, await endpoint.call(Operation.CANCEL, {"id": task_id}))
 
