@@ -25,7 +25,10 @@ def _show_progress(numbers: Iterator[int], total: int) -> None:
     metavar="TEXT",
     help="Only the proofs whose name, or a check that they prove, holds this text.",
 )
-def command(keyword: str) -> None:
+@click.option(
+    "--quick", is_flag=True, help="Do not try each agent again under a rate limit or the like."
+)
+def command(keyword: str, quick: bool) -> None:
     """Show that every check fails against a broken peer, and passes against legal ones."""
     from a2a_interop._errors import UsageError
     from a2a_interop._runner.catalogue import all_checks
@@ -33,7 +36,7 @@ def command(keyword: str) -> None:
     from a2a_interop._selftest.runner import missing_proofs, run_proofs
     from a2a_interop._text import one_line, plural, quote
 
-    proofs = [*all_proofs(), *under_conditions(all_proofs())]
+    proofs = [*all_proofs(), *under_conditions([] if quick else all_proofs())]
     proofs = [each for each in proofs if keyword in " ".join([each.name, *each.fails])]
     if not proofs:
         raise UsageError(f"no proof matches {quote(keyword)}")
