@@ -6,11 +6,22 @@ import shutil
 from functools import partial
 from pathlib import Path
 
+import httpx
 import pytest
 
+from a2a_interop._config import target_of
+from a2a_interop._faults.altered_agent import Alterations
 from a2a_interop._faults.altered_server import AlteredServer
+from a2a_interop._faults.conversing import ConversingAgent
 from a2a_interop._faults.responses import rewriting
 from a2a_interop._gateway.ingress import require_bearer
+from a2a_interop._kit.listening import bind, listening, origin_of
+from a2a_interop._peers.agent import Agent
+from a2a_interop._peers.credential_proxy import CredentialProxy
+from a2a_interop._peers.platform import Platform
+from a2a_interop._redaction import Redactor
+from a2a_interop._reference.client import user_message
+from a2a_interop._wire.protocol import State
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TOKEN = "a-token-that-must-stay-secret"
@@ -176,3 +187,46 @@ def test_the_example_client_is_a_row(shell, runtime):
 
     assert ran.verdicts(case="blocking", server="reference") == {"pass"}
     assert ran.verdicts(case="streaming") == {"unsupported"}
+
+
+class _Booking(ConversingAgent):
+    seconds = 0
+
+
+async def test_real_clients_play_a_conversation(run, shell):
+    turns = """[
+      { text = "Book a table", state = "input-required" },
+      { text = "For GUEST23456", contains = "guest23456", state = "completed" },
+    ]"""
+    async with AlteredServer(alterations=Alterations(base=_Booking)).serving() as url:
+        conversation = f'[[targets.conversations]]\nname = "booking"\nturns = {turns}'
+        shell.write("a.toml", f'[[targets]]\nurl = "{url}"\n{conversation}')
+        ran = await run("--runtime=process", "--config=a.toml", *CLIENTS, "-k", "task/conversation")
+
+    played = ran.results(check="task/conversation", client="a2a-sdk", verdict="pass")
+    assert {each["case"] for each in played} == {"booking", "booking, streaming"}
+
+
+async def test_a_client_has_a_streams_first_event_before_its_last_is_sent():
+    has_first, pieces = asyncio.Event(), []
+
+    async def work(task, prompt):
+        await has_first.wait()
+        task.set_state(State.COMPLETED)
+
+    async with AlteredServer(alterations=Alterations(work=work)).serving() as url:
+        agent = Agent(target_of({"url": url}), Platform(), Redactor())
+        listener = bind()
+        proxy = CredentialProxy(agent.access, origin_of(listener), 30)
+        async with agent.access, listening(proxy, listener), httpx.AsyncClient() as http:
+            ticket = (await http.post(proxy.authorize_url, json={"url": f"{url}/"})).json()["url"]
+            params = {"message": user_message([{"text": "Hi"}])}
+            body = {"jsonrpc": "2.0", "id": 1, "method": "SendStreamingMessage", "params": params}
+            headers = {"A2A-Version": "1.0"}
+            async with http.stream("POST", ticket, json=body, headers=headers) as response:
+                async for piece in response.aiter_text():
+                    has_first.set()
+                    pieces.append(piece)
+            await proxy.finish()
+
+    assert State.COMPLETED in "".join(pieces[1:])

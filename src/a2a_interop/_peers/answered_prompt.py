@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from a2a_interop._config import Prompt
+from a2a_interop._text import quote
 from a2a_interop._wire.lenient import Json, as_text
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import INTERRUPTED_STATES, ErrorCode
@@ -44,6 +45,12 @@ class AnsweredPrompt:
         if self.is_waiting and reply.carrier is not Carrier.STATUS:
             texts.append(reply.text_in(Carrier.STATUS))
         return "\n".join(filter(None, texts))
+
+    def describe(self) -> str:
+        """To follow "got"."""
+        if not self.outcome.succeeded:
+            return self.outcome.describe()
+        return f"{self.reply.state or 'a message'} saying {quote(self.said)}"
 
     @property
     def is_waiting(self) -> bool:

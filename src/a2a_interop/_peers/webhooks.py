@@ -35,6 +35,8 @@ class Webhook:
     heard_the_end: asyncio.Event = field(default_factory=asyncio.Event)
     is_full: bool = False
     """It was sent more than we read, so the last notification may be missing."""
+    status: int = 200
+    """What it answers."""
     _size: int = 0
 
     async def take(self, request: Request) -> int:
@@ -47,10 +49,12 @@ class Webhook:
                 return 413
             body += piece
         headers = httpx.Headers(request.scope["headers"])
-        self.deliveries.append(Exchange(request.method, self.url, headers, bytes(body), 200))
+        self.deliveries.append(
+            Exchange(request.method, self.url, headers, bytes(body), self.status)
+        )
         if settles(object_in(bytes(body)), is_first=False):
             self.heard_the_end.set()
-        return 200
+        return self.status
 
 
 class Receiver:

@@ -56,7 +56,7 @@ class FullAgent(Agent):
                 with suppress(httpx.HTTPError):
                     await self._notify(config, event)
 
-    async def _notify(self, config: Json, event: Json) -> None:
+    async def _notify(self, config: Json, event: Json) -> httpx.Response:
         headers = {"Content-Type": "application/a2a+json"}
         if token := config.get("token"):
             headers["X-A2A-Notification-Token"] = token
@@ -64,7 +64,7 @@ class FullAgent(Agent):
             headers["Authorization"] = f"{config['authentication'].get('scheme')} {credentials}"
         # The harness's webhooks are plain HTTP, so no roots are loaded.
         async with httpx.AsyncClient(verify=False, timeout=_WEBHOOK_SECONDS) as http:
-            await http.post(config["url"], json=event, headers=headers)
+            return await http.post(config["url"], json=event, headers=headers)
 
     def _attachments(self, parts: list[Json]) -> list[str]:
         return [*super()._attachments(parts), *describe_extensions(_extensions.get())]

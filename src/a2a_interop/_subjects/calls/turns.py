@@ -23,6 +23,7 @@ async def take_turn(
     parts: Sequence[Json] = (),
     streaming: bool = False,
     patience: float | None = None,
+    configuration: Json | None = None,
 ) -> AnsweredPrompt:
     """Sends `parts`, or else the prompt's text. The checks of every reply judge it too."""
     ids = {}
@@ -31,14 +32,16 @@ async def take_turn(
     if after and after.is_waiting:
         ids["taskId"] = after.reply.task_id
     params = {"message": user_message([*parts] or [{"text": prompt.text}], **ids)}
+    params |= {"configuration": configuration} if configuration else {}
+    # A turn that came twice would change the conversation or tell a webhook of two tasks.
+    only_once = bool(after or configuration)
     operation = Operation.STREAM if streaming else Operation.SEND
     try:
         outcome = await endpoint.call(
-            operation, params, through=endpoint.client, only_once=after is not None
+            operation, params, through=endpoint.client, only_once=only_once
         )
     except Disturbed as cause:
-        # A turn that came twice would change the conversation, so that starts afresh.
-        raise replace(cause, is_worth_a_replay=after is not None) from None
+        raise replace(cause, is_worth_a_replay=only_once) from None
     endpoint.outcomes.append(outcome)
     if unreadable := outcome.succeeded and why_unreadable(outcome):
         raise unreadable

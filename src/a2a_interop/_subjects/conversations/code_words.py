@@ -7,10 +7,19 @@ import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 from a2a_interop._config import Prompt
-from a2a_interop._core import Blocked, Order, Unsupported, thorough
+from a2a_interop._core import (
+    THOROUGH,
+    Blocked,
+    NotApplicable,
+    Order,
+    Scenario,
+    Unsupported,
+    thorough,
+)
 from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._results import SHARED_STORE
@@ -18,6 +27,7 @@ from a2a_interop._subjects.calls.prompts import first_turn, streamed, turn_of
 from a2a_interop._subjects.calls.readability import why_unreadable
 from a2a_interop._waiting import now
 from a2a_interop._wire.disturbances import Disturbance
+from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import UNSUCCESSFUL_STATES, Operation
 from a2a_interop._wire.reply import Carrier
@@ -48,15 +58,22 @@ def _to_recall(endpoint: Endpoint) -> str:
     return "What was the code word that I asked you to remember earlier? Please repeat it."
 
 
-async def _say(
-    endpoint: Endpoint, text: str, after: AnsweredPrompt | None = None, *, streaming: bool = False
+async def say(
+    endpoint: Endpoint,
+    text: str,
+    after: AnsweredPrompt | None = None,
+    *,
+    streaming: bool = False,
+    fields: Json | None = None,
 ) -> AnsweredPrompt:
     """Unlike a turn of the user's, it does no harm if it arrives twice."""
     ids = {"contextId": after.reply.context_id} if after else {}
     if after and after.is_waiting:
         ids["taskId"] = after.reply.task_id
     operation = Operation.STREAM if streaming else Operation.SEND
-    outcome = await endpoint.call(operation, endpoint.message(text, **ids))
+    params = endpoint.message(text, **ids)
+    params["message"] |= fields or {}
+    outcome = await endpoint.call(operation, params)
     if unreadable := outcome.succeeded and why_unreadable(outcome):
         raise unreadable
     return await turn_of(endpoint, "blocking", Prompt(text=text), outcome)
@@ -65,6 +82,13 @@ async def _say(
 def has_succeeded(turn: AnsweredPrompt) -> bool:
     reply = turn.reply
     return turn.outcome.succeeded and reply.is_settled and reply.state not in UNSUCCESSFUL_STATES
+
+
+async def _streams(endpoint: Endpoint) -> bool:
+    if not endpoint.declares("streaming"):
+        return False
+    stream = await streamed(endpoint)
+    return stream.succeeded and stream.reply.is_settled
 
 
 def repeats(turn: AnsweredPrompt, word: str) -> bool:
@@ -79,19 +103,21 @@ class Recalled:
     """A model may decline once, so we ask a few times."""
 
 
-@thorough(1 + _MOST_RECALLS)
-async def recalled(endpoint: Endpoint) -> Recalled:
+async def _recalled(endpoint: Endpoint, streaming: bool) -> Recalled:
     await endpoint.conversation()
+    if streaming and not await _streams(endpoint):
+        raise NotApplicable
+    send = partial(say, endpoint, streaming=streaming)
     endpoint.agent.require("memory")
     word = new_word()
-    told = await _say(endpoint, to_repeat(endpoint, word))
+    told = await send(to_repeat(endpoint, word))
     if not has_succeeded(told):
         raise Blocked("the agent did not take our code word; script a conversation instead")
     if not told.reply.context_id:
         raise Blocked("the agent gave no context to go on in")
-    asked = [await _say(endpoint, _to_recall(endpoint), told)]
+    asked = [await send(_to_recall(endpoint), told)]
     while len(asked) < _MOST_RECALLS and has_succeeded(asked[-1]) and not repeats(asked[-1], word):
-        asked.append(await _say(endpoint, _to_recall(endpoint), asked[-1]))
+        asked.append(await send(_to_recall(endpoint), asked[-1]))
     if told.stored and (len(asked) > 1 or not repeats(asked[0], word)):
         await endpoint.tasks.look_for_replicas(told.reply.task_id)
         if endpoint.tasks.has_separate_stores:
@@ -99,6 +125,18 @@ async def recalled(endpoint: Endpoint) -> Recalled:
     if any(each.reply.context_id not in ("", told.reply.context_id) for each in asked):
         raise Blocked("the agent did not keep to the context", "task/context-kept")
     return Recalled(word, told, asked)
+
+
+RECALLED: list[Scenario[Recalled]] = [
+    Scenario(
+        partial(_recalled, streaming=bool(case)),
+        THOROUGH,
+        case,
+        order=Order.LATE,
+        most_messages=1 + _MOST_RECALLS,
+    )
+    for case in ("", "streaming")
+]
 
 
 @dataclass(frozen=True)
@@ -113,13 +151,10 @@ class Overlap:
 async def overlapping(endpoint: Endpoint) -> Overlap:
     if not has_succeeded(await first_turn(endpoint)):
         raise Blocked("a call by itself does not succeed either", "call/succeeds")
-    streams = False
-    if endpoint.declares("streaming"):
-        streams = (stream := await streamed(endpoint)).succeeded and stream.reply.is_settled
-    spans = []
+    streams, spans = await _streams(endpoint), []
 
     async def call(streaming: bool) -> AnsweredPrompt:
-        turn = await _say(endpoint, to_repeat(endpoint, new_word()), streaming=streaming)
+        turn = await say(endpoint, to_repeat(endpoint, new_word()), streaming=streaming)
         took = turn.outcome.exchange.seconds + (turn.stored.exchange.seconds if turn.stored else 0)
         spans.append((now() - took, now()))
         return turn
@@ -146,11 +181,11 @@ async def in_a_new_context(endpoint: Endpoint) -> EveryWord:
     await endpoint.conversation()
     turns: list[AnsweredPrompt] = []
     with suppress(Blocked, Unsupported):
-        seen = await recalled(endpoint)
+        seen = await RECALLED[0](endpoint)
         turns += [seen.told, *seen.asked]
     with suppress(Blocked):
         turns += (await overlapping(endpoint)).turns
-    await _say(endpoint, _to_recall(endpoint))
+    await say(endpoint, _to_recall(endpoint))
     outcomes = [each for tries in endpoint.tries for each in tries]
     return EveryWord(outcomes, any(words_in(turn.said) for turn in turns))
 

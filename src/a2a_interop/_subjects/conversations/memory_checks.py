@@ -37,7 +37,7 @@ _DECLINES = re.compile(
     re.IGNORECASE,
 )
 
-_SECOND_TURNS: list[Scenario[list[Call] | Recalled]] = [scenarios.remembering, code_words.recalled]
+_SECOND_TURNS: list[Scenario[list[Call] | Recalled]] = [scenarios.remembering, *code_words.RECALLED]
 _NEW_CONTEXTS: list[Scenario[Call | EveryWord]] = [
     scenarios.new_context,
     code_words.in_a_new_context,
@@ -64,7 +64,7 @@ def _recall_of_a_word(seen: Recalled) -> Remarks:
         yield Note("the agent recalled our code word in the second turn")
         return
     if not has_succeeded(last):
-        raise Blocked(f"the second turn got {last.reply.state or last.outcome.describe()}")
+        raise Blocked(f"the second turn got {last.describe()}")
     if all(_DECLINES.search(each.said) for each in seen.asked):
         raise Blocked(f"the agent declined to repeat our code word: {quote(last.said, 80)}")
     has_understood = repeats(seen.told, seen.word) or _ACKNOWLEDGES.search(seen.told.said)
@@ -147,11 +147,11 @@ def _overlap_on_the_wire(seen: Overlap) -> Remarks:
         raise Blocked("the agent does not take our code word in a call by itself either")
     failed = [turn for turn in seen.turns if not has_succeeded(turn)]
     for turn in failed[:1]:
-        outcome, got = turn.outcome, f"{turn.reply.state} saying {quote(turn.said)}"
+        outcome = turn.outcome
         kind = findings.failure_kind(outcome)
         if kind is FailureKind.PROVIDER or ended_by_provider(turn.reply):
             raise Blocked("the model's provider refused calls at once")
-        message = f"{expected}, and one got {got if outcome.succeeded else outcome.describe()}"
+        message = f"{expected}, and one got {turn.describe()}"
         yield Finding(message, [outcome.exchange, turn.final.exchange], kind)
     if not (failed or seen.has_overlapped):
         raise Blocked("the rate limit kept our calls from running at once")

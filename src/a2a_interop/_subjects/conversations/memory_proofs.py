@@ -5,11 +5,14 @@ import asyncio
 from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, PUSH, REST
 from a2a_interop._faults.conversing import BOOK, PAY, ConversingAgent, thorough_proof, with_examples
 from a2a_interop._faults.proof import proofs_about
+from a2a_interop._faults.requests import message_of, refusing_if
 from a2a_interop._faults.verdicts import blocking, passing
+from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.tasks import Task, new_id
-from a2a_interop._wire.protocol import State
+from a2a_interop._wire.protocol import ErrorCode, State
 
 _MEMORY, _APART, _AT_ONCE = "task/memory", "task/contexts-apart", "call/concurrent"
+_NEXT = "task/next-turn"
 _memory = proofs_about("memory", thorough_proof)
 _BOOKING = {
     "name": "booking",
@@ -72,6 +75,30 @@ class _DeclinesOnce(ConversingAgent):
         return "I would rather not repeat that." if len(self.memory_of(task)) == 2 else words
 
 
+class _ForgetsWhatWasStreamed(ConversingAgent):
+    def _start(self, request: Request) -> Task:
+        task = super()._start(request)
+        self.heard["streamed"] += [task.id] * request.operation.streams
+        return task
+
+    def memory_of(self, task: Task) -> list[str]:
+        return self.heard[task.id if task.id in self.heard["streamed"] else task.context_id]
+
+
+class _AnswersTheFirstTurn(ConversingAgent):
+    def words_for(self, task: Task, prompt: str) -> str:
+        self.memory_of(task).append(super().words_for(task, prompt))
+        return self.memory_of(task)[1]
+
+
+class _CreatesItsSessionAgain(ConversingAgent):
+    async def answer(self, task: Task, prompt: str) -> None:
+        if self.memory_of(task) and len(task.history) == 1:
+            task.set_state(State.FAILED, "The session already exists.")
+        else:
+            await super().answer(task, prompt)
+
+
 class _EmptyAfterAQuestion(ConversingAgent):
     async def answer(self, task: Task, prompt: str) -> None:
         if len(task.history) == 1:
@@ -89,12 +116,22 @@ PROOFS = [
             card=with_examples(BOOK, PAY, "Say hello"),
             target={"conversations": [_BOOKING]},
         ),
-        *(_MEMORY, _APART, "task/conversation", "task/waiting-ends", "card/examples"),
+        *(_MEMORY, _APART, _NEXT, "task/conversation", "task/waiting-ends", "card/examples"),
     ),
     _memory("the context's id is kept, and its turns are not", {_MEMORY: "no word"}, base=_Forgets),
     _memory("one for all contexts", {_APART: "got another's"}, base=_HasOneMemory),
     _memory("overlapping calls share state", {_APART: "another's"}, base=_KeepsTheLatestPrompt),
     _memory("overlapping calls fail", {_AT_ONCE: "session is in use"}, base=_HasRoomForOne),
+    _memory("a streamed turn is not kept", {_MEMORY: "no word"}, base=_ForgetsWhatWasStreamed),
+    _memory("each turn gets the first's answer", {_NEXT: "only that"}, base=_AnswersTheFirstTurn),
+    _memory("a second turn fails", {_NEXT: "already exists"}, base=_CreatesItsSessionAgain),
+    _memory(
+        "a reference to a task crashes",
+        {_NEXT: "referenceTaskIds"},
+        before=refusing_if(
+            lambda request: "referenceTaskIds" in message_of(request), ErrorCode.INTERNAL, "oops"
+        ),
+    ),
     blocking(_memory("one answer to all", base=_saying("I look up codes.")), _MEMORY, _APART),
     blocking(_memory("the model declines", base=_saying("I can't share code words.")), _MEMORY),
     passing(_memory("the model declines once", base=_DeclinesOnce), _MEMORY),

@@ -101,15 +101,6 @@ class Attached:
         return "a data part" if "data" in self.part else f"a file of the type {self.media_type}"
 
     @property
-    def got(self) -> str:
-        outcome, reply = self.turn.outcome, self.turn.reply
-        return (
-            f"{reply.state} saying {quote(self.turn.said)}"
-            if outcome.succeeded
-            else outcome.describe()
-        )
-
-    @property
     def reason(self) -> str:
         error = self.turn.outcome.error
         return error.message if error else self.turn.said
@@ -117,7 +108,7 @@ class Attached:
     def failure(self, expected: str) -> Finding:
         outcome = self.turn.outcome
         kind = FailureKind.CONTENT if outcome.succeeded else failure_kind(outcome)
-        return Finding(f"expected {expected}, got {self.got}", [outcome.exchange], kind)
+        return Finding(f"expected {expected}, got {self.turn.describe()}", [outcome.exchange], kind)
 
 
 async def _send(
@@ -131,7 +122,7 @@ async def _send(
     outcome = await endpoint.call(Operation.SEND, params, through=endpoint.client)
     if is_denied(outcome):
         raise Blocked(f"this caller may not send that: {outcome.describe()}")
-    prompt = Prompt(text=parts[0]["text"])
+    prompt = Prompt.model_construct(text=parts[0].get("text", ""))
     if outcome.reply.is_settled and "historyLength" in configuration:
         return AnsweredPrompt("blocking", prompt, outcome, None)
     return await turn_of(endpoint, "blocking", prompt, outcome)
@@ -148,16 +139,26 @@ async def _attach(endpoint: Endpoint, media_type: str, size: int = 0) -> Attache
 class Inputs:
     attached: Sequence[Attached]
     default_modes: list[str]
+    alone: Attached | None
+    """One that was taken beside text, sent again with none."""
 
 
-@thorough(lambda endpoint: len(_types_to_send(endpoint.agent.card)))
+@thorough(lambda endpoint: len(_types_to_send(endpoint.agent.card)) + 1)
 async def declared_inputs(endpoint: Endpoint) -> Inputs:
     card = endpoint.agent.card
     if not (types := _types_to_send(card)):
         raise NotApplicable
     endpoint.agent.require("parts-in")
     attached = await asyncio.gather(*(_attach(endpoint, each) for each in types))
-    return Inputs(attached, _modes(card, "Input", of_skills=False))
+    modes, alone = _modes(card, "Input", of_skills=False), None
+    taken = (each for each in attached if has_succeeded(each.turn))
+    usual = (each for each in taken if is_among(each.media_type, modes))
+    # Our script reads its behaviour from the text.
+    if not endpoint.agent.scripted and (
+        one := max(usual, key=lambda each: "data" in each.part, default=None)
+    ):
+        alone = replace(one, turn=await _send(endpoint, [one.part]))
+    return Inputs(attached, modes, alone)
 
 
 def _is_refused(seen: Attached) -> bool:
@@ -189,7 +190,8 @@ def inputs(seen: Inputs) -> Remarks:
     """The agent takes a file of each input mode that its card declares, and data for JSON.
 
     Each is sent as bytes beside the first prompt. The task's history must not alter it. A mode that
-    only one skill declares may be for that skill alone, so there a refusal is a `should`.
+    only one skill declares may be for that skill alone, so there a refusal is a `should`. One is
+    also sent with no text, where a crash is `interop` and a refusal is a `should`.
 
     Fix: Pass each part on to the model, or take the mode out of defaultInputModes.
     """
@@ -204,9 +206,14 @@ def inputs(seen: Inputs) -> Remarks:
             yield Finding(message, exchanges, FailureKind.CONTENT)
         elif "raw" in each.part and _MISSES_THE_FILE.search(each.turn.said):
             yield replace(each.failure(f"the model to get {each.what}"), level=SHOULD)
+    if seen.alone and _is_refused(seen.alone):
+        failure = seen.alone.failure(f"{seen.alone.what} to be taken with no text beside it")
+        yield replace(failure, level=None if is_crash(seen.alone.turn.outcome) else SHOULD)
     taken = [each.media_type for each in seen.attached if has_succeeded(each.turn)]
     if not taken and not any(map(_is_refused, seen.attached)):
-        raise Blocked(f"the agent turned our sample down, as it may: {seen.attached[0].got}")
+        raise Blocked(
+            f"the agent turned our sample down, as it may: {seen.attached[0].turn.describe()}"
+        )
     yield Note(f"took {', '.join(taken)}")
 
 
@@ -279,9 +286,9 @@ def large(seen: Attached) -> Remarks:
     if has_succeeded(turn):
         yield Note(f"took 3 MB of {seen.media_type}")
     elif turn.outcome.exchange.status == 413 or _SPEAKS_OF_THE_SIZE.search(seen.reason):
-        yield Note(f"refused 3 MB for its size: {seen.got}")
+        yield Note(f"refused 3 MB for its size: {turn.describe()}")
     elif ended_by_provider(turn.reply) or turn.reply.state == State.REJECTED:
-        raise Blocked(f"the agent turned our sample down, as it may: {seen.got}")
+        raise Blocked(f"the agent turned our sample down, as it may: {turn.describe()}")
     else:
         yield seen.failure(f"3 MB of {seen.media_type} to be taken, or refused for its size")
 

@@ -9,14 +9,17 @@ from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, REST
 from a2a_interop._faults.conversing import ConversingAgent, thorough_proof
 from a2a_interop._faults.edits import Edit, setting
 from a2a_interop._faults.proof import proofs_about
-from a2a_interop._faults.requests import in_messages, refusing_if
+from a2a_interop._faults.requests import in_messages, message_of, refusing_if
 from a2a_interop._faults.verdicts import passing
 from a2a_interop._faults.work import ANSWER, says
 from a2a_interop._gateway.ingress import with_body
 from a2a_interop._gateway.listener import Ingress
+from a2a_interop._reference.server.agent import Request as AgentRequest
 from a2a_interop._reference.server.errors import Refusal
+from a2a_interop._reference.server.tasks import Task
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import ErrorCode
+from a2a_interop._wire.reply import parts_of
 
 _INPUTS, _UNDECLARED = "parts/declared-inputs", "parts/undeclared-input"
 _LARGE, _ALL_TEXT, _OUTPUTS = "parts/large-file", "parts/all-text", "parts/declared-outputs"
@@ -40,6 +43,13 @@ class _TakesAnything(ConversingAgent):
 class _ReadsTheFirstPart(ConversingAgent):
     def read(self, parts: list[Json]) -> str:
         return super().read(parts[:1])
+
+
+class _NeedsText(ConversingAgent):
+    def _start(self, request: AgentRequest) -> Task:
+        if list(map(list, parts_of(message_of(request)))) == [["data"]]:
+            raise Refusal(ErrorCode.INTERNAL, "'text'")
+        return super()._start(request)
 
 
 def _encoding_twice(message: Json) -> None:
@@ -75,6 +85,7 @@ PROOFS = [
         _INPUTS,
     ),
     _modes("a declared image is refused", {_INPUTS: "image/png"}, base=_refusing("image/png")),
+    _modes("data alone crashes", {_INPUTS: "no text beside it"}, base=_NeedsText),
     _modes("data is refused", {_INPUTS: "a data part"}, base=_refusing("data")),
     _modes(
         "a file is encoded twice", {_INPUTS: "other content"}, before=in_messages(_encoding_twice)

@@ -5,13 +5,23 @@ from dataclasses import replace
 
 from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Remarks, check
 from a2a_interop._core.cells import with_reference_client
+from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._subjects.diagnosis import denial
-from a2a_interop._subjects.push.delivery_scenarios import CREATED, INLINE, PUSHED, Config, Pushed
+from a2a_interop._subjects.push.delivery_scenarios import (
+    ACROSS_A_WAIT,
+    CREATED,
+    INLINE,
+    PUSHED,
+    Config,
+    Pushed,
+    failing_webhook,
+)
 from a2a_interop._text import quote
 from a2a_interop._wire.card import declares
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import Json, object_in
 from a2a_interop._wire.protocol import CURRENT, LEGACY, TERMINAL_STATES, State
+from a2a_interop._wire.provider_errors import ended_by_provider
 from a2a_interop._wire.reply import Reply, settles
 
 _PAYLOADS = {"task", "message", "statusUpdate", "artifactUpdate"}
@@ -27,12 +37,18 @@ def _topic(card: Json) -> str:
     return "Declares push notifications: delivery" * declares(card, "pushNotifications")
 
 
-@check("push/delivered", on=[*PUSHED, *_ON_ANY_AGENT], level=MUST, spec="4.3.3", covers=_topic)
+@check(
+    "push/delivered",
+    on=[*PUSHED, *_ON_ANY_AGENT, *ACROSS_A_WAIT],
+    level=MUST,
+    spec="4.3.3",
+    covers=_topic,
+)
 def delivered(seen: Pushed) -> Remarks:
     """Each webhook is told of its task's end, each time with one StreamResponse.
 
     A config goes with a blocking, a non-blocking and a streaming message, and others are created
-    while a task runs.
+    while a task runs. A task that waits must tell of that, and keep its config for the next turn.
 
     1.0 demands that form and one notification, so other failures are `interop`. 0.3 sets no form:
     there, any body that names the task and its state will do. If nothing at all reaches a webhook
@@ -57,6 +73,10 @@ def _faults(seen: Pushed, config: Config, news: str) -> Iterator[Finding]:
         if delivery.method != "POST" or len(_PAYLOADS & event.keys()) != 1:
             keys = quote(", ".join(sorted(event)))
             yield Finding(f"expected a POST of one StreamResponse, got the keys {keys}", [delivery])
+            return
+        if "json" not in (media_type := delivery.request_headers.get("content-type", "")).lower():
+            message = f"expected a notification to be labelled as JSON, got {quote(media_type)}"
+            yield Finding(message, [delivery], level=INTEROP)
             return
     # Each is read alone, since deliveries may overtake each other.
     if not any(_tells_of_the_end(delivery, seen) for delivery in deliveries):
@@ -192,3 +212,16 @@ def stops(seen: Pushed) -> Remarks:
         yield Finding(message, [late], level=INTEROP if seen.version == LEGACY else None)
     else:
         _require_the_end(seen)
+
+
+@check("push/failure-harmless", on=failing_webhook, level=INTEROP, spec="4.3.3")
+def failure_harmless(turn: AnsweredPrompt) -> Remarks:
+    """A task succeeds although its webhook answers each notification with HTTP 500.
+
+    Fix: Catch and log a failed delivery, and send notifications apart from the task's own work.
+    """
+    if ended_by_provider(turn.reply):
+        raise Blocked("the model's provider failed the task")
+    if not (turn.outcome.succeeded and turn.reply.is_settled) or turn.reply.state == State.FAILED:
+        message = f"expected the task to go on when its webhook fails, got {turn.describe()}"
+        yield Finding(message, [turn.final.exchange])

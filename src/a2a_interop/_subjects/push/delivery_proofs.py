@@ -2,18 +2,28 @@
 
 from collections.abc import AsyncIterator, Callable
 
+import httpx
+
 from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, PUSH, REST
-from a2a_interop._faults.conversing import UnhurriedAgent, thorough_proof
+from a2a_interop._faults.conversing import BOOK, UnhurriedAgent, thorough_proof, with_examples
 from a2a_interop._faults.proof import proofs_about
-from a2a_interop._faults.requests import refusing_if
+from a2a_interop._faults.requests import message_of, refusing_if
 from a2a_interop._faults.verdicts import blocking, passing
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.tasks import Task
 from a2a_interop._wire.lenient import Json
-from a2a_interop._wire.protocol import ErrorCode, Operation
+from a2a_interop._wire.protocol import ErrorCode, Operation, State
 
 _DELIVERED = "push/delivered"
-_EVERY_CHECK = (_DELIVERED, "push/authorization", "push/token", "push/order", "push/stops")
+_HARMLESS = "push/failure-harmless"
+_EVERY_CHECK = (
+    _DELIVERED,
+    _HARMLESS,
+    "push/authorization",
+    "push/token",
+    "push/order",
+    "push/stops",
+)
 _webhook = proofs_about("webhook", thorough_proof, base=UnhurriedAgent, capabilities=PUSH)
 
 
@@ -30,8 +40,8 @@ def _only_after(is_told: Callable[[Request], object]) -> type[UnhurriedAgent]:
 
 def _without(key: str) -> type[UnhurriedAgent]:
     class Careless(UnhurriedAgent):
-        async def _notify(self, config: Json, event: Json) -> None:
-            await super()._notify(config | {key: None}, event)
+        async def _notify(self, config: Json, event: Json) -> httpx.Response:
+            return await super()._notify(config | {key: None}, event)
 
     return Careless
 
@@ -67,6 +77,27 @@ class _TellsOnlyTheLatest(UnhurriedAgent):
                 await self._notify(config, event)
 
 
+class _FailsWithItsWebhook(UnhurriedAgent):
+    async def _notify(self, config: Json, event: Json) -> httpx.Response:
+        response, task = await super()._notify(config, event), self._tasks[config["taskId"]]
+        if response.is_error and task.work and "task" in event:
+            task.work.cancel()
+            task.set_state(State.FAILED, "The notification was not delivered.")
+        return response
+
+
+class _DropsItsConfigsAtAWait(UnhurriedAgent):
+    async def _deliver(self, task: Task, events: AsyncIterator[Json]) -> None:
+        await super()._deliver(task, events)
+        if task.state is State.INPUT_REQUIRED:
+            task.push_configs.clear()
+
+
+def _ignore_on_an_answer(request: Request) -> None:
+    if "taskId" in message_of(request):
+        request.params.pop("configuration", None)
+
+
 def _has_a_private_webhook(request: Request) -> bool:
     return "http://127." in str(request.params)
 
@@ -100,6 +131,20 @@ PROOFS = [
     _webhook(
         "the end is not told", {_DELIVERED: "other news"}, base=_rearranged(lambda all: all[:-1])
     ),
+    passing(_webhook("a wait is told", card=with_examples(BOOK)), _DELIVERED),
+    _webhook(
+        "a config does not outlast a wait",
+        {_DELIVERED: "got nothing"},
+        base=_DropsItsConfigsAtAWait,
+        card=with_examples(BOOK),
+    ),
+    _webhook(
+        "a config that comes with an answer is ignored",
+        {_DELIVERED: "got nothing"},
+        before=_ignore_on_an_answer,
+        card=with_examples(BOOK),
+    ),
+    _webhook("its failure fails the task", {_HARMLESS: "not delivered"}, base=_FailsWithItsWebhook),
     _webhook("no token", {"push/token": "in none"}, base=_without("token")),
     _webhook("no credentials", {"push/authorization": "no such"}, base=_without("authentication")),
     _webhook(

@@ -7,7 +7,17 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from a2a_interop._core import THOROUGH, Blocked, Disturbed, Finding, Order, Scenario, Unsupported
+from a2a_interop._core import (
+    THOROUGH,
+    Blocked,
+    Disturbed,
+    Finding,
+    NotApplicable,
+    Order,
+    Scenario,
+    Unsupported,
+    thorough,
+)
 from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._peers.pair import Pair
@@ -16,17 +26,19 @@ from a2a_interop._peers.webhooks import Webhook, receiving
 from a2a_interop._subjects.calls.odd_requests import unknown_id
 from a2a_interop._subjects.calls.prompts import NO_TASK, has_task, streamed, turn_of
 from a2a_interop._subjects.calls.scenarios import over_each_binding
+from a2a_interop._subjects.calls.turns import take_turn
 from a2a_interop._subjects.findings import unexpected
 from a2a_interop._subjects.push.scenarios import is_not_offered
 from a2a_interop._subjects.tasks.running_task_checks import unexpected_end
 from a2a_interop._subjects.tasks.running_task_scenarios import is_under_way, start
 from a2a_interop._subjects.tasks.scenarios import without_waiting
 from a2a_interop._subjects.tasks.timing import lasting, open_stream, patience_of, require_running
+from a2a_interop._subjects.tasks.waiting_scenarios import ANSWER, MOST_PROMPTS_TRIED, start_waiting
 from a2a_interop._waiting import wait_for_event
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import Json, as_text
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import Binding, Operation, State
+from a2a_interop._wire.protocol import UNSUCCESSFUL_STATES, Binding, Operation, State
 
 _PATIENCE = 5.0
 """Seconds from the task's end."""
@@ -168,8 +180,56 @@ async def _created(endpoint: Endpoint, how: str) -> Pushed:
     return replace(seen, exchanges=[made[0].exchange, *seen.exchanges], deleted=deleted)
 
 
+async def _across_a_wait(endpoint: Endpoint, comes_with: str) -> Pushed:
+    """The config comes with the message that makes the task wait, or with the answer."""
+    if not endpoint.declares("pushNotifications"):
+        raise NotApplicable
+    configs: list[Config] = []
+
+    async def configure() -> Json:
+        configs.append(await _new_config(endpoint))
+        return {"taskPushNotificationConfig": configs[-1].fields}
+
+    if (plain := await INLINE[0](endpoint)).refusal or not plain.configs[0].webhook.deliveries:
+        raise NotApplicable
+    patience, is_first = await patience_of(endpoint), comes_with == "first message"
+    asked = await start_waiting(endpoint, configure=configure if is_first else None)
+    if is_first:
+        seen = await _listen(endpoint, configs[-1:], asked)
+        if not configs[-1].webhook.heard_the_end.is_set():
+            return seen
+        configs[-1].webhook.heard_the_end.clear()
+        configs[-1].webhook.deliveries.clear()
+    configuration = None if is_first else await configure()
+    turn = await take_turn(
+        endpoint, ANSWER, after=asked, patience=patience, configuration=configuration
+    )
+    if turn.reply.task_id != asked.reply.task_id or turn.is_waiting:
+        raise Blocked("the task did not end on our answer")
+    return await _listen(endpoint, configs[-1:], turn)
+
+
 def _if_it_pushes(endpoint: Endpoint) -> int:
     return endpoint.declares("pushNotifications")
+
+
+@thorough(_if_it_pushes)
+async def failing_webhook(endpoint: Endpoint) -> AnsweredPrompt:
+    config = await _new_config(endpoint)
+    plain = await INLINE[0](endpoint)
+    if plain.refusal or plain.state in UNSUCCESSFUL_STATES:
+        raise Blocked("a message with a webhook that works does not succeed either")
+    config.webhook.status = 500
+    params = endpoint.message() | {"configuration": {"taskPushNotificationConfig": config.fields}}
+    outcome = await endpoint.call(Operation.SEND, params, through=endpoint.client)
+    turn = await turn_of(
+        endpoint, "blocking", endpoint.prompt, outcome, await patience_of(endpoint)
+    )
+    if not config.webhook.deliveries:
+        await wait_for_event(config.webhook.heard_the_end, _PATIENCE)
+    if not config.webhook.deliveries:
+        raise Blocked("no notification came")
+    return turn
 
 
 PUSHED = over_each_binding(_pushed, "push")
@@ -189,3 +249,13 @@ INLINE, CREATED = (
         ("created", _created, Order.QUIET, ("non-blocking", "streaming")),
     )
 )
+ACROSS_A_WAIT = [
+    Scenario[Pushed](
+        partial(_across_a_wait, comes_with=message),
+        THOROUGH,
+        f"waiting, with the {message}",
+        order=Order.LATE,
+        most_messages=lambda endpoint: (MOST_PROMPTS_TRIED + 1) * _if_it_pushes(endpoint),
+    )
+    for message in ("first message", "answer")
+]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import httpx
 from starlette.requests import Request as HttpRequest
 from starlette.responses import JSONResponse, Response
 
@@ -93,9 +94,9 @@ def _pushing(
     what: str, fails: Mapping[str, str], edit: Callable[[Json, Json], _Push], **options: Any
 ) -> Proof:
     class Notifying(AlteredAgent):
-        async def _notify(self, config: Json, event: Json) -> None:
-            if edited := edit(config, event):
-                await super()._notify(*edited)
+        async def _notify(self, config: Json, event: Json) -> httpx.Response:
+            edited = edit(config, event)
+            return await super()._notify(*edited) if edited else httpx.Response(200)
 
     checks = checks_on(PUSHED[0], delivered, authorization, token)
     return pair_proof(f"a server that {what}", checks, fails, base=Notifying, **options)

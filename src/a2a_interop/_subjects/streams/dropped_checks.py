@@ -1,7 +1,7 @@
 """A task and its stream each have their own life: one may be dropped, and the other canceled."""
 
 import asyncio
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 
 from a2a_interop._core import (
@@ -24,7 +24,7 @@ from a2a_interop._subjects.findings import unexpected
 from a2a_interop._subjects.legacy_rules import in_0_3
 from a2a_interop._subjects.streams.checks import early_end, require_sound
 from a2a_interop._subjects.streams.resubscribe_scenarios import RESUMED, Resumed
-from a2a_interop._subjects.streams.subscription_checks import subscribe, subscriptions
+from a2a_interop._subjects.streams.subscription_checks import require_subscriptions
 from a2a_interop._subjects.tasks.running_task_checks import ends_with, unexpected_end
 from a2a_interop._subjects.tasks.scenarios import NOTICEABLE_SECONDS
 from a2a_interop._subjects.tasks.timing import (
@@ -126,11 +126,7 @@ class Resubscribed:
 async def resubscribed(endpoint: Endpoint) -> Resubscribed:
     """Halfway through the work, beside a second subscriber who leaves at once."""
     usual, patience = await _usual_turn(endpoint), await patience_of(endpoint)
-    subscribers, faults = await subscriptions(endpoint), []
-    with suppress(Blocked):
-        faults = list(subscribe.judge(subscribers))
-    if faults:
-        raise Blocked("no subscription works as it should", subscribe.id)
+    await require_subscriptions(endpoint)
     async with AsyncExitStack() as streams:
         async with lasting(endpoint) as task:
             first = await _drop(endpoint, task.prompt.text)

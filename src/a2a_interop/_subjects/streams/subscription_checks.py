@@ -1,5 +1,6 @@
 """SubscribeToTask."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from a2a_interop._core import (
@@ -9,13 +10,16 @@ from a2a_interop._core import (
     SHOULD,
     Blocked,
     Finding,
+    NotApplicable,
     Remarks,
     Unsupported,
     check,
     scenario,
+    thorough,
 )
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._subjects.calls.prompts import require_streaming, streamed
+from a2a_interop._results import FailureKind
+from a2a_interop._subjects.calls.prompts import require_current, require_streaming, streamed
 from a2a_interop._subjects.calls.readability import events_in, state_of, why_unreadable
 from a2a_interop._subjects.findings import unexpected
 from a2a_interop._subjects.legacy_rules import in_0_3, is_left_out
@@ -23,6 +27,8 @@ from a2a_interop._subjects.streams.checks import early_end, lingering, require_s
 from a2a_interop._subjects.tasks.refusal_checks import judge_refusals
 from a2a_interop._subjects.tasks.refusal_scenarios import EndedTask, ended_task
 from a2a_interop._subjects.tasks.scenarios import FollowUp, follow_up
+from a2a_interop._subjects.tasks.timing import open_stream, patience_of
+from a2a_interop._subjects.tasks.waiting_scenarios import MOST_PROMPTS_TRIED, start_waiting
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import CURRENT, LEGACY, Binding, Dialect, ErrorCode, Operation
@@ -91,6 +97,14 @@ def subscribe(seen: FollowUp) -> Remarks:
             yield Finding(message, exchanges, level=in_0_3(SHOULD, opened[0]))
 
 
+async def require_subscriptions(endpoint: Endpoint) -> None:
+    subscribers, faults = await subscriptions(endpoint), []
+    with suppress(Blocked):
+        faults = list(subscribe.judge(subscribers))
+    if faults:
+        raise Blocked("no subscription works as it should", subscribe.id)
+
+
 def _updates(outcome: Outcome) -> list[tuple[str, list[Json]]]:
     """Without timestamps and ids, which an agent may make as it writes each stream."""
     return [
@@ -112,6 +126,36 @@ def _subscription_faults(outcome: Outcome) -> Remarks:
     came_late = not is_current and not outcome.exchange.fault and not outcome.reply.state
     if not came_late and (finding := early_end(outcome) or lingering(outcome)):
         yield finding
+
+
+@thorough(MOST_PROMPTS_TRIED)
+async def waiting_subscription(endpoint: Endpoint) -> Outcome | None:
+    """None if nothing came. We leave at the first event, since the stream may stay open."""
+    require_current(endpoint)
+    if not endpoint.declares("streaming"):
+        raise NotApplicable
+    params = {"id": (await start_waiting(endpoint)).reply.task_id}
+    await require_subscriptions(endpoint)
+    async with open_stream(endpoint, Operation.SUBSCRIBE, params, hangs_up=True) as stream:
+        return await stream.first(await patience_of(endpoint))
+
+
+@check("stream/waiting-subscribable", on=waiting_subscription, level=MUST, spec="3.1.6")
+def waiting_subscribable(seen: Outcome | None) -> Remarks:
+    """SubscribeToTask on a task that waits for input gives that task as its first event.
+
+    Fix: Refuse a subscription only in a terminal state, and send the stored task first, whether or
+    not any work is running.
+    """
+    expected = "a subscription to a waiting task to open with the task"
+    if seen is None:
+        yield Finding(f"expected {expected}, and nothing came", [], FailureKind.TIMEOUT)
+    elif is_denied(seen):
+        raise Blocked(f"this caller may not subscribe: {seen.describe()}")
+    elif not seen.results:
+        yield unexpected(expected, seen)
+    elif (kind := events_in(seen)[0][0]) != "task":
+        yield Finding(f"expected {expected}, got {kind}", [seen.exchange])
 
 
 @check("stream/ended-not-subscribable", on=ended_task, level=MUST, spec="3.1.6")

@@ -11,7 +11,13 @@ from a2a_interop._subjects.controls import unless_unproven
 from a2a_interop._subjects.findings import unexpected
 from a2a_interop._subjects.legacy_rules import in_0_3
 from a2a_interop._subjects.tasks import scenarios
-from a2a_interop._subjects.tasks.listing_scenarios import Histories, tasks_in, trimmed_histories
+from a2a_interop._subjects.tasks.listing_scenarios import (
+    Histories,
+    ReadTwice,
+    read_twice,
+    tasks_in,
+    trimmed_histories,
+)
 from a2a_interop._subjects.tasks.scenarios import NOTICEABLE_SECONDS, FollowUp, InContext, Retrieval
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
@@ -209,6 +215,24 @@ def history_length(seen: Histories) -> Remarks:
             if given in ids[:-1] and given != ids[-1]:
                 message = "expected the latest message of history, got an older one"
                 yield Finding(message, exchanges, level=level)
+
+
+@check("task/reads-change-nothing", on=read_twice, level=INTEROP, spec="3.2.4")
+def reads_change_nothing(seen: ReadTwice) -> Remarks:
+    """A task keeps its history and artifacts after a caller has asked for it without them.
+
+    Fix: Trim a copy of the task for the reply, and never the object in the store.
+    """
+    before, after = seen.before.reply, seen.after.reply
+    if after.state != before.state:
+        raise Blocked("the task was purged or went on before we could read it again")
+    lost = {
+        "history": len(after.history) < len(before.history),
+        "artifacts": bool(before.artifacts) and not after.artifacts,
+    }
+    if names := " and ".join(filter(lost.get, lost)):
+        message = f"expected GetTask to give the whole task again, and it had lost {names}"
+        yield Finding(message, [seen.before.exchange, seen.after.exchange], FailureKind.CONTENT)
 
 
 def _misplaced(outcome: Outcome) -> Iterator[str]:

@@ -77,6 +77,12 @@ class Histories:
     """The length asked for, and what came."""
 
 
+@dataclass(frozen=True)
+class ReadTwice:
+    before: Outcome
+    after: Outcome
+
+
 @scenario(OPEN_INTERFACE)
 async def listing(endpoint: Endpoint) -> Listing:
     if not endpoint.client.offers(Operation.LIST_TASKS):
@@ -136,3 +142,12 @@ async def trimmed_histories(endpoint: Endpoint) -> Histories:
     with suppress(Blocked):
         trimmed.append((1, (await follow_up(endpoint)).sent))
     return Histories(turn.stored.reply.history, trimmed)
+
+
+@scenario(OPEN_INTERFACE)
+async def read_twice(endpoint: Endpoint) -> ReadTwice:
+    """Before and after the requests that ask for less of the task."""
+    await trimmed_histories(endpoint)
+    before = (await first_task(endpoint)).stored
+    assert before is not None
+    return ReadTwice(before, await endpoint.call(Operation.GET_TASK, {"id": before.reply.task_id}))

@@ -7,8 +7,9 @@ from a2a_interop._subjects.calls.scenarios import OperationCall
 from a2a_interop._subjects.diagnosis import failure_kind
 from a2a_interop._subjects.findings import unexpected
 from a2a_interop._subjects.tasks import running_task_scenarios
+from a2a_interop._subjects.tasks.cancel_scenarios import CANCELLATIONS
 from a2a_interop._subjects.tasks.running_task_scenarios import Canceled, Polled
-from a2a_interop._subjects.tasks.scenarios import Cancellation, canceled_task
+from a2a_interop._subjects.tasks.scenarios import Cancellation
 from a2a_interop._text import quote
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import TERMINAL_STATES, ErrorCode, State
@@ -65,7 +66,7 @@ def _cancelled(seen: Cancellation) -> tuple[Outcome, Outcome]:
     return seen.cancel, seen.later
 
 
-@check("task/cancel", on=canceled_task, level=MUST, spec="3.1.5")
+@check("task/cancel", on=CANCELLATIONS, level=MUST, spec="3.1.5")
 def cancel(seen: Cancellation) -> Remarks:
     """CancelTask gives the task or a proper refusal, and a canceled task stays canceled.
 
@@ -89,16 +90,17 @@ def cancel(seen: Cancellation) -> Remarks:
         yield Finding(message, [outcome.exchange, later.exchange])
 
 
-@check("task/cancel-takes-effect", on=canceled_task, level=SHOULD, spec="3.1.5")
+@check("task/cancel-takes-effect", on=CANCELLATIONS, level=SHOULD, spec="3.1.5")
 def takes_effect(seen: Cancellation) -> Remarks:
-    """A task whose cancellation was accepted does not simply go on to its end.
+    """A task whose cancellation was accepted does not simply go on, or stay as it was.
 
     Fix: If the task cannot be stopped, say so with TaskNotCancelableError.
     """
     outcome, later = _cancelled(seen)
     if not outcome.succeeded:
         raise Blocked("the agent did not accept the cancellation")
-    went_on = later.reply.is_settled and later.reply.state != State.CANCELED
+    has_had_time = later.reply.is_settled or (seen.is_overdue and later.succeeded)
+    went_on = has_had_time and later.reply.state != State.CANCELED
     if outcome.reply.state not in TERMINAL_STATES and went_on:
         message = f"expected an accepted cancellation to stop the task, got {later.reply.state}"
         yield Finding(message, [outcome.exchange, later.exchange])

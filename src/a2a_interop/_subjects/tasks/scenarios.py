@@ -66,6 +66,8 @@ class Cancellation:
     cancel: Outcome | None = None
     later: Outcome | None = None
     """GetTask after as long as the work would have taken."""
+    is_overdue: bool = False
+    """That was so long after that a task which has not settled is stuck."""
 
 
 def without_waiting(endpoint: Endpoint, task: LastingTask, context_id: str) -> Json:

@@ -1,9 +1,17 @@
 """Agents that mishandle a waiting task, or a list of several pages."""
 
 import asyncio
+from collections.abc import AsyncIterator
 
 from a2a_interop._faults.altered_server import JSONRPC_0_3
-from a2a_interop._faults.conversing import BOOK, PAY, ConversingAgent, thorough_proof, with_examples
+from a2a_interop._faults.conversing import (
+    BOOK,
+    PAY,
+    ConversingAgent,
+    UnhurriedAgent,
+    thorough_proof,
+    with_examples,
+)
 from a2a_interop._faults.proof import agent_proof, proofs_about
 from a2a_interop._faults.requests import ignoring, message_of
 from a2a_interop._faults.verdicts import blocking, passing
@@ -14,6 +22,7 @@ from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import ErrorCode, State
 
 _CONTINUES, _ENDS = "task/continues", "task/waiting-ends"
+_EFFECT, _SUBSCRIBABLE = "task/cancel-takes-effect", "stream/waiting-subscribable"
 _waiting = proofs_about("waiting", thorough_proof, card=with_examples(BOOK, PAY))
 
 
@@ -80,6 +89,38 @@ class _LosesItsDraft(ConversingAgent):
         await super()._work(task, parts)
 
 
+class _CancelsOnlyWork(ConversingAgent):
+    def _cancel(self, request: Request) -> Json:
+        task = self._find(request, "id")
+        return task.snapshot() if task.state is State.INPUT_REQUIRED else super()._cancel(request)
+
+
+class _CancelsWithNoLastState(UnhurriedAgent):
+    def _cancel(self, request: Request) -> Json:
+        task = self._find(request, "id")
+        if task.work and not task.work.done():
+            task.work.cancel()
+            return task.snapshot()
+        return super()._cancel(request)
+
+
+class _SubscribesOnlyToWork(ConversingAgent):
+    def stream(self, request: Request) -> AsyncIterator[Json]:
+        task = self._tasks.get(request.params.get("id", ""))
+        if task and task.state is State.INPUT_REQUIRED:
+            raise Refusal(ErrorCode.TASK_NOT_FOUND, "the task has no queue")
+        return super().stream(request)
+
+
+class _TrimsItsStore(ConversingAgent):
+    def _list(self, request: Request) -> Json:
+        page = super()._list(request)
+        for task in (self._tasks[each["id"]] for each in page["tasks"]):
+            if request.params.get("historyLength") in (0, "0") and task.state is State.COMPLETED:
+                task.history.clear()
+        return page
+
+
 class _StartsOverOnAnUnknownToken(ConversingAgent):
     def _list(self, request: Request) -> Json:
         if request.params.get("pageToken") not in self._tasks:
@@ -96,7 +137,7 @@ class _OverlapsItsPages(ConversingAgent):
 
 
 PROOFS = [
-    passing(_waiting("a booking and a payment"), _CONTINUES, _ENDS),
+    passing(_waiting("a booking and a payment"), _CONTINUES, _ENDS, _SUBSCRIBABLE),
     passing(_waiting("the same in 0.3", dialects=[JSONRPC_0_3]), _CONTINUES, _ENDS),
     _waiting(
         "the answer starts another task",
@@ -127,6 +168,20 @@ PROOFS = [
         base=_after_an_answer(State.FAILED, "There is no such session."),
     ),
     _waiting("an earlier artifact is lost", {_ENDS: "lost 1 artifact"}, base=_LosesItsDraft),
+    _waiting("a cancellation does nothing", {_EFFECT: "INPUT_REQUIRED"}, base=_CancelsOnlyWork),
+    _waiting("no subscription", {_SUBSCRIBABLE: "has no queue"}, base=_SubscribesOnlyToWork),
+    thorough_proof(
+        "cancel: the work stops, and the task stays working",
+        {_EFFECT: "TASK_STATE_WORKING"},
+        base=_CancelsWithNoLastState,
+        capabilities={"streaming": False},
+    ),
+    thorough_proof(
+        "list: it trims the stored task",
+        {"task/reads-change-nothing": "lost history"},
+        base=_TrimsItsStore,
+        target={"thorough": False},
+    ),
     blocking(
         _waiting(
             "it rightly asks again",

@@ -1,6 +1,6 @@
 """A task that waits for input or authorization, and the messages that answer it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -25,6 +25,7 @@ from a2a_interop._subjects.calls.prompts import first_task, require_current
 from a2a_interop._subjects.calls.turns import take_turn
 from a2a_interop._subjects.tasks.refusal_scenarios import ended_task, fail_alike, message_to
 from a2a_interop._subjects.tasks.timing import patience_of
+from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Operation, State
 
@@ -33,18 +34,25 @@ ANSWER = Prompt(
 )
 """It never says yes, since the question may ask for leave to do something."""
 MOST_ANSWERS = 3
-_MOST_PROMPTS_TRIED = 2
+MOST_PROMPTS_TRIED = 2
 
 
-async def _start_waiting(endpoint: Endpoint, state: State, streaming: bool) -> AnsweredPrompt:
+async def start_waiting(
+    endpoint: Endpoint,
+    state: State = State.INPUT_REQUIRED,
+    *,
+    streaming: bool = False,
+    configure: Callable[[], Awaitable[Json]] | None = None,
+) -> AnsweredPrompt:
     """A model may have asked by chance, so a second prompt is tried if there is one."""
     agent, first = endpoint.agent, await first_task(endpoint)
     prompts = [first.prompt] if first.reply.state == state else []
     if agent.scripted and state is State.INPUT_REQUIRED:
         agent.require("input-required")
         prompts.append(Prompt(text=f"question {new_key()}"))
-    for prompt in [*prompts, *await examples_that_wait(agent, state)][:_MOST_PROMPTS_TRIED]:
-        turn = await take_turn(endpoint, prompt, streaming=streaming)
+    for prompt in [*prompts, *await examples_that_wait(agent, state)][:MOST_PROMPTS_TRIED]:
+        configuration = await configure() if configure else None
+        turn = await take_turn(endpoint, prompt, streaming=streaming, configuration=configuration)
         if turn.reply.state == state:
             return turn
     raise NotApplicable
@@ -63,7 +71,7 @@ async def _waiting_task(endpoint: Endpoint) -> AnsweredPrompt:
     turn = await first_task(endpoint)
     if turn.reply.state != State.INPUT_REQUIRED:
         try:
-            turn = await _start_waiting(endpoint, State.INPUT_REQUIRED, streaming=False)
+            turn = await start_waiting(endpoint)
         except Unsupported:
             raise NotApplicable from None
     stored = await endpoint.call(Operation.GET_TASK, {"id": turn.reply.task_id})
@@ -94,7 +102,7 @@ class Continuation:
 @scenario(
     OPEN_INTERFACE,
     order=Order.LAST,
-    most_messages=_if_an_example_may_wait(_MOST_PROMPTS_TRIED + 2),
+    most_messages=_if_an_example_may_wait(MOST_PROMPTS_TRIED + 2),
 )
 async def continuation(endpoint: Endpoint) -> Sequence[Continuation]:
     turn = await _waiting_task(endpoint)
@@ -168,7 +176,7 @@ async def _answered(endpoint: Endpoint, state: State, streaming: bool) -> Answer
         raise NotApplicable
     patience = await patience_of(endpoint)
     try:
-        turns = [await _start_waiting(endpoint, state, streaming)]
+        turns = [await start_waiting(endpoint, state, streaming=streaming)]
     except NotApplicable:
         is_usual = state is State.INPUT_REQUIRED and not streaming
         if is_usual and examples_in(agent.card) and not agent.target.examples:
@@ -194,7 +202,7 @@ ANSWERED: list[Scenario[Answered]] = [
         THOROUGH,
         case,
         order=Order.LATE,
-        most_messages=_MOST_PROMPTS_TRIED + answers,
+        most_messages=MOST_PROMPTS_TRIED + answers,
     )
     for case, state, streaming, answers in (
         ("blocking", State.INPUT_REQUIRED, False, MOST_ANSWERS),
