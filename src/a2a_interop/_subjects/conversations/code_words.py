@@ -147,7 +147,7 @@ class Overlap:
     has_overlapped: bool
 
 
-@thorough(_AT_ONCE + 1)
+@thorough(_AT_ONCE + 1, Order.LAST)
 async def overlapping(endpoint: Endpoint) -> Overlap:
     if not has_succeeded(await first_turn(endpoint)):
         raise Blocked("a call by itself does not succeed either", "call/succeeds")
@@ -175,7 +175,7 @@ class EveryWord:
     """Some reply held its own word. Otherwise one of another's could hardly show."""
 
 
-@thorough(1, Order.QUIET)
+@thorough(1, Order.LAST)
 async def in_a_new_context(endpoint: Endpoint) -> EveryWord:
     """Asks for the word once more as a stranger, and then reads every reply."""
     await endpoint.conversation()

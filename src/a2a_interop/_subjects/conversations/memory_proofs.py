@@ -75,12 +75,14 @@ class _DeclinesOnce(ConversingAgent):
         return "I would rather not repeat that." if len(self.memory_of(task)) == 2 else words
 
 
-class _ForgetsWhatWasStreamed(ConversingAgent):
+class _NotesStreams(ConversingAgent):
     def _start(self, request: Request) -> Task:
         task = super()._start(request)
         self.heard["streamed"] += [task.id] * request.operation.streams
         return task
 
+
+class _ForgetsWhatWasStreamed(_NotesStreams):
     def memory_of(self, task: Task) -> list[str]:
         return self.heard[task.id if task.id in self.heard["streamed"] else task.context_id]
 
@@ -91,9 +93,9 @@ class _AnswersTheFirstTurn(ConversingAgent):
         return self.memory_of(task)[1]
 
 
-class _CreatesItsSessionAgain(ConversingAgent):
+class _CreatesItsSessionAgain(_NotesStreams):
     async def answer(self, task: Task, prompt: str) -> None:
-        if self.memory_of(task) and len(task.history) == 1:
+        if self.memory_of(task) and task.id in self.heard["streamed"]:
             task.set_state(State.FAILED, "The session already exists.")
         else:
             await super().answer(task, prompt)
@@ -124,7 +126,9 @@ PROOFS = [
     _memory("overlapping calls fail", {_AT_ONCE: "session is in use"}, base=_HasRoomForOne),
     _memory("a streamed turn is not kept", {_MEMORY: "no word"}, base=_ForgetsWhatWasStreamed),
     _memory("each turn gets the first's answer", {_NEXT: "only that"}, base=_AnswersTheFirstTurn),
-    _memory("a second turn fails", {_NEXT: "already exists"}, base=_CreatesItsSessionAgain),
+    _memory(
+        "a streamed second turn fails", {_NEXT: "already exists"}, base=_CreatesItsSessionAgain
+    ),
     _memory(
         "a reference to a task crashes",
         {_NEXT: "referenceTaskIds"},

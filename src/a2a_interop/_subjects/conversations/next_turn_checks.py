@@ -27,6 +27,7 @@ from a2a_interop._subjects.conversations.code_words import (
     to_repeat,
 )
 from a2a_interop._subjects.findings import failure_kind
+from a2a_interop._subjects.tasks.scenarios import follow_up
 from a2a_interop._wire.protocol import State
 from a2a_interop._wire.provider_errors import ended_by_provider
 from a2a_interop._wire.refusals import is_crash
@@ -44,6 +45,9 @@ class NextTurn:
 
 async def _next_turn(endpoint: Endpoint, recalled: Scenario[Recalled]) -> NextTurn:
     earlier, word = await recalled(endpoint), new_word()
+    followed = (await follow_up(endpoint)).as_turn()
+    if followed and followed.reply.state == State.FAILED:
+        raise Blocked("an ordinary second message fails too", "call/succeeds")
     last = next(filter(has_succeeded, reversed([earlier.told, *earlier.asked])))
     send = partial(say, endpoint, to_repeat(endpoint, word), last, streaming=bool(recalled.case))
     fields: dict[str, object] = {"metadata": {"source": "a2a-interop", "turn": {"number": 2}}}
