@@ -79,7 +79,9 @@ async def test_the_cost_is_announced_first_and_is_not_exceeded(check, tmp_path):
 
     assert "may send" not in plain.output
     for text in (plain.output, *reports):
-        assert "delivery not tested. Add --thorough." in text.replace("\\", "")
+        assert re.search(
+            r"notifications: delivery.{0,99}Add --thorough", text.replace("\\", ""), re.S
+        )
     most = re.match(r"\S+ --thorough and --examples may send up to (\d+) more", thorough.output)
     usual, whole = (
         int(re.search(r"(\d+) messages sent", each.output)[1]) for each in (plain, thorough)

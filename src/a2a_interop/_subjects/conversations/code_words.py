@@ -122,6 +122,8 @@ async def _recalled(endpoint: Endpoint, streaming: bool) -> Recalled:
         await endpoint.tasks.look_for_replicas(told.reply.task_id)
         if endpoint.tasks.has_separate_stores:
             raise Blocked("each replica has its own contexts", SHARED_STORE)
+    if not repeats(asked[-1], word) and any(strays_in(_every_try(endpoint))):
+        raise Blocked("the agent mixes up its callers", "task/contexts-apart")
     if any(each.reply.context_id not in ("", told.reply.context_id) for each in asked):
         raise Blocked("the agent did not keep to the context", "task/context-kept")
     return Recalled(word, told, asked)
@@ -186,8 +188,11 @@ async def in_a_new_context(endpoint: Endpoint) -> EveryWord:
     with suppress(Blocked):
         turns += (await overlapping(endpoint)).turns
     await say(endpoint, _to_recall(endpoint))
-    outcomes = [each for tries in endpoint.tries for each in tries]
-    return EveryWord(outcomes, any(words_in(turn.said) for turn in turns))
+    return EveryWord(_every_try(endpoint), any(words_in(turn.said) for turn in turns))
+
+
+def _every_try(endpoint: Endpoint) -> list[Outcome]:
+    return [each for tries in endpoint.tries for each in tries]
 
 
 def strays_in(outcomes: Sequence[Outcome]) -> Iterator[tuple[Outcome, Outcome]]:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from a2a_interop._config import Prompt
 from a2a_interop._core import OPEN_INTERFACE, Blocked, NotApplicable, Order, scenario
@@ -20,13 +20,15 @@ from a2a_interop._subjects.calls.prompts import (
 )
 from a2a_interop._subjects.calls.readability import why_unreadable
 from a2a_interop._subjects.findings import has_code
-from a2a_interop._waiting import now
+from a2a_interop._waiting import now, wait_for_event
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import TERMINAL_STATES, ErrorCode, Operation
 from a2a_interop._wire.refusals import is_error
 
 _LONGEST_WAIT_AFTER_CANCEL = 5
+_SECONDS_TO_SUBSCRIBE = 5
+"""In 0.3 a subscription need not open with an event."""
 NOTICEABLE_SECONDS = 0.5
 
 
@@ -91,14 +93,29 @@ async def follow_up(endpoint: Endpoint) -> FollowUp:
         return seen
     task_id = seen.sent.reply.task_id
 
+    subscribers = 2 if endpoint.declares("streaming") and not seen.sent.reply.is_settled else 0
+    begun = [asyncio.Event() for _ in range(subscribers)]
+
+    async def subscriber(has_begun: asyncio.Event) -> Outcome:
+        def note(first: Outcome) -> bool:
+            has_begun.set()
+            return False
+
+        client = replace(endpoint.client, on_first_event=note)
+        try:
+            return await subscribe(endpoint, task_id, client)
+        finally:
+            has_begun.set()
+
     async def first_poll() -> Outcome:
         outcome = await endpoint.call(Operation.GET_TASK, {"id": task_id})
         seen.seconds_to_first_poll = now() - started
+        if task.is_held:
+            await asyncio.gather(*(wait_for_event(each, _SECONDS_TO_SUBSCRIBE) for each in begun))
         await task.let_end()
         return outcome
 
-    subscribers = 2 if endpoint.declares("streaming") and not seen.sent.reply.is_settled else 0
-    calls = {f"subscriber {number}": subscribe(endpoint, task_id) for number in range(subscribers)}
+    calls = {f"subscriber {number}": subscriber(each) for number, each in enumerate(begun)}
     calls["first poll"] = first_poll()
     outcomes = await those_allowed(calls)
     seen.first_poll, seen.subscriptions = outcomes.pop("first poll", None), tuple(outcomes.values())
