@@ -46,9 +46,11 @@ class Note:
 class Blocked(Exception):
     """A prerequisite failed or was not given."""
 
-    def __init__(self, reason: str, by: str | None = None) -> None:
+    def __init__(
+        self, reason: str, by: str | None = None, *, is_worth_a_replay: bool = False
+    ) -> None:
         super().__init__(reason)
-        self.by = by
+        self.by, self.is_worth_a_replay = by, is_worth_a_replay
 
 
 @dataclass(eq=False)

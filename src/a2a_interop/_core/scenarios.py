@@ -7,8 +7,11 @@ from enum import Flag, IntEnum, auto
 from typing import Any, Generic, Protocol, TypeVar, cast
 
 from a2a_interop._core.cells import Cell, When, everywhere
-from a2a_interop._core.findings import NotApplicable
+from a2a_interop._core.findings import Blocked, Disturbed, NotApplicable
 from a2a_interop._stacks.manifest import Feature
+
+_REPLAYS = 4
+"""Of a scenario of --thorough that a question or a disturbance spoiled."""
 
 
 class Need(Flag):
@@ -114,6 +117,13 @@ class Scenario(Generic[Seen]):
 
         async def play() -> Seen:
             PLAYING.set(self)
+            # At once, so that the scenarios which read later turns see this one's.
+            for _ in range(_REPLAYS if Need.THOROUGH in self.needs else 0):
+                try:
+                    return cast(Seen, await cast(Any, self.play)(peer))
+                except (Blocked, Disturbed) as cause:
+                    if not cause.is_worth_a_replay:
+                        raise
             return cast(Seen, await cast(Any, self.play)(peer))
 
         return cast(Seen, await peer.once(self, play))

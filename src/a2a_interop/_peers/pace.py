@@ -1,8 +1,8 @@
 """How many requests an agent gets at once and how quickly. Both fall when it pushes back."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 
 from a2a_interop._waiting import now
 
@@ -19,7 +19,7 @@ class Pace:
         self._at_once: float = REQUESTS_AT_ONCE
         self._gap = 0.0
         self._next_start = self._paused_until = 0.0
-        self._in_flight = self._subscriptions = 0
+        self._in_flight = self._extra_room = 0
         self._waiting: list[asyncio.Future[None]] = []
         self._timer: asyncio.TimerHandle | None = None
 
@@ -28,15 +28,24 @@ class Pace:
         """A subscription lasts as long as its task, so it never takes a lowered limit's room."""
         granted = asyncio.get_running_loop().create_future()
         self._waiting.append(granted)
-        self._subscriptions += is_subscription
+        self._extra_room += is_subscription
         self._admit()
         try:
             await granted
             yield
         finally:
             self._in_flight -= not granted.cancelled()
-            self._subscriptions -= is_subscription
+            self._extra_room -= is_subscription
             self._admit()
+
+    @contextmanager
+    def making_room(self, requests: int) -> Iterator[None]:
+        """For requests that must overlap. The gap between their starts still holds."""
+        self._extra_room += requests
+        try:
+            yield
+        finally:
+            self._extra_room -= requests
 
     def slow_down(self, pause: float) -> None:
         """Requests that were in flight together and are all refused count as one refusal."""
@@ -50,7 +59,7 @@ class Pace:
         self._at_once = min(self._at_once / _RECOVERY, REQUESTS_AT_ONCE)
 
     def _admit(self) -> None:
-        room = min(int(self._at_once) + self._subscriptions, REQUESTS_AT_ONCE)
+        room = min(int(self._at_once) + self._extra_room, REQUESTS_AT_ONCE)
         while self._waiting and self._in_flight < room:
             if (wait := max(self._next_start, self._paused_until) - now()) > 0:
                 if self._timer:

@@ -75,4 +75,6 @@ class Plays:
             result.confirm(Confirmation(plays=plays, failures=failures))
         if self._passes and not self._is_settled:
             result.tolerated = "it was seen only once"
+        elif self._is_all_chance and self._unjudged and not self._is_settled:
+            result.tolerated = "it may be chance, and could not be confirmed"
         return result

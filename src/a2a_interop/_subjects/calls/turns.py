@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from a2a_interop._config import Prompt
-from a2a_interop._core import OPEN_INTERFACE, Disturbed, NotApplicable, Order, scenario
+from a2a_interop._core import OPEN_INTERFACE, Blocked, Disturbed, NotApplicable, Order, scenario
 from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._reference.client import user_message
+from a2a_interop._results import SHARED_STORE
 from a2a_interop._subjects.calls.prompts import turn_of
 from a2a_interop._subjects.calls.readability import is_out_of_order, why_unreadable
 from a2a_interop._wire.lenient import Json
@@ -49,6 +50,14 @@ async def take_turn(
     turn = replace(await turn_of(endpoint, label, prompt, outcome, patience), after=after)
     endpoint.later_turns.append(turn)
     return turn
+
+
+async def require_one_store(endpoint: Endpoint, first: AnsweredPrompt) -> None:
+    """For a conversation that went wrong, since a later turn may have reached another replica."""
+    if first.stored:
+        await endpoint.tasks.look_for_replicas(first.reply.task_id)
+        if endpoint.tasks.has_separate_stores:
+            raise Blocked("each replica has its own contexts", SHARED_STORE)
 
 
 def _is_whole(turn: AnsweredPrompt) -> bool:

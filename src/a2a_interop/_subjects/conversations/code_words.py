@@ -22,9 +22,9 @@ from a2a_interop._core import (
 )
 from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._results import SHARED_STORE
 from a2a_interop._subjects.calls.prompts import first_turn, streamed, turn_of
 from a2a_interop._subjects.calls.readability import why_unreadable
+from a2a_interop._subjects.calls.turns import require_one_store
 from a2a_interop._waiting import now
 from a2a_interop._wire.disturbances import Disturbance
 from a2a_interop._wire.lenient import Json
@@ -118,10 +118,8 @@ async def _recalled(endpoint: Endpoint, streaming: bool) -> Recalled:
     asked = [await send(_to_recall(endpoint), told)]
     while len(asked) < _MOST_RECALLS and has_succeeded(asked[-1]) and not repeats(asked[-1], word):
         asked.append(await send(_to_recall(endpoint), asked[-1]))
-    if told.stored and (len(asked) > 1 or not repeats(asked[0], word)):
-        await endpoint.tasks.look_for_replicas(told.reply.task_id)
-        if endpoint.tasks.has_separate_stores:
-            raise Blocked("each replica has its own contexts", SHARED_STORE)
+    if len(asked) > 1 or not repeats(asked[0], word):
+        await require_one_store(endpoint, told)
     if not repeats(asked[-1], word) and any(strays_in(_every_try(endpoint))):
         raise Blocked("the agent mixes up its callers", "task/contexts-apart")
     if any(each.reply.context_id not in ("", told.reply.context_id) for each in asked):
@@ -161,7 +159,8 @@ async def overlapping(endpoint: Endpoint) -> Overlap:
         spans.append((now() - took, now()))
         return turn
 
-    turns = await asyncio.gather(*(call(streams and n % 2 == 1) for n in range(_AT_ONCE)))
+    with endpoint.agent.channel.pace.making_room(_AT_ONCE):
+        turns = await asyncio.gather(*(call(streams and n % 2 == 1) for n in range(_AT_ONCE)))
     spans.sort()
     is_limited = endpoint.agent.channel.availability.disturbances[Disturbance.RATE_LIMIT]
     has_overlapped = not is_limited or any(b[0] < a[1] for a, b in pairwise(spans))
@@ -207,7 +206,7 @@ def strays_in(outcomes: Sequence[Outcome]) -> Iterator[tuple[Outcome, Outcome]]:
     for outcome, request in requests.items():
         own = words_in(request)
         for name, words in at_home.items():
-            if json.dumps(name) in request or f"/{name}" in outcome.exchange.url:
+            if json.dumps(name) in request or f"/{name}" in outcome.exchange.url + request:
                 own |= words
         if own and outcome.operation.sends_message:
             for name in filter(None, (outcome.reply.task_id, outcome.reply.context_id)):

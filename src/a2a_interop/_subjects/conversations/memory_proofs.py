@@ -2,14 +2,14 @@
 
 import asyncio
 
-from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, PUSH, REST
+from a2a_interop._faults.altered_server import GRPC, JSONRPC, JSONRPC_0_3, PUSH, REST
 from a2a_interop._faults.conversing import BOOK, PAY, ConversingAgent, thorough_proof, with_examples
 from a2a_interop._faults.proof import proofs_about
 from a2a_interop._faults.requests import message_of, refusing_if
 from a2a_interop._faults.verdicts import blocking, passing
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.tasks import Task, new_id
-from a2a_interop._wire.protocol import ErrorCode, State
+from a2a_interop._wire.protocol import LEGACY, Binding, Dialect, ErrorCode, State
 
 _MEMORY, _APART, _AT_ONCE = "task/memory", "task/contexts-apart", "call/concurrent"
 _NEXT = "task/next-turn"
@@ -120,6 +120,7 @@ PROOFS = [
         ),
         *(_MEMORY, _APART, _NEXT, "task/conversation", "task/waiting-ends", "card/examples"),
     ),
+    passing(_memory("over gRPC", dialects=[GRPC, Dialect(Binding.GRPC, LEGACY)]), _MEMORY, _APART),
     _memory("the context's id is kept, and its turns are not", {_MEMORY: "no word"}, base=_Forgets),
     _memory("one for all contexts", {_APART: "got another's"}, base=_HasOneMemory),
     _memory("overlapping calls share state", {_APART: "another's"}, base=_KeepsTheLatestPrompt),

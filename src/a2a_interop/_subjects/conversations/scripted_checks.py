@@ -27,7 +27,7 @@ from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._results import FailureKind
 from a2a_interop._stacks.manifest import Feature
 from a2a_interop._subjects import diagnosis, findings
-from a2a_interop._subjects.calls.turns import take_turn
+from a2a_interop._subjects.calls.turns import require_one_store, take_turn
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.protocol import INTERRUPTED_STATES, UNSUCCESSFUL_STATES, State
@@ -106,6 +106,8 @@ async def _play(endpoint: Endpoint, name: str, streaming: bool) -> Played:
         last = await take_turn(endpoint, prompt, after=last, parts=parts, streaming=streaming)
         heard.append(_heard_by_us(last))
         if _unmet(turn, heard[-1]):
+            if last.after and not last.continues_a_task:
+                await require_one_store(endpoint, last.after)
             break
     return Played(conversation, heard)
 

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from a2a_interop._config import Prompt
 from a2a_interop._core import (
@@ -119,7 +120,8 @@ async def _send(
         raise Blocked("a message of text alone does not succeed either", "call/succeeds")
     params = endpoint.message() | ({"configuration": configuration} if configuration else {})
     params["message"]["parts"] = list(parts)
-    outcome = await endpoint.call(Operation.SEND, params, through=endpoint.client)
+    send = partial(endpoint.call, Operation.SEND, params, through=endpoint.client)
+    outcome = await endpoint.past_questions(send)
     if is_denied(outcome):
         raise Blocked(f"this caller may not send that: {outcome.describe()}")
     prompt = Prompt.model_construct(text=parts[0].get("text", ""))

@@ -162,14 +162,14 @@ async def _created(endpoint: Endpoint, how: str) -> Pushed:
                 sent, task_id = await (await streams.enter_async_context(opening)).running_task()
             else:
                 sent = await endpoint.call(Operation.SEND, without_waiting(endpoint, task, ""))
-                task_id = require_running(sent)
+                task_id = require_running(endpoint, sent)
             await task.reached()
             created, ids = await _create(endpoint, task_id, doomed)
             if created.succeeded and endpoint.client.offers(Operation.DELETE_PUSH):
                 is_gone = (await endpoint.call(Operation.DELETE_PUSH, ids)).succeeded
                 deleted = doomed if is_gone else None
             made = [(await _create(endpoint, task_id, each))[0] for each in configs]
-            require_running(await endpoint.call(Operation.GET_TASK, {"id": task_id}))
+            require_running(endpoint, await endpoint.call(Operation.GET_TASK, {"id": task_id}))
         if is_not_offered(created):
             raise Blocked("no push config could be made", "card/declared-push")
         if not any(each.succeeded for each in made):

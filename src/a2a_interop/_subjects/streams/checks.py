@@ -162,12 +162,18 @@ def framing(outcome: Outcome) -> Remarks:
 def first_event(outcome: Outcome) -> Remarks:
     """A stream of protocol 1.0 opens with a task or a message.
 
+    A caller who answers a waiting task has that task already, so there it is a `should`.
+
     Fix: Publish the task itself before any update to it.
     """
     for kind, _ in _events(outcome)[:1]:
         if kind not in ("task", "message"):
             message = f"expected a task or a message as the first event, got {kind}"
-            yield Finding(message, [outcome.exchange])
+            if b'"taskId"' in outcome.exchange.request_body:
+                message += ", in a stream that continues a task"
+                yield Finding(message, [outcome.exchange], level=SHOULD)
+            else:
+                yield Finding(message, [outcome.exchange])
 
 
 @check("stream/order", on=_streams(), level=MUST, spec="3.1.2")

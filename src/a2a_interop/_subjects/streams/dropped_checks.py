@@ -28,17 +28,24 @@ from a2a_interop._subjects.streams.subscription_checks import require_subscripti
 from a2a_interop._subjects.tasks.running_task_checks import ends_with, unexpected_end
 from a2a_interop._subjects.tasks.scenarios import NOTICEABLE_SECONDS
 from a2a_interop._subjects.tasks.timing import (
-    TOO_QUICK,
     lasting,
     open_stream,
     patience_of,
     require_running,
+    too_quick,
 )
 from a2a_interop._text import quote
 from a2a_interop._wire.card import declares
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import UNSUCCESSFUL_STATES, Operation, State
+from a2a_interop._wire.protocol import (
+    INTERRUPTED_STATES,
+    UNSUCCESSFUL_STATES,
+    ErrorCode,
+    Operation,
+    State,
+)
 from a2a_interop._wire.provider_errors import ended_by_provider
+from a2a_interop._wire.refusals import is_error
 
 _LONGEST_PAUSE = 5
 _SILENT_SECONDS = 0.3
@@ -76,8 +83,9 @@ async def dropped(endpoint: Endpoint) -> AnsweredPrompt:
         first = await _drop(endpoint, task.prompt.text)
         soon = await endpoint.call(Operation.GET_TASK, {"id": first.reply.task_id})
     was_slow = usual.outcome.exchange.seconds > NOTICEABLE_SECONDS + soon.exchange.seconds
-    if soon.reply.is_settled and soon.reply.state not in UNSUCCESSFUL_STATES and not was_slow:
-        raise Blocked(TOO_QUICK)
+    has_ended = soon.reply.state == State.COMPLETED and not was_slow
+    if has_ended or soon.reply.state in INTERRUPTED_STATES:
+        raise too_quick(endpoint, soon.reply.state)
     return await turn_of(endpoint, "streamed", task.prompt, first, patience)
 
 
@@ -145,7 +153,10 @@ async def resubscribed(endpoint: Endpoint) -> Resubscribed:
     if any(outlives_stream.judge(await dropped(endpoint))):
         raise Blocked("a task does not outlive its stream", outlives_stream.id)
     if not (opening and opening.results and not opening.reply.is_settled):
-        require_running(soon)
+        require_running(endpoint, soon)
+    if opening is None and whole and whole.error:
+        # It was held up, and may have come after the task's end.
+        raise too_quick(endpoint, stored.reply.state)
     if whole and whole.succeeded and endpoint.is_current:
         endpoint.later_turns.append(AnsweredPrompt("streamed", task.prompt, whole, stored))
     return Resubscribed(first, whole, stored)
@@ -209,7 +220,12 @@ async def canceled_stream(endpoint: Endpoint) -> CanceledStream:
             first, task_id = await stream.running_task()
             await task.reached()
             cancel = await endpoint.call(Operation.CANCEL, {"id": task_id})
-        return CanceledStream(first, cancel, await stream.whole(patience))
+        whole = await stream.whole(patience)
+    if whole and whole.reply.state in INTERRUPTED_STATES:
+        raise too_quick(endpoint, whole.reply.state)
+    if is_error(cancel, ErrorCode.TASK_NOT_CANCELABLE) and whole and whole.reply.is_settled:
+        raise too_quick(endpoint, whole.reply.state)
+    return CanceledStream(first, cancel, whole)
 
 
 @check("stream/cancel-told", on=canceled_stream, level=MUST, spec="3.1.2")

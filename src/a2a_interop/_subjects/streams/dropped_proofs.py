@@ -98,7 +98,7 @@ PROOFS = [
         {_AGAIN: "one subscriber left"},
         base=_CancelsForASubscriber,
     ),
-    _dropped("no subscription after it", {_AGAIN: "has no queue"}, base=_ClosesItsQueue),
+    _dropped("no subscription after it", {_AGAIN: "got error -32001"}, base=_ClosesItsQueue),
     _dropped(
         "a subscriber misses what came before",
         {"carrier/agreement": "Thank you"},

@@ -11,12 +11,11 @@ from a2a_interop._peers.running_task import LastingTask
 from a2a_interop._subjects.calls.odd_requests import subscribe
 from a2a_interop._subjects.calls.prompts import NO_TASK, has_task
 from a2a_interop._subjects.calls.readability import why_unreadable
-from a2a_interop._subjects.tasks.scenarios import follow_up
+from a2a_interop._subjects.tasks.scenarios import NOTICEABLE_SECONDS, follow_up
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import Operation
+from a2a_interop._wire.protocol import Operation, State
 
-TOO_QUICK = "the task ended too soon; pass a --prompt that takes the agent a few seconds"
 _LEAST_PATIENCE, _TIMES_THE_SLOWEST = 15, 5
 
 
@@ -34,11 +33,25 @@ async def patience_of(endpoint: Endpoint) -> float:
 async def lasting(endpoint: Endpoint) -> AsyncIterator[LastingTask]:
     """Few at a time, so that no request about a running task waits for its turn."""
     async with endpoint.agent.running_tasks:
-        yield (task := endpoint.lasting_task())
+        with endpoint.agent.channel.pace.making_room(1):
+            yield (task := endpoint.lasting_task())
         await task.let_end()
 
 
-def require_running(outcome: Outcome) -> str:
+def too_quick(endpoint: Endpoint, state: str) -> Blocked:
+    """It may go better next time, if the model asked back by chance or our requests were held up."""
+    usual = endpoint.first
+    assert usual is not None
+    has_asked = state == State.INPUT_REQUIRED != usual.reply.state
+    is_slow = usual.exchange.seconds > 2 * NOTICEABLE_SECONDS
+    was_held_up = is_slow and bool(endpoint.agent.channel.availability.disturbances.total())
+    return Blocked(
+        "the task ended too soon; pass a --prompt that takes the agent a few seconds",
+        is_worth_a_replay=has_asked or was_held_up,
+    )
+
+
+def require_running(endpoint: Endpoint, outcome: Outcome) -> str:
     """The id of its task."""
     if not outcome.succeeded:
         raise Blocked(f"no task was seen to run: {outcome.describe()}")
@@ -47,12 +60,13 @@ def require_running(outcome: Outcome) -> str:
     if not has_task(outcome):
         raise Blocked(NO_TASK)
     if outcome.reply.is_settled:
-        raise Blocked(TOO_QUICK)
+        raise too_quick(endpoint, outcome.reply.state)
     return outcome.reply.task_id
 
 
 @dataclass(frozen=True)
 class OpenStream:
+    _endpoint: Endpoint
     _first: asyncio.Future[Outcome]
     _whole: asyncio.Task[Outcome]
 
@@ -65,7 +79,7 @@ class OpenStream:
     async def running_task(self) -> tuple[Outcome, str]:
         first = await self.first()
         assert first is not None
-        return first, require_running(first)
+        return first, require_running(self._endpoint, first)
 
     async def whole(self, seconds: float) -> Outcome | None:
         """None if it has not ended in time."""
@@ -86,6 +100,7 @@ async def open_stream(
     first: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
 
     def on_first_event(outcome: Outcome) -> bool:
+        endpoint.tasks.note(outcome)
         if not first.done():
             first.set_result(outcome)
         return hangs_up
@@ -96,7 +111,7 @@ async def open_stream(
     else:
         whole = asyncio.create_task(endpoint.call(operation, params, through=client))
     try:
-        yield OpenStream(first, whole)
+        yield OpenStream(endpoint, first, whole)
     finally:
         whole.cancel()
         await asyncio.gather(whole, return_exceptions=True)

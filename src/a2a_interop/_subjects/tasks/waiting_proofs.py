@@ -169,6 +169,11 @@ PROOFS = [
     ),
     _waiting("an earlier artifact is lost", {_ENDS: "lost 1 artifact"}, base=_LosesItsDraft),
     _waiting("a cancellation does nothing", {_EFFECT: "INPUT_REQUIRED"}, base=_CancelsOnlyWork),
+    _waiting(
+        "the stream of an answer opens with an update",
+        {"stream/first-event": "continues a task"},
+        events=lambda events: events[len(events[0]["task"]["history"]) > 1 :],
+    ),
     _waiting("no subscription", {_SUBSCRIBABLE: "has no queue"}, base=_SubscribesOnlyToWork),
     thorough_proof(
         "cancel: the work stops, and the task stays working",
