@@ -32,7 +32,7 @@ class ScriptedModel(Model):
         self, messages: Messages, *args: Any, **kwargs: Any
     ) -> AsyncIterator[StreamEvent]:
         from_user = [each["content"] for each in messages if each["role"] == "user"]
-        prompts = [_text(blocks[0]) for blocks in from_user if not _is_lookup(blocks[0])]
+        prompts = [_prompt(blocks) for blocks in from_user if not _is_lookup(blocks[0])]
         first, *others = from_user[-1]
         result = _text(first) if _is_lookup(first) else None
         turn = self._script.turn(prompts, result, [_describe(block) for block in others])
@@ -72,6 +72,10 @@ def _text(block: ContentBlock) -> str:
         if "toolResult" in block
         else block.get("text", "")
     )
+
+
+def _prompt(blocks: list[ContentBlock]) -> str:
+    return "".join(_text(block) for block in blocks if _describe(block) == _text(block))
 
 
 def _describe(block: ContentBlock) -> str:

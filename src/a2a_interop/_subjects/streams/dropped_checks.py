@@ -154,9 +154,8 @@ async def resubscribed(endpoint: Endpoint) -> Resubscribed:
         raise Blocked("a task does not outlive its stream", outlives_stream.id)
     if not (opening and opening.results and not opening.reply.is_settled):
         require_running(endpoint, soon)
-    if opening is None and whole and whole.error:
-        # It was held up, and may have come after the task's end.
-        raise too_quick(endpoint, stored.reply.state)
+    if opening is None and whole and not whole.results:
+        raise Blocked("our subscription may have come after the task's end", is_worth_a_replay=True)
     if whole and whole.succeeded and endpoint.is_current:
         endpoint.later_turns.append(AnsweredPrompt("streamed", task.prompt, whole, stored))
     return Resubscribed(first, whole, stored)

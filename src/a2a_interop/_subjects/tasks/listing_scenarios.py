@@ -66,7 +66,7 @@ async def list_ours(
         if not (token := as_text(seen.pages[-1].result.get("nextPageToken"))):
             break
         seen.pages.append(await listed(pageSize=page_size, pageToken=token))
-    seen.with_made_up_token = await listed(pageToken=f"never-given-{unknown_id()}")
+    seen.with_made_up_token = await listed(pageToken="never-given-by-the-agent")
     return seen
 
 

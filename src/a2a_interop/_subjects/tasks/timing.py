@@ -39,7 +39,7 @@ async def lasting(endpoint: Endpoint) -> AsyncIterator[LastingTask]:
 
 
 def too_quick(endpoint: Endpoint, state: str) -> Blocked:
-    """It may go better next time, if the model asked back by chance or our requests were held up."""
+    """A replay may go better, if the model asked back by chance or our requests were held up."""
     usual = endpoint.first
     assert usual is not None
     has_asked = state == State.INPUT_REQUIRED != usual.reply.state
