@@ -29,6 +29,13 @@ def test_a_cell_judges_the_call_apart_from_its_findings(blocking, streaming, wor
     assert overview_of(results).cells.at("a", "b").call == word
 
 
+@pytest.mark.parametrize(("verdict", "word"), [("pass", "works"), ("fail", "broken")])
+def test_a_conversation_alone_stands_for_the_call(verdict, word):
+    results = [result("task/conversation", verdict, case="booking")]
+
+    assert overview_of(results).cells.at("a", "b").call == word
+
+
 @pytest.mark.parametrize(
     ("responds", "failing", "sentence"),
     [

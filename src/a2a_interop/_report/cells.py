@@ -11,7 +11,7 @@ from a2a_interop._report.causes import cause_id
 from a2a_interop._results import Level, Result, Verdict
 from a2a_interop._text import plural
 
-_CALLS = ("call/answer", "call/responds")
+_CALLS = ("call/answer", "call/responds", "task/conversation")
 _CALL_CASES = ("blocking", "streaming")
 # When one of these fails on a deployed agent, its caller gets no answer either.
 _STOP_A_CALL = {
@@ -81,7 +81,10 @@ class Cell:
 
     @cached_property
     def calls(self) -> dict[str, Verdict]:
-        """How each plain call went: blocking and streaming, or each interface of an agent."""
+        """How each plain call went: blocking and streaming, or each interface of an agent.
+
+        Where only the user's conversations were selected, they stand for the call.
+        """
         calls = {
             result.case: result.verdict
             for result in self.results
@@ -89,9 +92,12 @@ class Cell:
         }
         if calls:
             return calls
-        calls = {each.case: each.verdict for each in self.results if each.check == "call/responds"}
+        calls = self._verdicts_of("call/responds") or self._verdicts_of("task/conversation")
         stopped = (result.case for result in self.failures if result.check in _STOP_A_CALL)
         return calls | dict.fromkeys(stopped if calls else (), Verdict.FAIL)
+
+    def _verdicts_of(self, check: str) -> dict[str, Verdict]:
+        return {result.case: result.verdict for result in self.results if result.check == check}
 
     @cached_property
     def call(self) -> State:

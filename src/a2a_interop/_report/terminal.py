@@ -135,7 +135,7 @@ def _new_findings(printer: Printer, overview: Overview) -> None:
     for cause in new[:_NEW_SHOWN]:
         facts = [cause.level.value, *(f"§{section}" for section in cause.sections)]
         if overview.is_check:
-            facts += cause.cases[:_CASES_SHOWN]
+            facts += filter(None, ["; ".join(cause.cases[:_CASES_SHOWN])])
         if not overview.is_check or len(overview.servers) > 1:
             facts.append(f"fault: {cause.culprit}")
         printer.paragraph(
