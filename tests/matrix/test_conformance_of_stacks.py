@@ -65,8 +65,9 @@ def test_every_shipped_server_is_checked_in_each_version_that_it_serves(tmp_path
     assert {(each.stack.name, version) for each in checked for version in each.protocols} == served
 
 
-def test_a_stack_gets_every_check_that_a_target_with_an_expected_answer_gets(tmp_path):
-    target = target_of({"url": "localhost:1", "prompts": {"text": "Hi", "contains": "Hi"}})
+def test_a_stack_gets_every_check_that_a_thorough_target_with_an_expected_answer_gets(tmp_path):
+    prompt = {"text": "Hi", "contains": "Hi"}
+    target = target_of({"url": "localhost:1", "prompts": prompt, "thorough": True})
     cases = list(Plan(tmp_path, server_names=["a2a-sdk"], targets=[target]).agent_cases())
     ours, theirs = (
         {case.check.id for case in cases if case.cell.server.name == name}

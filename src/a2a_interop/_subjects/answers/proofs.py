@@ -4,6 +4,7 @@ from itertools import cycle
 
 from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_server import GRPC, JSONRPC_0_3, REST
+from a2a_interop._faults.conversing import UnhurriedAgent, thorough_proof
 from a2a_interop._faults.edits import setting, wherever, without
 from a2a_interop._faults.proof import agent_proof, proofs_about, proving
 from a2a_interop._faults.responses import Buffered, rewriting
@@ -88,6 +89,12 @@ def _second_chunk_twice(events: list[Json]) -> list[Json]:
 
 def _with_closing_message(events: list[Json]) -> list[Json]:
     return [*events[:-1], {"message": agent_message(ANSWER)}, events[-1]]
+
+
+def _without_artifacts(event: Json) -> None:
+    event.get("task", {}).pop("artifacts", None)
+    if update := event.get("artifactUpdate"):
+        update["append"] = update["append"] and not update["lastChunk"]
 
 
 PROOFS = [
@@ -239,4 +246,10 @@ PROOFS = [
         results=_keep_last_part,
     ),
     _disagreeing("a chunk is lost", "streamed", events=lambda events: [*events[:-2], events[-1]]),
+    thorough_proof(
+        "answer: a subscriber misses what came before",
+        {"carrier/agreement": "Thank you"},
+        base=UnhurriedAgent,
+        after={Operation.SUBSCRIBE: _without_artifacts},
+    ),
 ]

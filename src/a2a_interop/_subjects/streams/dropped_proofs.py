@@ -1,10 +1,17 @@
-"""Agents that tie a task to its stream, or leave a stream behind."""
+"""Agents that tie a task to its stream, leave a stream behind, or lose that of a waiting task."""
 
 import asyncio
 from collections.abc import AsyncIterator
 
 from a2a_interop._faults.altered_server import GRPC, JSONRPC, JSONRPC_0_3, REST
-from a2a_interop._faults.conversing import ConversingAgent, UnhurriedAgent, thorough_proof
+from a2a_interop._faults.conversing import (
+    BOOK,
+    PAY,
+    ConversingAgent,
+    UnhurriedAgent,
+    thorough_proof,
+    with_examples,
+)
 from a2a_interop._faults.proof import proofs_about
 from a2a_interop._faults.verdicts import blocking, passing
 from a2a_interop._reference.server.agent import Request
@@ -15,6 +22,7 @@ from a2a_interop._wire.protocol import SETTLED_STATES, ErrorCode, Operation, Sta
 
 _OUTLIVES, _AGAIN, _TOLD = "task/outlives-stream", "stream/resubscribe", "stream/cancel-told"
 _dropped = proofs_about("dropped stream", thorough_proof, base=UnhurriedAgent)
+_waiting = proofs_about("waiting", thorough_proof, card=with_examples(BOOK, PAY))
 
 
 class _Notices(UnhurriedAgent):
@@ -72,10 +80,12 @@ class _CancelsInSilence(UnhurriedAgent):
         return super()._cancel(request)
 
 
-def _without_artifacts(event: Json) -> None:
-    event.get("task", {}).pop("artifacts", None)
-    if update := event.get("artifactUpdate"):
-        update["append"] = update["append"] and not update["lastChunk"]
+class _SubscribesOnlyToWork(ConversingAgent):
+    def stream(self, request: Request) -> AsyncIterator[Json]:
+        task = self._tasks.get(request.params.get("id", ""))
+        if task and task.state is State.INPUT_REQUIRED:
+            raise Refusal(ErrorCode.TASK_NOT_FOUND, "the task has no queue")
+        return super().stream(request)
 
 
 class _Instant(ConversingAgent):
@@ -99,10 +109,15 @@ PROOFS = [
         base=_CancelsForASubscriber,
     ),
     _dropped("no subscription after it", {_AGAIN: "got error -32001"}, base=_ClosesItsQueue),
-    _dropped(
-        "a subscriber misses what came before",
-        {"carrier/agreement": "Thank you"},
-        after={Operation.SUBSCRIBE: _without_artifacts},
-    ),
     _dropped("a cancellation is not told", {_TOLD: "stayed open"}, base=_CancelsInSilence),
+    _waiting(
+        "the stream of an answer opens with an update",
+        {"stream/first-event": "continues a task"},
+        events=lambda events: events[len(events[0]["task"]["history"]) > 1 :],
+    ),
+    _waiting(
+        "no subscription",
+        {"stream/waiting-subscribable": "has no queue"},
+        base=_SubscribesOnlyToWork,
+    ),
 ]

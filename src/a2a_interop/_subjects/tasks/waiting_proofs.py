@@ -1,7 +1,6 @@
 """Agents that mishandle a waiting task, or a list of several pages."""
 
 import asyncio
-from collections.abc import AsyncIterator
 
 from a2a_interop._faults.altered_server import JSONRPC_0_3
 from a2a_interop._faults.conversing import (
@@ -104,14 +103,6 @@ class _CancelsWithNoLastState(UnhurriedAgent):
         return super()._cancel(request)
 
 
-class _SubscribesOnlyToWork(ConversingAgent):
-    def stream(self, request: Request) -> AsyncIterator[Json]:
-        task = self._tasks.get(request.params.get("id", ""))
-        if task and task.state is State.INPUT_REQUIRED:
-            raise Refusal(ErrorCode.TASK_NOT_FOUND, "the task has no queue")
-        return super().stream(request)
-
-
 class _TrimsItsStore(ConversingAgent):
     def _list(self, request: Request) -> Json:
         page = super()._list(request)
@@ -169,12 +160,6 @@ PROOFS = [
     ),
     _waiting("an earlier artifact is lost", {_ENDS: "lost 1 artifact"}, base=_LosesItsDraft),
     _waiting("a cancellation does nothing", {_EFFECT: "INPUT_REQUIRED"}, base=_CancelsOnlyWork),
-    _waiting(
-        "the stream of an answer opens with an update",
-        {"stream/first-event": "continues a task"},
-        events=lambda events: events[len(events[0]["task"]["history"]) > 1 :],
-    ),
-    _waiting("no subscription", {_SUBSCRIBABLE: "has no queue"}, base=_SubscribesOnlyToWork),
     thorough_proof(
         "cancel: the work stops, and the task stays working",
         {_EFFECT: "TASK_STATE_WORKING"},
