@@ -73,7 +73,8 @@ def test_a_stack_gets_every_check_that_a_thorough_target_with_an_expected_answer
         {case.check.id for case in cases if case.cell.server.name == name}
         for name in ("a2a-sdk", target.label)
     )
-    assert ours == theirs and "task/not-found" in ours
+    # Which files to refuse is the agent's choice and not its SDK's, and our script takes any.
+    assert ours == theirs - {"parts/undeclared-input"} and "task/not-found" in ours
 
 
 def test_a_run_without_the_reference_client_checks_no_stack(tmp_path):

@@ -58,13 +58,18 @@ class Exchange:
         content_type: str = self.response_headers.get("content-type", "")
         return content_type.partition(";")[0].strip().lower()
 
-    @cached_property
+    @property
     def frames(self) -> list[Frame]:
         """The data of each event of a stream, or else the whole body. Read it once ended."""
         if self.media_type == EVENT_STREAM:
-            return list(self._events())
+            return self._stream_frames
+        # Quick to decode again, and keeping it would double the memory that a large body takes.
         body = self.body.decode("utf-8-sig", errors="replace")
         return [Frame(self.seconds, body)] if body else []
+
+    @cached_property
+    def _stream_frames(self) -> list[Frame]:
+        return list(self._events())
 
     def describe(self) -> str:
         """What came back, to follow "got" in a message."""
@@ -79,7 +84,7 @@ class Exchange:
             size -= len(chunk.data)
         if size < 0:
             self.chunks = kept
-            vars(self).pop("frames", None)
+            vars(self).pop("_stream_frames", None)
 
     def _events(self) -> Iterator[Frame]:
         arrived = 0.0

@@ -56,7 +56,6 @@ class Replies:
         return "\n".join(prompt.text for prompt in self.endpoint.agent.target.prompts)
 
 
-@once_per_outcome
 def _all_text(outcome: Outcome) -> str:
     """A model streams a few characters to an event, so its text is also read joined up."""
     reply = outcome.reply
