@@ -155,12 +155,12 @@ def _listing(name: str, check: str, reason: str, edit: Edit) -> Proof:
     return _list(name, {check: reason}, after={Operation.LIST_TASKS: edit})
 
 
-def _listing_without(parameter: str, check: str, reason: str) -> Proof:
+def _listing_without(parameter: str, fails: dict[str, str]) -> Proof:
     def before(request: Request) -> None:
         if request.operation is Operation.LIST_TASKS:
             request.params.pop(parameter, None)
 
-    return _list(f"ignores {parameter}", {check: reason}, before=before)
+    return _list(f"ignores {parameter}", fails, before=before)
 
 
 PROOFS = [
@@ -328,10 +328,12 @@ PROOFS = [
         "no artifacts field",
         wherever("status", lambda task: task.setdefault("artifacts", [])),
     ),
-    _listing_without("includeArtifacts", "task/list-artifacts", "got none"),
-    _listing_without("contextId", "task/list-filters", "others too"),
-    _listing_without("status", "task/list-filters", "only tasks in"),
-    _listing_without("pageSize", "task/list-pages", "at most 1"),
-    _listing_without("pageToken", "task/list-pages", "same task again"),
+    _listing_without("includeArtifacts", {"task/list-artifacts": "got none"}),
+    _listing_without("contextId", {"task/list-filters": "others too"}),
+    _listing_without("status", {"task/list-filters": "only tasks in"}),
+    _listing_without("pageSize", {"task/list-pages": "at most 1"}),
+    _listing_without(
+        "pageToken", {"task/list-pages": "same task again", "task/list-token": "a page of"}
+    ),
     _listing("oldest first", "task/list-order", "older one", _oldest_first),
 ]
