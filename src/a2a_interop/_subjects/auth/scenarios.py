@@ -118,14 +118,19 @@ async def _try_strangers(endpoint: Endpoint, seen: Controls, attempts: list[Plan
     own_card = await client.first_open_to_user(_extended_card_only(seen, attempts))
     seen.user_gets_extended_card = own_card is not None
     witnesses = [each for each in guarded if each.name in refused]
-    cheapest = sorted(witnesses, key=lambda each: (each.operation.sends_message, not each.remark))
-    if free := await client.first_open_to_user(cheapest):
+    if free := await client.first_open_to_user(sorted(witnesses, key=_preference)):
         near_misses = await _near_misses(access, security)
         seen.near_misses = await asyncio.gather(
             *(_try_once(client, *each, free, witnesses[0]) for each in near_misses.items())
         )
         for stranger in seen.near_misses:
             _require_undisturbed(stranger)
+
+
+def _preference(call: PlannedCall) -> tuple[bool, bool, bool]:
+    """Reading our task is the best evidence. Other calls on it may meet a replica that lacks it."""
+    reads_our_task = bool(call.remark) and call.operation is Operation.GET_TASK
+    return call.operation.sends_message, not reads_our_task, bool(call.remark)
 
 
 async def _try_once(

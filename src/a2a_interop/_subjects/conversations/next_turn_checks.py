@@ -25,6 +25,7 @@ from a2a_interop._subjects.conversations.code_words import (
     repeats,
     say,
     to_repeat,
+    words_in,
 )
 from a2a_interop._subjects.findings import failure_kind
 from a2a_interop._subjects.tasks.scenarios import follow_up
@@ -48,13 +49,20 @@ async def _next_turn(endpoint: Endpoint, recalled: Scenario[Recalled]) -> NextTu
     followed = (await follow_up(endpoint)).as_turn()
     if followed and followed.reply.state == State.FAILED:
         raise Blocked("an ordinary second message fails too", "call/succeeds")
-    last = next(filter(has_succeeded, reversed([earlier.told, *earlier.asked])))
-    send = partial(say, endpoint, to_repeat(endpoint, word), last, streaming=bool(recalled.case))
+    last = earlier.asked[-1] if has_succeeded(earlier.asked[-1]) else None
+    text = to_repeat(endpoint, word)
+    send = partial(say, endpoint, text, last, streaming=bool(recalled.case))
     fields: dict[str, object] = {"metadata": {"source": "a2a-interop", "turn": {"number": 2}}}
     if (task_id := earlier.told.reply.task_id) and not earlier.told.is_waiting:
         fields["referenceTaskIds"] = [task_id]
-    referring = await send(fields=fields)
-    return NextTurn(earlier, word, referring, None if has_succeeded(referring) else await send())
+    context: dict[str, object] = {"contextId": earlier.told.reply.context_id}
+    referring = await send(fields=context | fields)
+    bare = None if has_succeeded(referring) else await send(fields=context)
+    turn = bare or referring
+    always_asks = all(each.is_waiting for each in (earlier.told, *earlier.asked))
+    if turn.is_waiting and not (always_asks or words_in(turn.said)):
+        raise Blocked("the agent asked a question in place of answering", is_worth_a_replay=True)
+    return NextTurn(earlier, word, referring, bare)
 
 
 _NEXT_TURNS: list[Scenario[NextTurn]] = [
