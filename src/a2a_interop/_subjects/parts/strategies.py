@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from random import Random
+from threading import Lock
 
 from hypothesis import HealthCheck, Phase, find, settings
 from hypothesis import strategies as st
@@ -19,6 +20,8 @@ set_hypothesis_home_dir(cache_root() / "hypothesis")
 
 _SEED = 1
 _SEARCHED = 100
+# hypothesis calls ast.parse, which on Python 3.11 raises SystemError if two threads are in it.
+_IN_HYPOTHESIS = Lock()
 # Each is legal in a JSON string, and means something to a layer on the way.
 _AWKWARD = (
     *("\n", "\r", "\t", "  ", "\x00", "\x1e", "\x7f", "\x85", "\u2028", "\u2029", "\ufeff"),
@@ -72,8 +75,16 @@ def _search(kind: str, condition: Callable[[Json], bool], limit: int) -> Json | 
         phases=[Phase.generate, Phase.shrink],
         suppress_health_check=list(HealthCheck),
     )
-    with suppress(NoSuchExample):
-        return find(_STRATEGIES[kind], condition, settings=chosen, random=Random(_SEED))
+
+    def while_others_search(part: Json) -> bool:
+        _IN_HYPOTHESIS.release()
+        try:
+            return condition(part)
+        finally:
+            _IN_HYPOTHESIS.acquire()
+
+    with _IN_HYPOTHESIS, suppress(NoSuchExample):
+        return find(_STRATEGIES[kind], while_others_search, settings=chosen, random=Random(_SEED))
     return None
 
 

@@ -1,0 +1,38 @@
+"""Several pairs may search for their smallest failing message at the same time."""
+
+import ast
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from a2a_interop._subjects.parts import strategies
+
+
+def test_searches_wait_for_their_agents_together_and_parse_python_in_turn(monkeypatch):
+    parse, parsing, at_once = ast.parse, set(), set()
+
+    def parse_and_let_others_run(*arguments, **options):
+        parsing.add(threading.get_ident())
+        at_once.add(len(parsing))
+        time.sleep(0.0005)
+        parsing.remove(threading.get_ident())
+        return parse(*arguments, **options)
+
+    monkeypatch.setattr(ast, "parse", parse_and_let_others_run)
+    both_are_waiting = threading.Barrier(2, timeout=120)
+
+    def search(character):
+        first_call = [both_are_waiting]
+
+        def fails(part):
+            if first_call:
+                first_call.pop().wait()
+            return character in part["text"]
+
+        return strategies.smallest("text", fails)
+
+    with ThreadPoolExecutor(2) as pool:
+        found = list(pool.map(search, "\n\u2028"))
+
+    assert found == [{"text": "\n"}, {"text": "\u2028"}]
+    assert at_once == {1}
