@@ -189,3 +189,17 @@ def test_a_call_that_was_cut_short_is_told_from_none(sent, words):
     overview = overview_of([blocked], [server], run={"command": "check"})
 
     assert overview.call_sentence == f"No plain call {words}."
+
+
+def test_a_defect_that_fails_several_checks_gives_the_fix_of_each():
+    fixes = {"task/get": "Keep the task.", "task/list": "List it."}
+    checks = [
+        {"id": check, "level": "must", "spec": "1", "summary": "", "fix": fix}
+        for check, fix in fixes.items()
+    ]
+    failures = [result(check, "fail", known="forgets") for check in fixes]
+    defect = {"id": "forgets", "symptom": "Tasks vanish.", "cause": "There is no store."}
+
+    [cause] = Overview(run_of(failures, checks=checks, defects=[defect])).causes
+
+    assert cause.advice == "Keep the task. List it."

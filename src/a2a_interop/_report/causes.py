@@ -108,9 +108,12 @@ class Cause:
 
     @property
     def advice(self) -> str | None:
-        """The check's general advice, where no defect entry knows better."""
-        has_remedy = self.defect is not None and self.defect.remedies
-        return self.checks[0].fix if self.checks and not has_remedy else None
+        """The checks' general advice, where no defect entry knows better."""
+        if self.defect and self.defect.remedies:
+            return None
+        # The order of a defect's checks does not say which is nearest to its cause.
+        checks = self.checks if self.defect else self.checks[:1]
+        return " ".join(check.fix for check in checks) or None
 
     @cached_property
     def culprit(self) -> str:
