@@ -1,8 +1,10 @@
 """Does to a server what AgentCore Runtime does: it pings it, and starts it anew."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 
 import httpx
 
@@ -44,11 +46,11 @@ class Pings:
     is_bound_by_contract: bool = True
 
 
-async def ping_while_idle(http: httpx.AsyncClient, origin: str, timeout: float) -> list[Exchange]:
+async def ping_while_idle(ping: Callable[[], Awaitable[Exchange]]) -> list[Exchange]:
     pings: list[Exchange] = []
     earlier = None
     while True:
-        pings.append(await perform(http, http.build_request("GET", origin + PING_PATH), timeout))
+        pings.append(await ping())
         stamp = object_in(pings[-1].body).get(TIMESTAMP)
         if stamp in (None, earlier) or len(pings) == _PINGS:
             return pings
@@ -67,8 +69,8 @@ def _container_origin(agent: Agent) -> Origin:
 @scenario(CARD, when=ON_AGENTCORE, order=Order.LAST)
 async def container_pings(agent: Agent) -> Pings:
     """Last, since a call would rightly change the status."""
-    origin = str(_container_origin(agent))
-    return Pings(await ping_while_idle(agent.access.http, origin, agent.channel.timeout))
+    request = agent.access.http.build_request("GET", f"{_container_origin(agent)}{PING_PATH}")
+    return Pings(await ping_while_idle(partial(agent.send, request)))
 
 
 @scenario(CARD, when=ON_AGENTCORE)
@@ -93,7 +95,8 @@ async def instance_pings(pair: Pair) -> Pings:
     server, manifest = hosted_server_of(pair), pair.deployment.stack.manifest
     is_bound = not manifest.scripted or "agentcore" in pair.deployment.stack.name
     async with httpx.AsyncClient(transport=httpx.ASGITransport(server.container.upstream)) as http:
-        return Pings(await ping_while_idle(http, server.container.origin, _TIMEOUT), is_bound)
+        request = http.build_request("GET", server.container.origin + PING_PATH)
+        return Pings(await ping_while_idle(partial(perform, http, request, _TIMEOUT)), is_bound)
 
 
 @scenario(ANY_PAIR, when=tries_the_server)

@@ -1,10 +1,10 @@
 """Runtimes, containers and clients that suit our model of AgentCore, or do not."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import count
+from itertools import chain, count, repeat
 
 from starlette.datastructures import Headers
 from starlette.requests import Request
@@ -66,6 +66,21 @@ def failing(failure: RuntimeFailure, times: int, holding: bytes) -> Ingress:
         return failure_response(failure, body) if is_due else None
 
     return with_body(rule)
+
+
+def _pinged_with(name: str, fails: Mapping[str, str], statuses: Iterator[int]) -> Proof:
+    def rule(scope: Scope) -> Response | None:
+        is_ping = scope["path"] == PING_PATH
+        return JSONResponse({"status": "Healthy"}, next(statuses)) if is_ping else None
+
+    proof = card_proof(
+        "agentcore",
+        name,
+        fails,
+        card=lambda card: card["supportedInterfaces"][0].update(url=_AT_9000),
+        app=before_request(rule),
+    )
+    return replace(proof, is_disturbed=True)
 
 
 def _instance_a_session(instance: Callable[[], ASGIApp], most: int = 100) -> ASGIApp:
@@ -156,6 +171,8 @@ PROOFS = [
         "a container with no /ping, on another port",
         {"platform/ping": "got HTTP 404", "platform/container-port": "listen on port 9000"},
     ),
+    _pinged_with("a container whose first pings are disturbed", {}, chain([429, 502], repeat(200))),
+    _pinged_with("a container whose every ping fails", {"platform/ping": "HTTP 503"}, repeat(503)),
     _client("a careful client", [answer, *REFUSALS, *_SESSION, error_kept, no_blind_retry]),
     set_up_well("agentcore-oauth"),
     set_up_badly("agentcore", "the platform dropped A2A-Version"),
