@@ -191,8 +191,8 @@ def test_a_call_that_was_cut_short_is_told_from_none(sent, words):
     assert overview.call_sentence == f"No plain call {words}."
 
 
-def test_a_defect_that_fails_several_checks_gives_the_fix_of_each():
-    fixes = {"task/get": "Keep the task.", "task/list": "List it."}
+def test_a_defect_that_fails_several_checks_gives_each_fix_once():
+    fixes = {"task/get": "Keep the task.", "task/list": "List it.", "task/list-pages": "List it."}
     checks = [
         {"id": check, "level": "must", "spec": "1", "summary": "", "fix": fix}
         for check, fix in fixes.items()

@@ -113,7 +113,7 @@ class Cause:
             return None
         # The order of a defect's checks does not say which is nearest to its cause.
         checks = self.checks if self.defect else self.checks[:1]
-        return " ".join(check.fix for check in checks) or None
+        return " ".join(dict.fromkeys(check.fix for check in checks)) or None
 
     @cached_property
     def culprit(self) -> str:
