@@ -141,6 +141,8 @@ def _open_envelope(outcome: Outcome, document: object) -> None:
 def _remote_error(value: object, http_status: int | None, dialect: Dialect) -> RemoteError:
     error = as_object(value)
     code = error.get("code")
+    # A code given as text is reported once, by the check of an error's shape.
+    code = next((each for each in ErrorCode if code == str(each.value)), code)
     if dialect.binding is not Binding.JSONRPC and not (
         dialect.version == LEGACY and code in list(ErrorCode)
     ):
