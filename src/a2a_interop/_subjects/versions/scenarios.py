@@ -10,6 +10,7 @@ from a2a_interop._core import (
     REAL_CLIENT,
     Blocked,
     Cell,
+    Disturbed,
     Need,
     Scenario,
     scenario,
@@ -61,6 +62,9 @@ async def _ask_for(endpoint: Endpoint, version: str | None, *, is_kept: bool = F
 
 
 async def may_send(endpoint: Endpoint) -> bool:
+    """Raises if our first message was disturbed, so that no check passes without its messages."""
+    if isinstance(endpoint.no_conversation, Disturbed):
+        raise endpoint.no_conversation
     await real_messages_first(endpoint)
     return not endpoint.no_conversation
 
