@@ -5,6 +5,7 @@ import json
 import re
 import signal
 import sys
+from dataclasses import replace
 from itertools import count, pairwise
 from random import Random
 
@@ -28,8 +29,9 @@ from a2a_interop._faults.work import ANSWER, says
 from a2a_interop._gate import decide, fails_gate
 from a2a_interop._gateway.ingress import with_body
 from a2a_interop._gateway.listener import behind
+from a2a_interop._selftest import all_proofs
 from a2a_interop._waiting import now
-from a2a_interop._wire.protocol import Operation
+from a2a_interop._wire.protocol import Operation, State
 
 
 def agent(*ingress, work=None, replicas=1, **alterations):
@@ -139,6 +141,33 @@ def test_no_message_id_is_sent_twice_and_each_try_counts(checked):
 
 def test_replicas_without_a_shared_store_are_one_finding(checked):
     assert list(accused(checked(agent(replicas=2)))) == ["task/shared-store"]
+
+
+def test_error_codes_given_as_text_do_not_hide_replicas(checked):
+    [proof] = [each for each in all_proofs() if each.name == "rpc: code as text"]
+    run = checked(replace(proof.peer, replicas=2))
+    assert set(accused(run)) == {"rpc/error-shape", "task/shared-store"}
+
+
+def test_a_question_in_the_second_turn_does_not_hide_its_fault(checked):
+    contexts, second_turns = set(), count()
+
+    def work(task, prompt):
+        if task.context_id not in contexts:
+            says(ANSWER)(task, prompt)
+        elif next(second_turns) == 0:
+            task.set_state(State.INPUT_REQUIRED, "Which key?")
+        else:
+            says()(task, prompt)
+        contexts.add(task.context_id)
+
+    assert "follow-up" in accused(checked(agent(work=work)))["carrier/not-empty"]
+
+
+@pytest.mark.parametrize("check", ["rpc/unknown-fields", "version/unsupported-refused"])
+def test_a_check_does_not_pass_without_the_messages_that_it_needs(checked, check):
+    run = checked(agent(for_messages(delaying(lambda: 5))), timeout=3)
+    assert result_of(run, check).blocked_by == "call/availability"
 
 
 def ignoring_history_length(times):

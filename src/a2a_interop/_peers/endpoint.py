@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from a2a_interop._config import Prompt
 from a2a_interop._core import Blocked, Disturbed, Observation
@@ -20,11 +20,20 @@ from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import Json, as_object
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import CURRENT, Binding, Dialect, Operation, State
+from a2a_interop._wire.reply import Reply
 
 _KEPT_AS_EVIDENCE = 64 * 1024
 _FREE_OPERATIONS = (Operation.GET_TASK, Operation.CANCEL, Operation.EXTENDED_CARD)
 _MOST_QUESTIONS = 5
+
+
+class _HasReply(Protocol):
+    @property
+    def reply(self) -> Reply: ...
+
+
 _Seen = TypeVar("_Seen")
+_Replied = TypeVar("_Replied", bound=_HasReply)
 
 
 if TYPE_CHECKING:
@@ -118,7 +127,7 @@ class Endpoint:
             self.outcomes.append(outcome)
         return outcome
 
-    async def past_questions(self, send: Callable[[], Awaitable[Outcome]]) -> Outcome:
+    async def past_questions(self, send: Callable[[], Awaitable[_Replied]]) -> _Replied:
         """A model may ask back by chance, and most checks need an answer. So we ask again."""
         outcome = await send()
         # Our script asks only when told to, and under a cap the other scenarios come first.

@@ -221,10 +221,9 @@ async def failing_webhook(endpoint: Endpoint) -> AnsweredPrompt:
         raise Blocked("a message with a webhook that works does not succeed either")
     config.webhook.status = 500
     params = endpoint.message() | {"configuration": {"taskPushNotificationConfig": config.fields}}
-    outcome = await endpoint.call(Operation.SEND, params, through=endpoint.client)
-    turn = await turn_of(
-        endpoint, "blocking", endpoint.prompt, outcome, await patience_of(endpoint)
-    )
+    send = partial(endpoint.call, Operation.SEND, params, through=endpoint.client)
+    outcome, patience = await endpoint.past_questions(send), await patience_of(endpoint)
+    turn = await turn_of(endpoint, "blocking", endpoint.prompt, outcome, patience)
     if not config.webhook.deliveries:
         await wait_for_event(config.webhook.heard_the_end, _PATIENCE)
     if not config.webhook.deliveries:

@@ -17,6 +17,7 @@ from a2a_interop._subjects.calls.prompts import (
     first_turns,
     has_task,
     poll,
+    turn_of,
 )
 from a2a_interop._subjects.calls.readability import why_unreadable
 from a2a_interop._subjects.findings import has_code
@@ -25,6 +26,7 @@ from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import TERMINAL_STATES, ErrorCode, Operation
 from a2a_interop._wire.refusals import is_error
+from a2a_interop._wire.reply import Reply
 
 _LONGEST_WAIT_AFTER_CANCEL = 5
 _SECONDS_TO_SUBSCRIBE = 5
@@ -51,6 +53,10 @@ class FollowUp:
     """GetTask just after a subscription was refused."""
     stored: Outcome | None = None
     """GetTask once the task had settled, or our patience had run out."""
+
+    @property
+    def reply(self) -> Reply:
+        return AnsweredPrompt(FOLLOW_UP, self.task.prompt, self.sent, self.stored).reply
 
     def as_turn(self) -> AnsweredPrompt | None:
         """None if it gave no whole reply, which the checks of tasks report."""
@@ -83,7 +89,22 @@ def without_waiting(endpoint: Endpoint, task: LastingTask, context_id: str) -> J
 async def follow_up(endpoint: Endpoint) -> FollowUp:
     # Only once the first task was read: a context may run one task at a time, or take this
     # message as the input that its task waits for.
-    first = (await first_turn(endpoint)).outcome
+    unused = [await first_turn(endpoint)]
+
+    async def play() -> FollowUp:
+        # For the same reason, a further try needs a context of its own.
+        turn = unused.pop() if unused else await _open_a_context(endpoint)
+        return await _follow(endpoint, turn.outcome)
+
+    return await endpoint.past_questions(play)
+
+
+async def _open_a_context(endpoint: Endpoint) -> AnsweredPrompt:
+    sent = await endpoint.call(Operation.SEND, endpoint.message())
+    return await turn_of(endpoint, "blocking", endpoint.prompt, sent)
+
+
+async def _follow(endpoint: Endpoint, first: Outcome) -> FollowUp:
     task = endpoint.lasting_task()
     params = without_waiting(endpoint, task, first.reply.context_id)
     params["configuration"]["historyLength"] = 1
