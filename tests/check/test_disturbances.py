@@ -101,6 +101,17 @@ def test_a_disturbance_on_one_kind_of_request_is_evidence(checked):
     assert "HTTP 502" in message
 
 
+@pytest.mark.parametrize(("times", "verdict"), [(3, "pass"), (100, "fail")])
+def test_disturbances_that_recur_by_chance_do_not_even_fail_a_should(checked, times, verdict):
+    numbers = count()
+
+    def is_unlucky(request):
+        return b"fieldOfALaterVersion" in request.body and next(numbers) < times
+
+    run = checked(agent(answering(BAD_GATEWAY, is_unlucky)))
+    assert result_of(run, "rpc/unknown-fields").verdict == verdict
+
+
 def test_retry_after_is_obeyed(checked):
     requests, is_first = [], iter([True])
     slow_down = PlainTextResponse("wait", 429, {"Retry-After": "20"})

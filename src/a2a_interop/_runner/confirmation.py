@@ -49,8 +49,10 @@ class Plays:
 
     def _add_failure(self, observation: Observation[Any], result: Result) -> None:
         self._failures.append(result)
+        kind = result.failure_kind
+        is_worth_a_replay = kind is FailureKind.TRANSPORT or self._would_fail_the_gate(result)
         # A timeout that is held against the agent has had a second, longer wait already.
-        if result.failure_kind is FailureKind.TIMEOUT or not self._would_fail_the_gate(result):
+        if kind is FailureKind.TIMEOUT or not is_worth_a_replay:
             self._is_settled, self._is_all_chance = True, False
             return
         findings = [f for f in self._check.judge(observation.seen) if isinstance(f, Finding)]
