@@ -29,10 +29,22 @@ def test_searches_wait_for_their_agents_together_and_parse_python_in_turn(monkey
                 first_call.pop().wait()
             return character in part["text"]
 
-        return strategies.smallest("text", fails)
+        return strategies._search("text", fails, 1000)
 
     with ThreadPoolExecutor(2) as pool:
         found = list(pool.map(search, "\n\u2028"))
 
     assert found == [{"text": "\n"}, {"text": "\u2028"}]
     assert at_once == {1}
+
+
+def test_a_common_fault_gets_the_same_smallest_part_wherever_a_search_would_start(monkeypatch):
+    for seed in range(30):
+        monkeypatch.setattr(strategies, "_SEED", seed)
+        found = strategies.smallest("data", lambda part: None in part["data"].values())
+        assert found == {"data": {"": None}}
+
+
+def test_a_fault_that_no_piece_shows_alone_is_still_searched_for():
+    found = strategies.smallest("raw", lambda part: len(part["raw"]) > 4)
+    assert found["raw"] == "AAAAAA=="

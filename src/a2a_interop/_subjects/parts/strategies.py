@@ -64,6 +64,13 @@ _WITH_EVERYTHING: dict[str, Json] = {
     "raw": _raw_part(bytes(range(256))),
     "data": {"data": _AWKWARD_VALUES},
 }
+# In the order in which hypothesis shrinks. Its own search varies with the modules that are loaded,
+# since it draws on their constants, and at times stops short of these.
+_SIMPLEST: dict[str, list[Json]] = {
+    "text": [{"text": piece} for piece in ("", *_AWKWARD)],
+    "raw": [_raw_part(b"\0")],
+    "data": [{"data": {"": value}} for value in _AWKWARD_VALUES.values()],
+}
 
 
 def _search(kind: str, condition: Callable[[Json], bool], limit: int) -> Json | None:
@@ -103,4 +110,4 @@ def examples(kind: str, count: int) -> list[Json]:
 
 
 def smallest(kind: str, fails: Callable[[Json], bool]) -> Json | None:
-    return _search(kind, fails, _SEARCHED)
+    return next(filter(fails, _SIMPLEST[kind]), None) or _search(kind, fails, _SEARCHED)
