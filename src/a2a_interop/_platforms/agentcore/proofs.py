@@ -68,21 +68,6 @@ def failing(failure: RuntimeFailure, times: int, holding: bytes) -> Ingress:
     return with_body(rule)
 
 
-def _pinged_with(name: str, fails: Mapping[str, str], statuses: Iterator[int]) -> Proof:
-    def rule(scope: Scope) -> Response | None:
-        is_ping = scope["path"] == PING_PATH
-        return JSONResponse({"status": "Healthy"}, next(statuses)) if is_ping else None
-
-    proof = card_proof(
-        "agentcore",
-        name,
-        fails,
-        card=lambda card: card["supportedInterfaces"][0].update(url=_AT_9000),
-        app=before_request(rule),
-    )
-    return replace(proof, is_disturbed=True)
-
-
 def _instance_a_session(instance: Callable[[], ASGIApp], most: int = 100) -> ASGIApp:
     instances: dict[str, ASGIApp] = defaultdict(
         lambda: instance() if len(instances) < most else Response(status_code=500)
@@ -94,9 +79,11 @@ def _instance_a_session(instance: Callable[[], ASGIApp], most: int = 100) -> ASG
     return app
 
 
-def _answering_pings(report: Callable[[], Json]) -> Ingress:
+def _answering_pings(
+    report: Callable[[], Json], status: Callable[[], int] = lambda: 200
+) -> Ingress:
     return before_request(
-        lambda scope: JSONResponse(report()) if scope.get("path") == PING_PATH else None
+        lambda scope: JSONResponse(report(), status()) if scope.get("path") == PING_PATH else None
     )
 
 
@@ -111,6 +98,17 @@ def _with_one_store(usual: Build) -> Build:
 
 def _pinged(name: str, fails: Mapping[str, str], report: Callable[[], Json] | None) -> Proof:
     return _container(name, [ping, ping_timestamp], fails, app=report and _answering_pings(report))
+
+
+def _pinged_with(name: str, fails: Mapping[str, str], statuses: Iterator[int]) -> Proof:
+    proof = card_proof(
+        "agentcore",
+        name,
+        fails,
+        card=lambda card: card["supportedInterfaces"][0].update(url=_AT_9000),
+        app=_answering_pings(lambda: {"status": "Healthy"}, statuses.__next__),
+    )
+    return replace(proof, is_disturbed=True)
 
 
 PROOFS = [

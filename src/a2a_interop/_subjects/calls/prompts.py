@@ -68,6 +68,12 @@ async def first_turn(endpoint: Endpoint) -> AnsweredPrompt:
     return await turn_of(endpoint, "blocking", endpoint.prompt, await endpoint.conversation())
 
 
+async def further_turn(endpoint: Endpoint, **ids: str) -> AnsweredPrompt:
+    """The first prompt again, in a new context unless `ids` name one."""
+    sent = await endpoint.call(Operation.SEND, endpoint.message(**ids))
+    return await turn_of(endpoint, "blocking", endpoint.prompt, sent)
+
+
 async def first_task(endpoint: Endpoint) -> AnsweredPrompt:
     """The first turn, for scenarios that need it to have made a task that has settled."""
     turn = await first_turn(endpoint)

@@ -8,7 +8,7 @@ from functools import partial
 from a2a_interop._core import OPEN_INTERFACE, Blocked, Unsupported, scenario, thorough
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._subjects.calls.odd_requests import those_allowed, unknown_id
-from a2a_interop._subjects.calls.prompts import first_task, first_turn, turn_of
+from a2a_interop._subjects.calls.prompts import first_task, first_turn, further_turn
 from a2a_interop._subjects.tasks.scenarios import follow_up
 from a2a_interop._wire.lenient import Json, as_objects, as_text
 from a2a_interop._wire.outcome import Outcome
@@ -115,8 +115,7 @@ async def long_listing(endpoint: Endpoint) -> Listing:
     ids: dict[str, str] = {}
     ours = {}
     for _ in range(_TASKS_OVER_PAGES):
-        sent = await endpoint.call(Operation.SEND, endpoint.message(**ids))
-        turn = await turn_of(endpoint, "blocking", endpoint.prompt, sent)
+        turn = await further_turn(endpoint, **ids)
         if not (turn.stored and turn.stored.succeeded and turn.reply.is_settled):
             raise Blocked("the agent did not make several tasks in one context")
         ids = ids or {"contextId": turn.reply.context_id}

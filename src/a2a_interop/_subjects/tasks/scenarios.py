@@ -15,9 +15,9 @@ from a2a_interop._subjects.calls.prompts import (
     FOLLOW_UP,
     first_turn,
     first_turns,
+    further_turn,
     has_task,
     poll,
-    turn_of,
 )
 from a2a_interop._subjects.calls.readability import why_unreadable
 from a2a_interop._subjects.findings import has_code
@@ -55,12 +55,16 @@ class FollowUp:
     """GetTask once the task had settled, or our patience had run out."""
 
     @property
+    def _turn(self) -> AnsweredPrompt:
+        return AnsweredPrompt(FOLLOW_UP, self.task.prompt, self.sent, self.stored)
+
+    @property
     def reply(self) -> Reply:
-        return AnsweredPrompt(FOLLOW_UP, self.task.prompt, self.sent, self.stored).reply
+        return self._turn.reply
 
     def as_turn(self) -> AnsweredPrompt | None:
         """None if it gave no whole reply, which the checks of tasks report."""
-        turn = AnsweredPrompt(FOLLOW_UP, self.task.prompt, self.sent, self.stored)
+        turn = self._turn
         is_whole = self.sent.succeeded and turn.reply.is_settled
         return turn if is_whole and not why_unreadable(turn.final) else None
 
@@ -93,15 +97,10 @@ async def follow_up(endpoint: Endpoint) -> FollowUp:
 
     async def play() -> FollowUp:
         # For the same reason, a further try needs a context of its own.
-        turn = unused.pop() if unused else await _open_a_context(endpoint)
+        turn = unused.pop() if unused else await further_turn(endpoint)
         return await _follow(endpoint, turn.outcome)
 
     return await endpoint.past_questions(play)
-
-
-async def _open_a_context(endpoint: Endpoint) -> AnsweredPrompt:
-    sent = await endpoint.call(Operation.SEND, endpoint.message())
-    return await turn_of(endpoint, "blocking", endpoint.prompt, sent)
 
 
 async def _follow(endpoint: Endpoint, first: Outcome) -> FollowUp:
