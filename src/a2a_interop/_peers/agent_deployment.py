@@ -17,7 +17,7 @@ from a2a_interop._peers.platform import Platform
 from a2a_interop._peers.running_server import PlanServer, RunningServer, plan_server
 from a2a_interop._redaction import Redactor, names_a_secret
 from a2a_interop._runtimes.base import OwnImage, Program, Runtime
-from a2a_interop._runtimes.process import ProcessRuntime
+from a2a_interop._runtimes.process import ProcessRuntime, unused_port
 from a2a_interop._stacks.stack import Stack
 from a2a_interop._waiting import wait_until
 from a2a_interop._wire.protocol import CARD_PATH
@@ -100,7 +100,7 @@ class OwnDeployment(AgentDeployment):
         # All traffic passes the gateway, so a command can serve clients that are in containers.
         here = ProcessRuntime(progress=print)
         cleanup.push_async_callback(here.close)
-        server.port = here.reserve_port(stay_bound=False)
+        server.port = unused_port()
         command, environment = self._filled_in(server, LOOPBACK)
         return await here.start(command, self.stack.folder, os.environ | environment)
 

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
+from random import SystemRandom
 from tempfile import TemporaryDirectory
 
 from a2a_interop._errors import HarnessError
@@ -26,6 +27,16 @@ from a2a_interop._runtimes.spawning import end_process_group, spawn
 from a2a_interop._stacks.stack import Stack
 
 _INHERITED = ("SSL_CERT_FILE", "SSL_CERT_DIR", "JAVA_HOME", "LD_LIBRARY_PATH")
+_NON_EPHEMERAL_PORTS = range(20_000, 30_000)
+
+
+def unused_port() -> int:
+    """For a server that binds it later. An ephemeral one could go to another program meanwhile."""
+    for port in SystemRandom().sample(_NON_EPHEMERAL_PORTS, 100):
+        with suppress(OSError), socket.socket() as probe:
+            probe.bind((LOOPBACK, port))
+            return port
+    raise HarnessError("found no free port for a server to listen on")
 
 
 class _Child(Program):
@@ -91,12 +102,11 @@ class ProcessRuntime(Runtime):
     ) -> Program:
         raise HarnessError(f"the server {image.name} is a container, so it needs --runtime docker")
 
-    def reserve_port(self, *, stay_bound: bool = True) -> int:
-        holder = self._hold_port(shared=True)
-        port: int = holder.getsockname()[1]
+    def reserve_port(self) -> int:
         # Only Linux lets the server bind a port that is still held against other takers.
-        if not stay_bound or sys.platform != "linux":
-            holder.close()
+        if sys.platform != "linux":
+            return unused_port()
+        port: int = self._hold_port(shared=True).getsockname()[1]
         return port
 
     def bind_address(self, port: int) -> BindAddress:
