@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
-from a2a_interop._known import Defect, Witness
+from a2a_interop._defects.entries import Defect, Witness
 from a2a_interop._results import FailureKind, Result
 from a2a_interop._text import visible
 from a2a_interop._user_files import Table, Words, load_toml
@@ -102,7 +102,7 @@ def accept(failures: Sequence[Result], reason: str, file: Path) -> Changes:
         explaining = [n for n, defect in enumerate(earlier) if defect.explains(result, {})]
         if result.is_intermittent:
             marked.update(n for n in explaining if not earlier[n].intermittent)
-        if not explaining and not result.known:
+        if not explaining and not result.is_excused:
             _append(entries, _entry_for(result, reason))
             added += 1
     for number in marked:

@@ -22,7 +22,7 @@ class Decision:
 
 
 def fails_gate(result: Result, *, strict: bool) -> bool:
-    is_new_failure = result.verdict is Verdict.FAIL and not (result.known or result.tolerated)
+    is_new_failure = result.verdict is Verdict.FAIL and not (result.is_excused or result.tolerated)
     return is_new_failure and (strict or result.level is not Level.SHOULD)
 
 

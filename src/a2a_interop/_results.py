@@ -4,7 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from a2a_interop._text import visible
 
@@ -51,8 +51,25 @@ class FailureKind(StrEnum):
     CONTENT = "content"
 
 
+class DefectClass(StrEnum):
+    BUG = "bug"
+    DESIGN = "design"
+    PITFALL = "pitfall"
+
+
+class UpstreamStatus(StrEnum):
+    OPEN = "open"
+    FIXED = "fixed"
+    RELATED = "related"
+
+
 class _Model(BaseModel):
-    model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(
+        use_attribute_docstrings=True,
+        defer_build=True,
+        serialize_by_alias=True,
+        validate_by_name=True,
+    )
 
 
 class TimedText(_Model):
@@ -138,6 +155,8 @@ class Result(_Model):
     formerly: FormerResult | None = None
     known: str | None = None
     """The id of the known defect that explains this failure."""
+    recognised: bool = False
+    """A user's agent failed as that defect does. This explains the failure, and is no excuse."""
     remedies: list[RemedyTrial] = []
     blocked_by: str | None = None
     """The check whose failure kept this one from running."""
@@ -158,6 +177,10 @@ class Result(_Model):
     @property
     def key(self) -> ResultKey:
         return ResultKey(self.check, self.case, self.client, self.server)
+
+    @property
+    def is_excused(self) -> bool:
+        return self.known is not None and not self.recognised
 
     @property
     def is_intermittent(self) -> bool:
@@ -203,6 +226,8 @@ class StackInfo(_Model):
     """The package that speaks the protocol for this stack; null if there is none."""
     versions: dict[Text, Text] = {}
     """Installed packages, as the stack itself reported them."""
+    sources: dict[Text, Text] = {}
+    """For each of those that `--pin` built from a path or a git URL: which."""
     model: Text | None = None
     """A server's own word on whether its model is `scripted` or `real`."""
     tool_calls: int | None = None
@@ -213,6 +238,8 @@ class StackInfo(_Model):
     """How many messages a deployed target was sent."""
     coverage: list[Coverage] = []
     """For a user's agent: what its card declares, and whether that was exercised."""
+    resembles: list[Text] = []
+    """For a user's agent that failed: our server stacks whose frameworks it seems to be on."""
 
 
 class CheckInfo(_Model):
@@ -228,21 +255,56 @@ class CheckInfo(_Model):
     """Whether it judges a server by itself, as `check` does."""
 
 
+class Snippet(_Model):
+    """The lines of a variant's source that apply a remedy."""
+
+    stacks: list[Text]
+    text: Text
+
+
 class Remedy(_Model):
     text: Text
     client_variant: str | None = None
     """The client variant that applies the remedy; empty for the client as shipped."""
     server_variant: str | None = None
+    checks: list[Text] | None = None
+    """Those that it mends, if not all of the defect's."""
+    code: list[Snippet] = []
+    brings: dict[Text, Text] = {}
+    """The id and symptom of each defect that is met with this change and not without it."""
 
 
 class DefectInfo(_Model):
     """A known defect that this run met."""
 
     id: str
+    former_ids: list[Text] = []
+    """Of the entries that were merged into this one."""
+    class_: DefectClass | None = Field(default=None, alias="class")
+    """Null only in the results of a release that had no classes."""
+    basis: Text = ""
+    """The rule that a bug breaks, or where a design is documented."""
+    versions: dict[Text, Text] = {}
+    """A version range for each package that it is in."""
     symptom: Text
     cause: Text
+    reproduction: Text | None = None
+    """The script that shows a bug with its vendor's SDK alone."""
     remedies: list[Remedy] = []
     upstream: Text | None = None
+    upstream_status: UpstreamStatus | None = None
+    fixed_in: Text | None = None
+
+
+class EndedDefect(_Model):
+    """A known defect that a package built from a path or a git URL has mended."""
+
+    id: Text
+    symptom: Text
+    passing: int
+    """Cases that it used to fail."""
+    failing: int
+    """Cases that it still fails."""
 
 
 class Shard(_Model):
@@ -277,6 +339,7 @@ class Results(_Model):
     defects: list[DefectInfo] = []
     stale_defects: list[Text] = []
     """Why each outdated known-defect entry fails the gate."""
+    ended_defects: list[EndedDefect] = []
     incomplete: list[Text] = []
     """Why the run is incomplete, beyond any `error` result."""
     results: list[Result]

@@ -8,7 +8,7 @@ import pytest
 
 from a2a_interop._accepted import load_accepted
 from a2a_interop._config import Config
-from a2a_interop._known import load_defects
+from a2a_interop._defects.entries import load_defects
 from a2a_interop._report import write_files
 from a2a_interop._report.files import read_results
 from a2a_interop._stacks.stack import Stack
@@ -46,10 +46,7 @@ def test_results_are_rendered_and_written_again_whole(tmp_path):
         ),
         (
             "known_defects.toml",
-            lambda path: {
-                "schema_version": 1,
-                "defect": [each.model_dump(mode="json") for each in load_defects([path])],
-            },
+            lambda path: load_defects([path]).model_dump(mode="json"),
         ),
     ],
 )

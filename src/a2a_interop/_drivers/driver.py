@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from a2a_interop._drivers.messages import Answer, Hello
+from a2a_interop._drivers.messages import Answer, Conversation, Hello, Received
 from a2a_interop._errors import HarnessError
 from a2a_interop._runtimes.base import Program
 from a2a_interop._text import quote
@@ -86,8 +86,12 @@ class _Session:
 
 
 class Driver:
-    def __init__(self, name: str, launch: Callable[[], Awaitable[Program]]) -> None:
+    def __init__(
+        self, name: str, launch: Callable[[], Awaitable[Program]], *, has_sdk: bool = False
+    ) -> None:
+        """With no SDK, the driver's own code is the client under test."""
         self._name = name
+        self._has_sdk = has_sdk
         self._launch = launch
         self._session: _Session | None = None
         self._starting = asyncio.Lock()
@@ -102,4 +106,8 @@ class Driver:
 
     async def request(self, op: str, params: Json, model: type[_Model], limit: float) -> _Model:
         """Raises HarnessError if the driver itself breaks, or takes more than `limit` seconds."""
-        return await (await self.start()).request(op, params, model, limit)
+        result = await (await self.start()).request(op, params, model, limit)
+        last = result.turns[-1] if isinstance(result, Conversation) else result
+        if self._has_sdk and isinstance(last, Received) and last.error and last.error.in_driver:
+            raise HarnessError(f"the {self._name} crashed outside its SDK: {quote(last.error)}")
+        return result

@@ -39,6 +39,8 @@ class SdkError(_Message):
     type: str
     message: str
     causes: list[str] = []
+    in_driver: bool = False
+    """It is a programming error in the driver's own code, such as a KeyError."""
 
     def __str__(self) -> str:
         return f"{self.type}: {self.message}"

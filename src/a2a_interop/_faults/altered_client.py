@@ -60,8 +60,8 @@ def with_hook(event: str, hook: Callable[[Any], Awaitable[None]]) -> Connect:
 
     @dataclass(frozen=True)
     class Hooked(Call):
-        def http_client(self) -> httpx.AsyncClient:
-            http = super().http_client()
+        def http_client(self, *settings: Any, **named: Any) -> httpx.AsyncClient:
+            http = super().http_client(*settings, **named)
             http.event_hooks[event].append(hook)
             return http
 

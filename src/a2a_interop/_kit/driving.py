@@ -7,11 +7,13 @@ import os
 import ssl
 import sys
 import time
+import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
@@ -21,6 +23,7 @@ from .garbage import collect_garbage_rarely
 
 PROTOCOL = 1
 Json = dict[str, Any]
+_SLIPS = (ArithmeticError, AssertionError, AttributeError, LookupError, NameError, TypeError)
 
 
 @dataclass
@@ -70,6 +73,16 @@ class Seen:
             "message": str(error),
             "causes": causes,
         }
+        if _is_a_slip_of_the_driver(error):
+            self.fields["error"]["in_driver"] = True
+
+
+def _is_a_slip_of_the_driver(error: BaseException) -> bool:
+    """A programming error in the stack's own folder, which holds this kit and no SDK."""
+    frames = traceback.extract_tb(error.__traceback__)
+    source = Path(frames[-1].filename).resolve() if frames else Path()
+    is_own = source.is_relative_to(Path(__file__).resolve().parents[1])
+    return isinstance(error, _SLIPS) and is_own and "site-packages" not in source.parts
 
 
 @dataclass(frozen=True)
@@ -99,12 +112,17 @@ class Call:
     task_id: str = ""
     context_id: str = ""
     """With `task_id`, the task that `get`, `cancel` and `subscribe` are about."""
+    default_timeout: bool = False
+    """The SDK's timeouts are to be left as its vendor ships them, whatever `timeout` says."""
 
-    def http_client(self) -> httpx.AsyncClient:
-        """The client to hand to the SDK. It carries the caller's credentials and nothing else."""
+    def http_client(self, sdk_timeout: httpx.Timeout | float | None = None) -> httpx.AsyncClient:
+        """The client to hand to the SDK. It carries the caller's credentials and nothing else.
+
+        `sdk_timeout` is that of the client which the SDK would have made for itself.
+        """
         return httpx.AsyncClient(
             headers=self.headers,
-            timeout=self.timeout,
+            timeout=sdk_timeout if self.default_timeout and sdk_timeout else self.timeout,
             verify=_tls_context(**self.tls),
             event_hooks={"request": [self._authorize] if self.authorize_url else []},
         )

@@ -65,8 +65,9 @@ class Site:
         return self.card() | {"skills": [*CARD["skills"], EXTENDED_SKILL]}
 
 
+# remedy: assume-version
 def assume_current_version(app: ASGIApp) -> ASGIApp:
-    """A remedy for a gateway that drops A2A-Version: assume 1.0, only if the header is absent."""
+    """Wrap the app in this. It assumes 1.0, only if A2A-Version is absent."""
 
     async def middleware(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and b"a2a-version" not in dict(scope["headers"]):
@@ -74,6 +75,9 @@ def assume_current_version(app: ASGIApp) -> ASGIApp:
         await app(scope, receive, send)
 
     return middleware
+
+
+# end of remedy
 
 
 def with_facts(app: ASGIApp, facts: dict[str, Any]) -> ASGIApp:

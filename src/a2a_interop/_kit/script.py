@@ -92,7 +92,7 @@ class Script:
             "code": self.code(argument),
             "tool": tool_result or "",
             "earlier": ", ".join(_parse(prompt)[1] for prompt in prompts[:-1]),
-            "attachments": ", ".join(attachments),
+            "attachments": ", ".join(attachments or _added_text(argument)),
         }
         chunks = [re.sub(r"{(\w+)}", lambda name: values[name[1]], text) for text in step["say"]]
         options = {key: value for key, value in step.items() if key != "say"}
@@ -108,6 +108,12 @@ class Script:
 def _parse(prompt: str) -> tuple[str, str]:
     behaviour, _, argument = prompt.partition(" ")
     return (behaviour, argument) if behaviour in _SOURCE["behaviours"] else ("plain", prompt)
+
+
+def _added_text(argument: str) -> list[str]:
+    """What a framework tells its model in place of a part comes after our one word."""
+    added = re.sub(r"^\w*", "", argument).strip()
+    return [f"text {added}"] if added else []
 
 
 def describe_extensions(requested: Collection[str]) -> list[str]:

@@ -17,7 +17,13 @@ from a2a_interop._stacks.stack import Stack, StackVariant
 from a2a_interop._user_files import load_toml
 from a2a_interop._wire.protocol import CURRENT, LEGACY
 
-_AT_A_TARGET = ["call/answer:*", "call/method:*", "version/header-sent:*", "task/conversation:*"]
+_AT_A_TARGET = [
+    "call/answer:*",
+    "call/default-timeout:*",
+    "call/method:*",
+    "version/header-sent:*",
+    "task/conversation:*",
+]
 _AT_OUR_GATEWAY = [*_AT_A_TARGET, "call/latency:", "card/routing:"]
 _DESCRIPTIONS = {
     Target: "A deployed agent.",

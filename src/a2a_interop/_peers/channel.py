@@ -30,6 +30,7 @@ _PATIENCE = 90
 _LONG_WAIT, _TIMEOUTS_IN_A_LONG_WAIT = 30, 5
 _SHARE_OF_TIME_LEFT = 0.75
 _FEW_TRIES, _MANY_TRIES = 3, 8
+_RESPONSES_KEPT, _BYTES_KEPT = 500, 8_000
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,8 @@ class Channel:
         self.availability = Availability()
         self.trouble = ""
         """What came of the latest try, if it was disturbed."""
+        self.heard: list[str] = []
+        """How the first responses begin, which tells what the agent is built on."""
         self._health: dict[tuple[str, bool], _Health] = {}
 
     @property
@@ -111,6 +114,11 @@ class Channel:
         async with self.pace.turn(is_subscription=request.is_subscription):
             exchange = await attempt(seconds)
         exchange.sent_by = PLAYING.get()
+        if len(self.heard) < _RESPONSES_KEPT:
+            headers = (f"{name}: {value}\n" for name, value in exchange.response_headers.items())
+            self.heard.append(
+                "".join(headers) + exchange.body[:_BYTES_KEPT].decode(errors="replace")
+            )
         return exchange
 
 

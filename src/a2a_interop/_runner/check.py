@@ -8,8 +8,9 @@ from a2a_interop import __version__
 from a2a_interop._accepted import load_accepted
 from a2a_interop._config import Target
 from a2a_interop._core import Cell
+from a2a_interop._defects.entries import Defect
+from a2a_interop._defects.known import KnownDefects
 from a2a_interop._gate import ExitCode
-from a2a_interop._known import Defect, KnownDefects
 from a2a_interop._paths import SUITE_ROOT
 from a2a_interop._report import make_report_folder, publish
 from a2a_interop._results import REFERENCE, Results

@@ -12,8 +12,9 @@ from a2a_interop._accepted import load_accepted
 from a2a_interop._config import Target
 from a2a_interop._core import Cell, Check
 from a2a_interop._core.case import Case, case_id
+from a2a_interop._defects.entries import shipped_defects
+from a2a_interop._defects.known import KnownDefects
 from a2a_interop._errors import UsageError
-from a2a_interop._known import KnownDefects, shipped_defects
 from a2a_interop._peers.agent_stack import AgentStack, configured_stacks, is_target
 from a2a_interop._peers.running_server import CONFORMANCE, is_checked_for_conformance
 from a2a_interop._platforms import variants_of

@@ -19,8 +19,9 @@ from a2a_interop import __version__
 from a2a_interop._core import Cell, Observation, Order, Unsupported
 from a2a_interop._core.case import Case
 from a2a_interop._core.verdicts import evaluate
+from a2a_interop._defects.entries import Defect, Stacks
+from a2a_interop._defects.known import KnownDefects, recognise
 from a2a_interop._gate import fails_gate
-from a2a_interop._known import Defect, KnownDefects, Versions
 from a2a_interop._once import Once
 from a2a_interop._peers.agent_stack import AgentStack, is_target
 from a2a_interop._results import (
@@ -62,6 +63,7 @@ class Runner:
         self._started = time.perf_counter()
         self._inspected: dict[Case, list[Result]] = {}
         self._incomplete: list[str] = []
+        self._heard: dict[Stack, list[str]] = {}
         self._once = Once()
         self._scenario_slots = asyncio.Semaphore(_SCENARIOS_AT_ONCE)
         self._agent_slots = asyncio.Semaphore(_AGENTS_AT_ONCE)
@@ -134,6 +136,7 @@ class Runner:
                 return
             inspection = Inspection(agent, cases, self._result, partial(self._is_new, cell))
             is_users = isinstance(cell.server.stack, AgentStack)
+            self._heard[cell.server.stack] = agent.channel.heard
             try:
                 # An agent's deadline starts with its turn.
                 async with self._agent_slots:
@@ -161,13 +164,12 @@ class Runner:
     def _evaluate(self, case: Case, observation: Observation[Any]) -> list[Result]:
         return list(filter(None, [self._result(case, observation)]))
 
-    def _versions(self, cell: Cell) -> Versions:
-        return {(each.stack.role, each.name): self.stacks.versions(each.stack) for each in cell}
+    def _described(self, cell: Cell) -> Stacks:
+        return {(each.stack.role, each.name): self.stacks.describe(each) for each in cell}
 
     def _is_new(self, cell: Cell, failure: Result) -> bool:
         """Whether it needs confirming. An intermittent one does, for the checks that it blocks."""
-        defect = self._known.explanation(failure, self._versions(cell))
-        is_known = defect is not None and not defect.intermittent
+        is_known = self._known.excuses_each_time(failure, self._described(cell))
         return fails_gate(failure, strict=self._info.strict) and not is_known
 
     async def _verdicts(self, case: Case) -> list[Result]:
@@ -190,7 +192,7 @@ class Runner:
         for result in results:
             if result.verdict is Verdict.FAIL:
                 result.side = result.side or await self._blame(case)
-                if defect := self._known.mark(result, self._versions(case.cell)):
+                if defect := self._known.mark(result, self._described(case.cell)):
                     result.remedies = await self._try_remedies(case, result, defect)
         if case.is_of_a_pair and isinstance(case.cell.server.stack, AgentStack):
             results = [await self._confirmed(case, result) for result in results]
@@ -241,7 +243,8 @@ class Runner:
         for remedy in defect.remedies:
             client = _varied(case.cell.client, remedy.client_variant)
             server = _varied(case.cell.server, remedy.server_variant)
-            if client and server and (client, server) != case.cell:
+            is_a_change = (client, server) != case.cell and remedy.applies_to(failure)
+            if is_a_change and client and server and client.shares_protocol_with(server):
                 for result in await self._verdicts(replace(case, cell=Cell(client, server))):
                     if result.case == failure.case:
                         facts = result.model_dump(
@@ -273,20 +276,24 @@ class Runner:
         self._incomplete += _disturbed_servers(in_order)
         judged = {(role, getattr(each, role)) for each in in_order for role in ROLES}
         planned = {case.check for case in self._cases}
+        shown = [each for each in dict.fromkeys(variants) if (each.stack.role, each.name) in judged]
         results = Results(
             schema_version=SCHEMA_VERSION,
             run=self._info,
-            stacks=[
-                self.stacks.describe(each)
-                for each in dict.fromkeys(variants)
-                if (each.stack.role, each.name) in judged
-            ],
+            stacks=list(map(self.stacks.describe, shown)),
             checks=[check.info for check in all_checks().values() if check in planned],
             incomplete=self._incomplete,
             results=in_order,
         )
+        for variant, info in zip(shown, results.stacks, strict=True):
+            if isinstance(variant.stack, AgentStack):
+                info.resembles = self._recognise(variant, in_order)
         self._known.account_for(results, all_checks())
         return results
+
+    def _recognise(self, agent: StackVariant, results: list[Result]) -> list[str]:
+        failures = [r for r in results if r.server == agent.name and r.verdict is Verdict.FAIL]
+        return recognise(failures, "\n".join(self._heard.get(agent.stack, []))) if failures else []
 
 
 def run_info(command: Literal["run", "check"], **fields: Any) -> RunInfo:

@@ -57,7 +57,8 @@ class RunningStacks:
 
     async def client(self, stack: Stack) -> Driver:
         async def boot() -> Driver:
-            driver = Driver(str(stack), lambda: self.runtime.launch(stack, {}))
+            launch = partial(self.runtime.launch, stack, {})
+            driver = Driver(str(stack), launch, has_sdk=stack.manifest.sdk is not None)
             await driver.start()
             self._drivers[stack] = driver
             return driver

@@ -11,10 +11,10 @@ from a2a_interop._core import Cell, Need, Observation
 from a2a_interop._core.case import Case
 from a2a_interop._core.cells import everywhere
 from a2a_interop._core.verdicts import evaluate
+from a2a_interop._defects.known import KnownDefects
 from a2a_interop._faults.altered_pair import AlteredPair
 from a2a_interop._faults.proof import Proof, ServedAgent, Staged
 from a2a_interop._kit.driving import call_handler
-from a2a_interop._known import KnownDefects
 from a2a_interop._paths import platforms_with
 from a2a_interop._platforms import profiles_of, variants_of
 from a2a_interop._redaction import Redactor

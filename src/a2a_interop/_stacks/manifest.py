@@ -1,5 +1,6 @@
 """The model of stack.toml."""
 
+import re
 from typing import Any, Literal
 
 from pydantic import Field
@@ -67,6 +68,8 @@ class Manifest(Table):
     """Each optional feature that it does not offer, and how one can tell."""
     answer: str = ""
     """For a client: which accessor counts as the answer, and where its docs say so."""
+    marks: list[re.Pattern[str]] = Field(default=[])
+    """For a server: a user's agent that sends all of these is taken to be on its framework."""
     command: list[str] = Field(min_length=1)
     requires: list[str] = Field(default=[])
     """Programs that the process runtime needs on PATH."""

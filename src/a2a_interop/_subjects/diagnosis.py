@@ -10,15 +10,17 @@ from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
 from a2a_interop._text import quote
 from a2a_interop._wire.exchange import Exchange
+from a2a_interop._wire.lenient import as_object
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.provider_errors import is_provider_error
+from a2a_interop._wire.reply import Carrier
 
 DENIALS = (401, 403)
 # An SDK may wrap the real error several times, so the whole chain of causes is searched.
 _NAMES_A_DENIAL = re.compile(
     r"(?<![\w.:-])40[13]\b|unauthori[sz]ed|unauthenticated|authentication failed", re.IGNORECASE
 )
-_NAMES_A_TIMEOUT = re.compile(r"time[d ]*out|deadline", re.IGNORECASE)
+_NAMES_A_TIMEOUT = re.compile(r"time[d ]*out|deadline|within [\d.]+ s\b", re.IGNORECASE)
 _NAMES_THE_NETWORK = re.compile(r"connect|network|bind address|certificate", re.IGNORECASE)
 
 
@@ -58,7 +60,35 @@ def wrong_answer(call: Call, side: Side | None = None, *, context: str = "") -> 
             got = f"it {times} times over"
     message = f"{context}expected {quote(call.expected) if call.expected else 'an answer'}"
     finding = replace(failed_call(f"{message}, got {got}", call), side=side)
+    if exact := _against_the_wire(call, got):
+        finding = replace(
+            finding, message=f"{message}, got {exact}", former_message=finding.message
+        )
     return with_values(finding, call.expected, received)
+
+
+def _against_the_wire(call: Call, got: str) -> str | None:
+    """How an answer that the server did send was lost. It reads the same for any agent."""
+    sent = next((each for each in call.operations if each.reply.answer == call.expected), None)
+    if sent is None or not call.expected or call.received.outcome != "answer":
+        return None
+    reply, answer = sent.reply, call.received.answer
+    chunks = [part["text"] for part in reply.parts if "text" in part]
+    if reply.carrier is Carrier.ARTIFACT and chunks[1:] and answer == chunks[-1]:
+        return f"only its last chunk, {quote(answer)}"
+    if answer not in ("", call.prompt):
+        return None
+    updates = [
+        as_object(each["artifactUpdate"]) for each in sent.results if "artifactUpdate" in each
+    ]
+    is_unclosed = updates and not any(update.get("lastChunk") for update in updates)
+    places: dict[Carrier | None, str] = {
+        Carrier.MESSAGE: "in a message",
+        Carrier.ARTIFACT: "in chunks with no lastChunk" if is_unclosed else "in an artifact",
+        Carrier.STATUS: "only in the final status message",
+        Carrier.HISTORY: "only in progress messages" if reply.progress else "only in the history",
+    }
+    return f"{got}, and the answer was {places[reply.carrier]}" if reply.carrier else None
 
 
 def require_send(call: Call, by: str | None = "call/answer") -> Outcome:

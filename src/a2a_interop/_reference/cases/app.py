@@ -43,6 +43,7 @@ from a2a_interop._wire.schema import violations
 from a2a_interop._wire.spelling import read_params, write_result
 
 _PAUSE_SECONDS = 0.2
+_THINKING_SECONDS = 8
 _JSON_TYPES = ("application/json", "application/a2a+json")
 
 
@@ -201,6 +202,8 @@ class _Reply:
         for step in self.steps:
             if step is ConnectionAction.PAUSE:
                 await asyncio.sleep(_PAUSE_SECONDS)
+            elif step is ConnectionAction.THINK:
+                await asyncio.sleep(_THINKING_SECONDS)
             elif step is ConnectionAction.STALL:
                 await receive()
             elif step is ConnectionAction.CUT:
@@ -217,6 +220,8 @@ class _Reply:
         if ConnectionAction.STALL in self.steps:
             await receive()
             return
+        if ConnectionAction.THINK in self.steps:
+            await asyncio.sleep(_THINKING_SECONDS)
         events = [step for step in self.steps if isinstance(step, dict)]
         error = next((step for step in self.steps if isinstance(step, Error)), None)
         status = 200

@@ -1,11 +1,11 @@
-"""Errors, and replies that never finish."""
+"""Errors, and replies that come late or never finish."""
 
 from collections.abc import Iterator
 
 from starlette.responses import HTMLResponse, JSONResponse
 
-from a2a_interop._reference.cases.case import BOTH, STREAMING, Failure, Unfinished, cases_of
-from a2a_interop._reference.cases.turn import CHUNKS, ConnectionAction, Error, Step, Turn
+from a2a_interop._reference.cases.case import BOTH, STREAMING, Failure, Unfinished, answer, cases_of
+from a2a_interop._reference.cases.turn import ANSWER, CHUNKS, ConnectionAction, Error, Step, Turn
 from a2a_interop._wire.protocol import Binding, ErrorCode, State
 
 error = cases_of("rpc/error-surfaced")
@@ -102,3 +102,9 @@ def connection_cut(turn: Turn) -> Iterator[Step]:
 def stalled(turn: Turn) -> Iterator[Step]:
     """The connection stays open and silent. The caller's own timeout must end the call."""
     yield from (turn.task(), ConnectionAction.STALL)
+
+
+@cases_of("call/default-timeout")(answer(ANSWER), modes=BOTH)
+def slow_answer(turn: Turn) -> Iterator[Step]:
+    """The answer comes after 8 seconds of silence, as a model's often does."""
+    yield from turn.completed(ConnectionAction.THINK, turn.chunk(ANSWER, last=True))

@@ -44,6 +44,7 @@ class ConnectionAction(Enum):
     """What happens to the connection."""
 
     PAUSE = auto()
+    THINK = auto()
     STALL = auto()
     CUT = auto()
 

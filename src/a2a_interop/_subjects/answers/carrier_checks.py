@@ -285,5 +285,9 @@ def narration(seen: ToolCall) -> Remarks:
     text = require_text(seen.call)
     if not seen.call.is_answered:
         context = "narration entered the answer: " if seen.narration in text else ""
-        yield wrong_answer(seen.call, context=context)
+        finding = wrong_answer(seen.call, context=context)
+        if context and seen.call.expected not in text:
+            replaced = finding.message.replace("entered", "took the place of", 1)
+            finding = replace(finding, message=replaced, former_message=finding.message)
+        yield finding
     yield Note(f"the caller received the answer without {quote(seen.narration)}")

@@ -2,16 +2,29 @@
 
 import re
 
-from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Check, Finding, Note, Remarks, check
+from a2a_interop._core import (
+    INTEROP,
+    MUST,
+    SHOULD,
+    Blocked,
+    Check,
+    Finding,
+    Note,
+    Remarks,
+    Scenario,
+    check,
+)
 from a2a_interop._drivers.messages import Received
 from a2a_interop._peers.case_host import PLAYS_PATH
+from a2a_interop._peers.pair import Call
 from a2a_interop._reference.cases.case import Answer, Failure, Glimpse, Unfinished, Wait
 from a2a_interop._reference.cases.endings import next_turn_after_a_task
-from a2a_interop._results import FailureKind, Level
+from a2a_interop._results import FailureKind, Level, Side
 from a2a_interop._subjects.clients import scenarios
 from a2a_interop._subjects.clients.scenarios import Played
 from a2a_interop._subjects.diagnosis import failure_kind, with_values
 from a2a_interop._text import quote
+from a2a_interop._wire.protocol import State
 from a2a_interop._wire.reply import Carrier
 
 # An error of a type of its own tells the caller as much as a flag does.
@@ -226,6 +239,34 @@ negotiated = _of_its_cases(
     """,
     spec="3.6.3",
 )
+
+
+_SLOW: list[Scenario[Played | Call]] = [
+    *scenarios.cases_of_check("call/default-timeout"),
+    scenarios.slow_agent,
+]
+
+
+@check("call/default-timeout", on=_SLOW, level=INTEROP, spec="3.1.1", side=Side.CLIENT)
+def default_timeout(seen: Played | Call) -> Remarks:
+    """With its timeouts as its vendor ships them, the client waits as long as a model takes.
+
+    The reference is silent for 8 seconds. A user's agent is called this way if it was silent for
+    more than 5. Every other check gives the client a timeout that is long enough.
+
+    Fix: Give the SDK an HTTP client with a longer read timeout.
+    """
+    if isinstance(seen, Played):
+        _require_the_mode(seen)
+    received = seen.turns[-1] if isinstance(seen, Played) else seen.received
+    is_refused = any(sent.error or sent.reply.state == State.FAILED for sent in seen.sends)
+    if received.error and failure_kind(received) is FailureKind.TIMEOUT and not is_refused:
+        got = _describe(seen) if isinstance(seen, Played) else received.describe()
+        message = f"expected the client to wait for a slow answer, got {got}"
+        yield Finding(message, seen.exchanges, FailureKind.TIMEOUT)
+    elif not seen.sends or received.outcome not in ("answer", "waiting"):
+        raise Blocked(f"the caller got {received.describe()}", by="call/answer")
+    yield Note("the client waited for the answer")
 
 
 @check("rpc/error-type-kept", on=scenarios.one_error_twice, level=INTEROP, spec="3.3.2")

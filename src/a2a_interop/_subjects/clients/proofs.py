@@ -158,6 +158,12 @@ PROOFS = [
         "un til",
     ),
     _client("gathers a stream", around(_gathers_first), chunks.first_chunk_alone, "got nothing"),
+    _client(
+        "gives up after five seconds",
+        miscalling(lambda call: replace(call, timeout=5)),
+        breakage.slow_answer,
+        "to wait for a slow answer",
+    ),
     _client("ignores a failure", _IGNORES_THE_STATE, endings.failed_after_a_chunk, "the answer"),
     _client("ignores a wait", _IGNORES_THE_STATE, endings.input_required, "the answer"),
     _client("ignores a cut", _IGNORES_THE_STATE, breakage.closed_after_a_chunk, "the answer"),

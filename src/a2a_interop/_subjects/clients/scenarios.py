@@ -2,15 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import pairwise
 from typing import cast
 
-from a2a_interop._core import REAL_CLIENT, Cell, Scenario, scenario
+from a2a_interop._core import ANY_PAIR, REAL_CLIENT, Cell, NotApplicable, Scenario, scenario
 from a2a_interop._drivers.messages import Received
 from a2a_interop._peers.case_host import case_host_of
-from a2a_interop._peers.pair import Pair, Traffic, converse, text_message
+from a2a_interop._peers.pair import Call, Pair, Traffic, converse, text_message
 from a2a_interop._reference.cases import all_cases
 from a2a_interop._reference.cases.app import CaseApp, Visit
-from a2a_interop._reference.cases.breakage import error_in_the_body, error_in_the_first_frame
+from a2a_interop._reference.cases.breakage import (
+    error_in_the_body,
+    error_in_the_first_frame,
+    slow_answer,
+)
 from a2a_interop._reference.cases.case import ClientCase, Glimpse, Mode
 from a2a_interop._results import REFERENCE, with_variant
 from a2a_interop._stacks.manifest import Feature
@@ -24,6 +29,7 @@ _WAITS = (1, 4, 16, 64)
 _AMPLE_SECONDS = 6
 """For a client to hand over a chunk that it has been sent."""
 _GRACE_SECONDS = 30
+_SHORTEST_DEFAULT_TIMEOUT = 5
 
 
 @dataclass(frozen=True)
@@ -93,6 +99,8 @@ def _is_the_clients_cell(cell: Cell, only_current: bool = False) -> bool:
 def _scenario_of(case: ClientCase, mode: Mode) -> Scenario[Played]:
     stalling = _glimpse if isinstance(case.expects, Glimpse) else _outwait
     play = partial(stalling if case.stalls else _play_once, case=case, mode=mode)
+    if case is slow_answer:
+        play = partial(play, default_timeout=True)
     features = cast(tuple[Feature, ...], (*case.needs, *["streaming"] * (mode == "streaming")))
     when = partial(_is_the_clients_cell, only_current=case.only_current)
     return Scenario(play, REAL_CLIENT, f"{case.id}:{mode}", features, when)
@@ -112,3 +120,14 @@ def cases_of_check(check_id: str) -> list[Scenario[Played]]:
 async def one_error_twice(pair: Pair) -> tuple[Played, Played]:
     in_body = await _scenario_of(error_in_the_body, "blocking")(pair)
     return in_body, await _scenario_of(error_in_the_first_frame, "streaming")(pair)
+
+
+@scenario(ANY_PAIR, case="blocking", when=lambda cell: not cell.server.stack.manifest.scripted)
+async def slow_agent(pair: Pair) -> Call:
+    """Our other calls to a user's agent wait for --timeout, which their first program does not."""
+    control = await pair.control()
+    arrivals = ([0, *(chunk.seconds for chunk in each.chunks)] for each in control.exchanges)
+    silences = (later - sooner for times in arrivals for sooner, later in pairwise(times))
+    if not control.is_answered or max(silences, default=0) <= _SHORTEST_DEFAULT_TIMEOUT:
+        raise NotApplicable
+    return await pair.call(default_timeout=True)

@@ -18,6 +18,8 @@ def inspected(answer: str) -> Json | None:
     if kind == "data":
         with suppress(ValueError, RecursionError):
             return {"data": json.loads(rest)}
+    if kind == "text":
+        return {"text": rest}
     media_type, _, content = rest.partition(" ")
     return {kind: content, "mediaType": media_type} if kind in ("raw", "url") else None
 

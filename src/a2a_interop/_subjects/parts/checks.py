@@ -1,6 +1,7 @@
 """Do files, data and awkward text arrive as they were sent?"""
 
 import json
+from dataclasses import replace
 from itertools import takewhile
 from operator import eq
 
@@ -19,9 +20,16 @@ def _kind_of(part: Json) -> str:
     return next((kind for kind in ("raw", "url", "data") if kind in part), "empty")
 
 
-def _lost(call: Call, part: Json, message: str) -> Finding:
-    sent = json.dumps(part, ensure_ascii=False)
-    return with_values(failed_call(message, call), sent, call.received)
+def _lost(call: Call, part: Json, message: str, in_its_place: str = "") -> Finding:
+    finding = failed_call(message, call)
+    if in_its_place:
+        longer = f"{message}, but the text {quote(in_its_place)}"
+        finding = replace(finding, message=longer, former_message=message)
+    return with_values(finding, json.dumps(part, ensure_ascii=False), call.received)
+
+
+def _text_that_the_model_got(call: Call) -> str:
+    return str((inspected(call.received.answer) or {}).get("text", ""))
 
 
 def _what_the_model_got(call: Call) -> str:
@@ -29,7 +37,8 @@ def _what_the_model_got(call: Call) -> str:
     if call.received.outcome != "answer" or " came with [" not in answer:
         return f"the caller got {call.received.describe()}"
     arrived = inspected(answer)
-    return f"it got {quote(json.dumps(arrived))}" if arrived else "it got no such part"
+    is_a_part = arrived and "text" not in arrived
+    return f"it got {quote(json.dumps(arrived))}" if is_a_part else "it got no such part"
 
 
 @check("parts/to-agent", on=scenarios.TO_AGENT, level=INTEROP, spec="4.1.6")
@@ -43,7 +52,7 @@ def to_agent(seen: Carried) -> Remarks:
     kind, arrived = _kind_of(seen.part), inspected(seen.call.received.answer)
     if arrived is None or not holds_the_same(seen.part, arrived):
         message = f"expected the model to get the {kind} part, and {_what_the_model_got(seen.call)}"
-        yield _lost(seen.call, seen.part, message)
+        yield _lost(seen.call, seen.part, message, _text_that_the_model_got(seen.call))
     yield Note(f"the model got the {kind} part" + _as_file(kind, arrived or {}))
 
 
@@ -67,12 +76,13 @@ def from_agent(seen: Carried) -> Remarks:
     elif kind == "data" and holds_the_same(seen.part, {"data": _json_in(received.answer)}):
         yield Note("the caller got the data part, as JSON in the answer's text")
     else:
-        got = received.describe()
+        got, added = received.describe(), ""
         if received.outcome == "answer":
             others = [part for part in received.attachments if kind in part]
             got = quote(json.dumps(others[0])) if others else "no such part"
+            added = "" if others else received.answer.replace(seen.call.expected, "").strip()
         message = f"expected the caller to get the {kind} part, and it got {got}"
-        yield _lost(seen.call, seen.part, message)
+        yield _lost(seen.call, seen.part, message, added)
 
 
 def _json_in(text: str) -> object:
@@ -117,5 +127,5 @@ def generated(seen: Generated) -> Remarks:
         call, part = failure.call, failure.part
         what = _difference(call) if "text" in part else _what_the_model_got(call)
         message = f"expected {shorten(json.dumps(part), 160)} to arrive unchanged, and {what}"
-        yield _lost(call, part, message)
+        yield _lost(call, part, message, _text_that_the_model_got(call))
     yield Note(f"{plural(seen.tried, 'message')} arrived unchanged")

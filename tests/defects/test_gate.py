@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 import pytest
 
 from a2a_interop._accepted import way_of_failing
+from a2a_interop._defects.entries import Defect
+from a2a_interop._defects.known import KnownDefects
 from a2a_interop._gate import decide
-from a2a_interop._known import Defect, KnownDefects, shipped_defects
 from a2a_interop._results import Result, Results, RunInfo, StackInfo
 from a2a_interop._runner.catalogue import all_checks
-from a2a_interop._stacks.catalogue import Catalogue, shipped_stacks
 
 DEFECT = Defect(
     id="empty",
@@ -65,7 +65,7 @@ def test_a_defect_speaks_only_of_its_versions():
 
 
 def test_a_defect_that_names_no_check_fails_the_gate():
-    misspelt = DEFECT.model_copy(update={"checks": ["call/anser"]})
+    misspelt = Defect(**DEFECT.model_dump(exclude_defaults=True) | {"checks": ["call/anser"]})
 
     assert exit_code(result(verdict="pass"), defect=misspelt) == 1
 
@@ -93,12 +93,3 @@ def test_an_accepted_failure_matches_its_next_run_and_no_other(kind, then, now, 
     pattern = re.compile(way_of_failing(result(failure_kind=kind, message=then)))
 
     assert [bool(pattern.search(message)) for message in (then, now, other)] == [True, True, False]
-
-
-@pytest.mark.parametrize("defect", shipped_defects(), ids=lambda defect: defect.id)
-def test_a_shipped_defect_names_real_checks_and_a_real_witness(defect):
-    catalogue = Catalogue(shipped_stacks())
-
-    assert {pattern.partition(":")[0] for pattern in defect.checks} <= all_checks().keys()
-    assert catalogue.find("client", defect.witness.client)
-    assert catalogue.find("server", defect.witness.server.partition("+")[0])

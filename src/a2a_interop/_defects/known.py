@@ -1,0 +1,89 @@
+"""Names the known defect behind a failure, in the matrix and on a user's own agent."""
+
+from collections.abc import Collection, Sequence
+
+from a2a_interop._defects.entries import (
+    Defect,
+    Signature,
+    Stacks,
+    is_among,
+    names_case,
+    shipped_defects,
+)
+from a2a_interop._defects.sources import describe, our_stacks
+from a2a_interop._defects.upkeep import Upkeep
+from a2a_interop._results import Result, Results, Side, split_variant
+
+
+class KnownDefects:
+    def __init__(self, defects: Sequence[Defect]) -> None:
+        """These excuse the failures that they explain."""
+        self.defects = defects
+
+    def explanation(self, result: Result, stacks: Stacks) -> Defect | None:
+        return next((each for each in self.defects if each.explains(result, stacks)), None)
+
+    def excuses_each_time(self, result: Result, stacks: Stacks) -> bool:
+        signatures = (each for defect in self.defects for each in defect.signatures)
+        return any(each.shows_in(result, stacks) and not each.intermittent for each in signatures)
+
+    def mark(self, result: Result, stacks: Stacks) -> Defect | None:
+        """Names in `result` the first entry that explains it, if any does."""
+        defect = self.explanation(result, stacks)
+        result.known = defect.id if defect else None
+        return defect
+
+    def account_for(self, run: Results, check_ids: Collection[str]) -> None:
+        """Mark each failure of a finished run that an entry explains, and find stale entries."""
+        stacks: Stacks = {(stack.role, stack.name): stack for stack in run.stacks}
+        for result in run.results:
+            if not result.known:
+                self.mark(result, stacks)
+        met = {result.known for result in run.results}
+        is_any_recognised = any(result.recognised for result in run.results)
+        defects = [*self.defects, *(shipped_defects() if is_any_recognised else [])]
+        by_id = {each.id: each for each in defects}
+        run.defects = [describe(each, by_id) for each in by_id.values() if each.id in met]
+        upkeep = Upkeep(run, stacks)
+        run.stale_defects = [why for each in self.defects for why in upkeep.stale(each, check_ids)]
+        run.ended_defects = list(filter(None, map(upkeep.ended, self.defects)))
+
+
+def recognise(failures: Sequence[Result], heard: str) -> list[str]:
+    """Names the defect that each failure of a user's agent looks like, and excuses none.
+
+    `heard` is what the agent sent. Returns the server stacks that it resembles.
+    """
+    resembled = [
+        stack.name
+        for stack in our_stacks()
+        if stack.manifest.marks and all(mark.search(heard) for mark in stack.manifest.marks)
+    ]
+    alike = [
+        (failure, defect, signature)
+        for failure in failures
+        for defect in shipped_defects()
+        for signature in defect.signatures
+        if Side.CLIENT not in (defect.side, signature.side)
+        and names_case(signature.checks, failure)
+        and is_among(failure.client, signature.clients)
+        and signature.is_way_of(failure)
+    ]
+    # A distinctive failure says as much of the agent's framework as a mark does.
+    resembled += [
+        stack
+        for _, _, signature in alike
+        if signature.distinctive and signature.versions
+        if (stack := split_variant(signature.witness.server)[0]) not in resembled
+    ]
+    for failure, defect, signature in sorted(
+        alike, key=lambda each: not _is_of(each[2], resembled)
+    ):
+        if not failure.known and (signature.distinctive or _is_of(signature, resembled)):
+            failure.known, failure.recognised = defect.id, True
+    return list(dict.fromkeys(resembled))
+
+
+def _is_of(signature: Signature, stacks: Collection[str]) -> bool:
+    named = (split_variant(name)[0] for name in (signature.witness.server, *signature.servers))
+    return any(name in stacks for name in named)

@@ -1,0 +1,114 @@
+"""What our stacks and reproductions hold on a defect: where it is, its proof, and its remedies."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from textwrap import dedent
+
+from a2a_interop._defects.entries import ANY, Defect, RemedyEntry, Signature, is_among, is_within
+from a2a_interop._paths import SUITE_ROOT
+from a2a_interop._results import REFERENCE, DefectInfo, Remedy, Role, Side, Snippet, split_variant
+from a2a_interop._stacks.catalogue import shipped_stacks
+from a2a_interop._stacks.stack import LOCK, Stack
+
+REPRODUCTIONS = SUITE_ROOT / "reproductions"
+_SOURCES = (".py", ".ts", ".go", ".java")
+_REGION = re.compile(
+    r"^[ \t]*(?:#|//) remedy: ([^\n]+)\n(.*?)^[ \t]*(?:#|//) end of remedy$", re.M | re.S
+)
+
+our_stacks = cache(shipped_stacks)
+
+
+def describe(defect: Defect, others: Mapping[str, Defect]) -> DefectInfo:
+    """All that a report says of it. `others` holds the defects that its remedies bring."""
+    remedies = [
+        Remedy(
+            **each.model_dump(include={"text", "client_variant", "server_variant", "checks"}),
+            code=snippets_of(each, defect),
+            brings={name: others[name].symptom for name in each.brings if name in others},
+        )
+        for each in defect.remedies
+    ]
+    path = reproduction_of(defect)
+    return DefectInfo(
+        **defect.model_dump(include=DefectInfo.model_fields.keys() - {"remedies"}),
+        remedies=remedies,
+        reproduction=path and path.relative_to(SUITE_ROOT).as_posix(),
+    )
+
+
+def reproduction_of(defect: Defect) -> Path | None:
+    return _reproductions().get(defect.id)
+
+
+@cache
+def _reproductions() -> dict[str, Path]:
+    return {path.stem: path for path in REPRODUCTIONS.glob("*/*") if path.is_file()}
+
+
+def stacks_with(defect: Defect) -> list[Stack]:
+    """Those whose users meet it. None for a set-up that any stack can have."""
+    return [
+        stack
+        for stack in our_stacks()
+        if stack.name != REFERENCE and any(_is_in(stack, each) for each in defect.signatures)
+    ]
+
+
+def _is_in(stack: Stack, signature: Signature) -> bool:
+    if signature.side not in (None, Side.PAIR, stack.role):
+        return False
+    patterns = signature.clients if stack.role == "client" else signature.servers
+    if named := [each for each in patterns if not each.startswith("*")]:
+        return any(is_among(each.name, named) for each in stack.variants.values())
+    other_side = signature.servers if stack.role == "client" else signature.clients
+    if signature.side != stack.role and other_side != ANY:
+        return False
+    return bool(signature.versions) and all(
+        _is_built_with(stack, package, span) for package, span in signature.versions.items()
+    )
+
+
+def _is_built_with(stack: Stack, package: str, span: str) -> bool:
+    if LOCK not in stack.files:
+        return package == stack.manifest.sdk
+    locked = re.search(rf"(?m)^{re.escape(package)}==([^\s;]+)", stack.files[LOCK].decode())
+    return locked is not None and is_within(locked[1], span)
+
+
+def snippets_of(remedy: RemedyEntry, defect: Defect) -> list[Snippet]:
+    """Cut from the variants that a run tries, so that what is shown is what was run."""
+    by_code: dict[str, list[str]] = {}
+    for stack, variant in variants_applying(remedy, defect):
+        if code := _regions(stack).get(remedy.code or variant):
+            by_code.setdefault(code, []).append(stack.name)
+    return [Snippet(stacks=names, text=code) for code, names in by_code.items()]
+
+
+def variants_applying(remedy: RemedyEntry, defect: Defect) -> Iterator[tuple[Stack, str]]:
+    """The witness's stack comes first."""
+    variants: dict[Role, str | None] = {
+        "client": remedy.client_variant,
+        "server": remedy.server_variant,
+    }
+    for role, variant in variants.items():
+        witness = split_variant(getattr(defect.witness, role))[0]
+        affected = [each for each in stacks_with(defect) if each.role == role]
+        any_stack = (each for each in our_stacks() if each.role == role and each.name != REFERENCE)
+        for stack in sorted(affected or any_stack, key=lambda each: each.name != witness):
+            if variant is not None and variant in stack.variants:
+                yield stack, variant
+
+
+@cache
+def _regions(stack: Stack) -> dict[str, str]:
+    found: dict[str, list[str]] = {}
+    # The stack's own files come before the kit's.
+    for name in sorted(stack.files, key=lambda name: (name.startswith("kit/"), name)):
+        source = stack.files[name].decode().replace("\r\n", "\n") if name.endswith(_SOURCES) else ""
+        for names, code in _REGION.findall(source):
+            for each in names.split(","):
+                found.setdefault(each.strip(), []).append(dedent(code).strip().expandtabs(4))
+    return {name: "\n\n".join(regions) for name, regions in found.items()}

@@ -1,0 +1,104 @@
+"""Holds each entry to what a run saw, so that none outlives its defect or its remedy."""
+
+from collections.abc import Collection, Iterator
+
+from a2a_interop._defects.entries import Defect, RemedyEntry, Stacks
+from a2a_interop._defects.sources import our_stacks
+from a2a_interop._results import (
+    EndedDefect,
+    RemedyTrial,
+    Result,
+    Results,
+    Role,
+    Verdict,
+    split_variant,
+)
+from a2a_interop._text import shorten
+
+_ROLES: tuple[Role, Role] = ("client", "server")
+_MESSAGE_LIMIT = 200
+
+
+class Upkeep:
+    def __init__(self, run: Results, stacks: Stacks) -> None:
+        self._stacks = stacks
+        self._by_key = {result.key: result for result in run.results}
+        self._known = [result for result in run.results if result.known]
+        self._passes: dict[tuple[str, str], list[Result]] = {}
+        for result in run.results:
+            if result.verdict is Verdict.PASS:
+                self._passes.setdefault((result.client, result.server), []).append(result)
+
+    def stale(self, defect: Defect, check_ids: Collection[str]) -> Iterator[str]:
+        """Why the entry must be changed or removed."""
+        name = f"the known defect {defect.id}"
+        patterns = (pattern for each in defect.signatures for pattern in each.checks)
+        for check in dict.fromkeys(pattern.partition(":")[0] for pattern in patterns):
+            if check not in check_ids:
+                yield f"{name} names {check}, which is no check"
+        for result in self._passes_of_witnesses(defect):
+            if not self._runs_a_branch(result):
+                yield f"{name} no longer fails {_where(result)}"
+        for remedy in defect.remedies:
+            for fault in dict.fromkeys(self._faults_of(remedy, defect)):
+                yield f'the remedy "{remedy.text}" of {name} {fault}'
+
+    def ended(self, defect: Defect) -> EndedDefect | None:
+        passing = sum(map(self._runs_a_branch, self._passes_of_witnesses(defect)))
+        failing = sum(result.known == defect.id for result in self._known)
+        if not passing:
+            return None
+        return EndedDefect(id=defect.id, symptom=defect.symptom, passing=passing, failing=failing)
+
+    def _passes_of_witnesses(self, defect: Defect) -> Iterator[Result]:
+        for each in defect.signatures:
+            passes = self._passes.get((each.witness.client, each.witness.server), [])
+            if not each.intermittent:
+                yield from (result for result in passes if each.covers(result, self._stacks))
+
+    def _runs_a_branch(self, result: Result) -> bool:
+        """What a branch mends is still true of the release."""
+        stacks = (self._stacks.get((role, getattr(result, role))) for role in _ROLES)
+        return any(stack and stack.sources for stack in stacks)
+
+    def _faults_of(self, remedy: RemedyEntry, defect: Defect) -> Iterator[str]:
+        trials = [
+            (failure, trial)
+            for failure in self._known
+            if failure.known == defect.id and _is_of_our_stacks(failure)
+            for trial in failure.remedies
+            if trial.text == remedy.text
+        ]
+        for failure, trial in trials:
+            if trial.verdict not in (Verdict.PASS, Verdict.UNSUPPORTED):
+                where = _where(failure.model_copy(update=_cell_of(trial)))
+                yield f"does not mend {where}: {shorten(trial.message, _MESSAGE_LIMIT)}"
+                break
+        changes = {
+            (role, getattr(failure, role), getattr(trial, role))
+            for failure, trial in trials
+            for role in _ROLES
+            if getattr(failure, role) != getattr(trial, role)
+        }
+        for role, before, after in sorted(changes):
+            for result in self._known:
+                if getattr(result, role) == after and _is_of_our_stacks(result):
+                    without = self._by_key.get(result.key._replace(**{role: before}))
+                    is_brought = without and without.verdict is Verdict.PASS
+                    if is_brought and result.known not in (defect.id, *remedy.brings):
+                        yield f"brings {result.known} to {after}, and its entry does not say so"
+
+
+def _is_of_our_stacks(result: Result) -> bool:
+    """With a user's own stack or agent, a remedy may fail for reasons that no entry can know."""
+    ours = {(stack.role, stack.name) for stack in our_stacks()}
+    return all((role, split_variant(getattr(result, role))[0]) in ours for role in _ROLES)
+
+
+def _cell_of(trial: RemedyTrial) -> dict[str, str]:
+    return {"client": trial.client, "server": trial.server}
+
+
+def _where(result: Result) -> str:
+    case = f"{result.check} {result.case}".strip()
+    return f"{case} from {result.client} to {result.server}"
