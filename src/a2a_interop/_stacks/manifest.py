@@ -52,6 +52,8 @@ class Pinning(Table):
     pin: list[list[str]]
     """Commands that are run in a copy of the folder, with `{package}` and `{version}`."""
     latest: list[list[str]]
+    source: list[list[str]] = Field(default=[])
+    """Likewise for a package that was built from a path or a git URL, and lies at `{source}`."""
 
 
 class Manifest(Table):
