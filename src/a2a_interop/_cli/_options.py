@@ -26,6 +26,7 @@ pin = click.option(
     "--pin",
     "pins",
     multiple=True,
-    metavar="PACKAGE==VERSION",
-    help="Build each stack that uses PACKAGE with this version. Repeatable.",
+    metavar="PACKAGE==VERSION|PATH|URL",
+    help="Build each stack that uses the package with this version, or from this folder, wheel or "
+    "git URL (git+https://HOST/REPO@BRANCH). Repeatable.",
 )

@@ -1,7 +1,7 @@
 """`a2a-interop bisect`."""
 
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import click
@@ -45,11 +45,14 @@ def command(
     Each release that is tried leaves its report in a folder under --out. The exit code is 3 if
     the two ends do not behave as you said, or if untestable releases hide the change.
     """
+    from packaging.utils import canonicalize_name
     from packaging.version import InvalidVersion, Version
 
     from a2a_interop._bisect import Experiment, Standing, releases_between, search
     from a2a_interop._report.folder import refuse_foreign_files
     from a2a_interop._runner.catalogue import all_checks
+    from a2a_interop._runtimes.sources import build_sources
+    from a2a_interop._stacks.pins import parse_pins
     from a2a_interop._text import one_line, plural, shorten
     from a2a_interop._user_files import suggestion
 
@@ -66,6 +69,11 @@ def command(
         with suppress(InvalidVersion):
             if min(ends) <= Version(folder.name) <= max(ends):
                 refuse_foreign_files(folder)
+    # Each run builds these for itself, but only here does a failure show with its whole log.
+    versions, wanted_sources = parse_pins(pins)
+    sources = build_sources(wanted_sources, versions, partial(click.echo, err=True))
+    if canonicalize_name(package) in sources:
+        raise UsageError(f"bisect tries the releases of {package}, so --pin cannot build it too")
     arguments = [f"--runtime={runtime}", *(f"--pin={pin}" for pin in pins)]
     arguments += [f"--config={config}"] if config else []
     experiment = Experiment(package, check_id, case, client, server, saying, arguments, out)

@@ -1,5 +1,7 @@
 """`a2a-interop run`."""
 
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -80,8 +82,10 @@ def plan_of(
 ) -> "Plan":
     from a2a_interop._config import DEFAULT_FILE
     from a2a_interop._runner.plan import Plan, parse_shard
+    from a2a_interop._runtimes.sources import build_sources
     from a2a_interop._stacks.pins import Pins, parse_pins
 
+    versions, wanted_sources = parse_pins(pins)
     options = {key: flags.pop(key) for key in _PLAN_KEYS}
     # Messages to a deployed agent cost money, so a file that was merely found brings no target.
     takes_all = config is not None and not wanted_targets and not options["server_names"]
@@ -102,9 +106,13 @@ def plan_of(
         config=config or (DEFAULT_FILE if DEFAULT_FILE.is_file() else None),
         targets=targets,
         target_flags=_words(flags),
-        pins=Pins(parse_pins(pins), latest),
+        pins=Pins(versions, latest),
         **options,
     )
+    if wanted_sources:
+        _ = plan.clients, plan.servers  # A misspelt name need not wait for a build.
+        sources = build_sources(wanted_sources, versions, partial(click.echo, err=True))
+        plan = replace(plan, pins=Pins(versions, latest, sources))
     plan.validate()
     return plan
 

@@ -22,6 +22,7 @@ from a2a_interop._report import make_report_folder
 from a2a_interop._results import REFERENCE, Role, Shard
 from a2a_interop._runner.catalogue import agent_cases, pair_cases
 from a2a_interop._runner.stacks import target_stack
+from a2a_interop._runtimes.pinning import require_usable_sources
 from a2a_interop._stacks.catalogue import Catalogue, shipped_stacks
 from a2a_interop._stacks.pins import Pins
 from a2a_interop._stacks.stack import Stack, StackVariant
@@ -127,9 +128,11 @@ class Plan:
         _ = self.known
         variants = [*self.clients, *self._all_servers]
         packages = sorted({name for each in variants for name in each.stack.packages})
-        for package in self.pins.versions.keys() - packages:
+        for package in sorted(self.pins.packages.difference(packages)):
             hint = suggestion(package, packages) if packages else "leave it out"
             raise UsageError(f"--pin: no stack of this run uses {package}; {hint}")
+        for variant in variants:
+            require_usable_sources(variant.stack)
         for variant in self.servers:
             if isinstance(variant.stack, AgentStack):
                 variant.stack.require_secrets()
@@ -155,8 +158,7 @@ class Plan:
 
     @property
     def _pin_flags(self) -> list[str]:
-        pins = [f"{package}=={version}" for package, version in self.pins.versions.items()]
-        return _repeated("--pin", pins) + (["--latest"] if self.pins.latest else [])
+        return _repeated("--pin", self.pins.as_typed) + (["--latest"] if self.pins.latest else [])
 
     @property
     def selection(self) -> list[str]:
@@ -173,7 +175,6 @@ class Plan:
     def rerun(self, case: Case) -> str:
         client, server = case.cell
         used = {*client.stack.packages, *server.stack.packages}
-        pins = {name: version for name, version in self.pins.versions.items() if name in used}
         words = [
             *(["--config", str(self.config)] if self.config else []),
             *(
@@ -184,6 +185,6 @@ class Plan:
             ),
             *(self.target_flags if is_target(server.stack) else []),
             *(["--platform", server.platform] if server.platform else []),
-            *replace(self, pins=replace(self.pins, versions=pins))._pin_flags,
+            *replace(self, pins=self.pins.only(used))._pin_flags,
         ]
         return shlex.join(["a2a-interop", "run", *words, "-k", f"[{self.item_id(case)}]"])

@@ -157,6 +157,7 @@ class RunningStacks:
             description=variant.description,
             sdk=stack.manifest.sdk,
             versions=self.versions(stack),
+            sources=stack.pins.sources_as_named(self.versions(stack)),
         )
         deployment = self._deployments.get(stack)
         if agent := self._targets.get(stack):

@@ -1,5 +1,7 @@
 """Locks a stack anew for other versions. Both runtimes then build it as they always do."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,16 +10,29 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
-from a2a_interop._errors import HarnessError
+from a2a_interop._errors import HarnessError, UsageError
 from a2a_interop._runtimes.base import Progress
 from a2a_interop._runtimes.spawning import require_programs, run_to_end
-from a2a_interop._stacks.pins import Pins, requirements_in
+from a2a_interop._stacks.pins import SOURCES, Pins, requirements_in
 from a2a_interop._stacks.stack import LOCK, REQUIREMENTS, Stack, write_tree
 
 _COMPILE = [
     *("pip", "compile", "--quiet", "--color=never", "--universal", "--python-version=3.11"),
     *("--generate-hashes", "--no-header", "--no-annotate", REQUIREMENTS, f"--output-file={LOCK}"),
 ]
+_OVERRIDES = "overrides.txt"
+
+
+def require_usable_sources(stack: Stack) -> None:
+    pinning = stack.manifest.pinning
+    for package, source in stack.pins.sources.items():
+        if pinning and not pinning.source:
+            raise UsageError(
+                f"--pin: the {stack} takes only releases of {package}, "
+                "as the [pinning] of its stack.toml has no `source`"
+            )
+        if not pinning and not source.is_wheel:
+            raise UsageError(f"--pin: the {stack} needs a Python package, and {source} is none")
 
 
 async def files_to_build(stack: Stack, progress: Progress) -> dict[str, bytes]:
@@ -26,7 +41,9 @@ async def files_to_build(stack: Stack, progress: Progress) -> dict[str, bytes]:
     progress(f"locking the {stack} for {stack.pins}")
     with TemporaryDirectory(prefix="a2a-interop-") as scratch:
         folder = Path(scratch)
-        write_tree(folder, stack.files)
+        write_tree(folder, stack.files | stack.pins.files)
+        if stack.pins.sources and not stack.manifest.pinning:
+            (folder / _OVERRIDES).write_text(await _overrides(stack.pins, folder))
         for command in _relocking(stack, folder):
             status, log = await run_to_end(command, folder)
             if status:
@@ -35,33 +52,75 @@ async def files_to_build(stack: Stack, progress: Progress) -> dict[str, bytes]:
 
 
 def _read_back(stack: Stack, folder: Path) -> dict[str, bytes]:
-    return {name: (folder / name).read_bytes() for name in stack.files}
+    files = {name: (folder / name).read_bytes() for name in stack.files}
+    if stack.pins.sources and "Dockerfile" in files:
+        # A Dockerfile installs from the lock before it copies the rest of the folder.
+        copy = rf"\g<0>COPY {SOURCES} {SOURCES}\n".encode()
+        files["Dockerfile"] = re.sub(rb"(?im)^WORKDIR\s.*\n", copy, files["Dockerfile"])
+    return files | stack.pins.files
+
+
+async def _overrides(pins: Pins, folder: Path) -> str:
+    """Each wheel stands in for every requirement of its package, whatever the bound.
+
+    An override also replaces the extras, so it must name all that anything asks for. The resolver
+    knows those of the stack as it is locked, and the wheels may ask for more.
+    """
+    await run_to_end([find_uv_bin(), *_COMPILE, "--no-strip-extras"], folder)
+    asked = "\n".join((folder / name).read_text("utf-8-sig") for name in (REQUIREMENTS, LOCK))
+    extras = defaultdict[str, set[str]](set)
+    for name, listed in re.findall(r"(?m)^([\w.-]+)\s*\[(.+?)\]", asked):
+        extras[canonicalize_name(name)].update(map(str.strip, listed.split(",")))
+    while more := [
+        needed
+        for package, source in pins.sources.items()
+        for needed in source.requires
+        if needed.extras - extras[canonicalize_name(needed.name)]
+        and any(
+            not needed.marker or needed.marker.evaluate({"extra": extra})
+            for extra in ("", *extras[package])
+        )
+    ]:
+        for needed in more:
+            extras[canonicalize_name(needed.name)] |= needed.extras
+    return "\n".join(
+        f"{package}[{','.join(sorted(extras[package]))}] @ {source.path}"
+        for package, source in pins.sources.items()
+    )
 
 
 def _relocking(stack: Stack, folder: Path) -> Iterator[list[str]]:
     if not (pinning := stack.manifest.pinning):
         (folder / REQUIREMENTS).write_text(repinned(stack.files[REQUIREMENTS], stack.pins))
         # Without --upgrade, whatever the old lock holds stays if it can.
-        yield [find_uv_bin(), *_COMPILE, *(["--upgrade"] if stack.pins.latest else [])]
+        upgrade = ["--upgrade"] if stack.pins.latest else []
+        overrides = [f"--overrides={_OVERRIDES}"] if stack.pins.sources else []
+        yield [find_uv_bin(), *_COMPILE, *upgrade, *overrides]
         return
     require_programs(stack)
     for package in pinning.packages:
         version = stack.pins.versions.get(canonicalize_name(package))
         commands = pinning.pin if version else pinning.latest if stack.pins.latest else []
-        for command in commands:
+        source = stack.pins.sources.get(canonicalize_name(package))
+        for command in pinning.source if source else commands:
             yield [
-                word.replace("{package}", package).replace("{version}", version or "")
+                word.replace("{package}", package)
+                .replace("{version}", version or "")
+                .replace("{source}", source.path if source else "")
                 for word in command
             ]
 
 
 def repinned(requirements: bytes, pins: Pins) -> str:
-    """The latest releases keep each bound that is no exact pin, such as `<0.4`."""
+    """The latest releases keep each bound that is no exact pin, such as `<0.4`.
+
+    So does a source, which may need a newer release of another package than the stack names.
+    """
     lines = [f"{package}=={version}" for package, version in pins.versions.items()]
     for requirement in requirements_in(requirements):
         if version := pins.versions.get(canonicalize_name(requirement.name)):
             requirement.specifier = SpecifierSet(f"=={version}")
-        elif pins.latest:
+        elif pins.latest or pins.sources:
             requirement.specifier = SpecifierSet(str(requirement.specifier).replace("==", ">="))
         lines.append(str(requirement))
     return "\n".join(lines)

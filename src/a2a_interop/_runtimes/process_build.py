@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +31,7 @@ async def build(stack: Stack, progress: Progress) -> Built:
     files = await files_to_build(stack, progress)
     search_path = os.environ.get("PATH", os.defpath)
     if LOCK in files:
-        environment = await _python_environment(stack, files[LOCK], progress)
+        environment = await _python_environment(stack, files, progress)
         search_path = f"{environment / 'bin'}{os.pathsep}{search_path}"
     folder = cache_root() / "stacks" / f"{stack.role}-{stack.name}-{content_hash(files)}"
 
@@ -44,13 +44,14 @@ async def build(stack: Stack, progress: Progress) -> Built:
     return Built(folder, search_path)
 
 
-async def _python_environment(stack: Stack, lock: bytes, progress: Progress) -> Path:
-    """Keyed by the lock alone, so that editing a stack's source installs nothing."""
-    key = content_hash({LOCK: lock, "python": sys.version.encode()})
+async def _python_environment(stack: Stack, files: Mapping[str, bytes], progress: Progress) -> Path:
+    """Keyed by what it installs alone, so that editing a stack's source installs nothing."""
+    installed = {LOCK: files[LOCK], **stack.pins.files}
+    key = content_hash({**installed, "python": sys.version.encode()})
     folder = cache_root() / "environments" / key
 
     async def fill(was_altered: bool) -> None:
-        (folder / LOCK).write_bytes(lock)
+        write_tree(folder, installed)
         # uv links files from its own cache, so one that was altered here is altered there too.
         uv = [find_uv_bin(), "--no-progress", *(["--no-cache"] if was_altered else [])]
         create = ["venv", "--no-project", "--python", sys.executable, "venv"]

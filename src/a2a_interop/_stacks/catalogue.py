@@ -53,7 +53,7 @@ class Catalogue:
             raise UsageError(f"the {stack} has no package whose version could be chosen")
         pins = Pins(latest=True)
         if version != LATEST:
-            pins = replace(stack.pins, versions={**stack.pins.versions, stack.packages[0]: version})
+            pins = stack.pins.with_version(stack.packages[0], version)
         name = f"{stack.name}@{version}"
         self._stacks.setdefault((stack.role, name), replace(stack, name=name, pins=pins))
 

@@ -103,8 +103,7 @@ class Stack:
         """With those of `pins` that concern it."""
         if not pins or not self.packages:
             return self
-        mine = {name: version for name, version in pins.versions.items() if name in self.packages}
-        return replace(self, pins=Pins(mine, pins.latest))
+        return replace(self, pins=pins.only(self.packages))
 
     @cached_property
     def variants(self) -> dict[str, "StackVariant"]:
