@@ -10,7 +10,8 @@ const VERDICTS = Object.keys(MARKS);
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const checks = new Map((data.checks ?? []).map((check) => [check.id, check]));
-const urgency = (result) => VERDICTS.indexOf(result.verdict) * 2 + (result.known ? 1 : 0);
+const isExcused = (result) => result.kind && result.kind !== "new";
+const urgency = (result) => VERDICTS.indexOf(result.verdict) * 2 + (isExcused(result) ? 1 : 0);
 const results = data.results.sort((a, b) => urgency(a) - urgency(b));
 
 const FIELDS = {
@@ -100,8 +101,8 @@ function facts(result) {
 }
 
 function row(result) {
-  const tag = element("span", { className: `tag ${result.known ? "known" : result.verdict}` },
-    `${MARKS[result.verdict]} ${result.known ? "known" : result.verdict}`);
+  const tag = element("span", { className: `tag ${isExcused(result) ? `known ${result.kind}` : result.verdict}` },
+    `${MARKS[result.verdict]} ${isExcused(result) ? result.kind : result.verdict}`);
   const where = [
     result.case,
     (controls.has("client") || controls.has("server")) && `${result.client} → ${result.server}`,
@@ -170,7 +171,8 @@ function followAddress() {
     byId("checks").scrollIntoView();
     byId("checks-title").focus({ preventScroll: true });
   } else {
-    const finding = document.querySelector("details:target");
+    // The id of an entry that was merged into another is an anchor in that one's summary.
+    const finding = document.querySelector(":target")?.closest("details");
     if (finding) finding.open = true;
   }
 }

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import Field
 
 from a2a_interop._defects.entries import Defect, Witness
-from a2a_interop._results import FailureKind, Result
+from a2a_interop._results import ACCEPTED, FailureKind, Result
 from a2a_interop._text import visible
 from a2a_interop._user_files import Table, Words, load_toml
 from a2a_interop._writing import replace_files
@@ -47,7 +47,7 @@ class Accepted(Table):
         # Failures with one reason are one finding in the report.
         digest = hashlib.sha256(self.reason.encode()).hexdigest()[:8]
         return Defect(
-            id=f"accepted-{digest}",
+            id=f"{ACCEPTED}{digest}",
             clients=[glob.escape(self.client)],
             servers=[glob.escape(self.server)],
             checks=[f"{self.check.lower()}:{glob.escape(self.case)}"],

@@ -1,7 +1,9 @@
 """The model of results.json. Within a schema version, fields are only ever added."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
+from fnmatch import fnmatchcase
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -12,6 +14,8 @@ SCHEMA_VERSION: Literal[1] = 1
 REFERENCE = "reference"
 AVAILABILITY = "call/availability"
 """What a result is `blocked_by` if a disturbance kept it from a verdict."""
+ACCEPTED = "accepted-"
+"""How the id of a user's accepted failure begins."""
 SHARED_STORE = "task/shared-store"
 
 Text = Annotated[str, BeforeValidator(lambda text: visible(text) if type(text) is str else text)]
@@ -178,6 +182,13 @@ class Result(_Model):
     def key(self) -> ResultKey:
         return ResultKey(self.check, self.case, self.client, self.server)
 
+    def is_among(self, patterns: Sequence[str] | None) -> bool:
+        """Each is a check's id, or `id:case`, where the case may be a pattern. None is all."""
+        return patterns is None or any(
+            check == self.check and (not colon or fnmatchcase(self.case, case))
+            for check, colon, case in (pattern.partition(":") for pattern in patterns)
+        )
+
     @property
     def is_excused(self) -> bool:
         return self.known is not None and not self.recognised
@@ -273,6 +284,14 @@ class Remedy(_Model):
     brings: dict[Text, Text] = {}
     """The id and symptom of each defect that is met with this change and not without it."""
 
+    @property
+    def has_a_variant(self) -> bool:
+        return (self.client_variant, self.server_variant) != (None, None)
+
+    @property
+    def side_effects(self) -> list[str]:
+        return [f"It brings {name}: {symptom}" for name, symptom in self.brings.items()]
+
 
 class DefectInfo(_Model):
     """A known defect that this run met."""
@@ -295,6 +314,32 @@ class DefectInfo(_Model):
     upstream_status: UpstreamStatus | None = None
     fixed_in: Text | None = None
 
+    @property
+    def is_unconfirmed(self) -> bool:
+        return self.class_ is DefectClass.BUG and not self.reproduction
+
+    @property
+    def kind(self) -> str:
+        """Such as "a bug in a2a-sdk"."""
+        package = next(iter(self.versions), None)
+        words = {
+            DefectClass.BUG: ("an unconfirmed bug" if self.is_unconfirmed else "a bug", "in"),
+            DefectClass.DESIGN: ("a design choice", "of"),
+            DefectClass.PITFALL: ("a pitfall of the set-up", "with"),
+            None: ("a known defect", "of"),
+        }[self.class_]
+        return " ".join((*words, package)) if package else words[0]
+
+    @property
+    def upstream_state(self) -> str:
+        release = "not yet released" if self.fixed_in == "unreleased" else f"in {self.fixed_in}"
+        return {
+            UpstreamStatus.OPEN: "an open report",
+            UpstreamStatus.FIXED: f"a merged fix, {release}",
+            UpstreamStatus.RELATED: "only related",
+            None: "not looked up",
+        }[self.upstream_status]
+
 
 class EndedDefect(_Model):
     """A known defect that a package built from a path or a git URL has mended."""
@@ -305,6 +350,10 @@ class EndedDefect(_Model):
     """Cases that it used to fail."""
     failing: int
     """Cases that it still fails."""
+
+    def __str__(self) -> str:
+        share = f"{self.passing} of {self.passing + self.failing} cases"
+        return f"{self.id} (only in {share})" if self.failing else self.id
 
 
 class Shard(_Model):

@@ -191,7 +191,7 @@ def test_a_call_that_was_cut_short_is_told_from_none(sent, words):
     assert overview.call_sentence == f"No plain call {words}."
 
 
-def test_a_defect_that_fails_several_checks_gives_each_fix_once():
+def test_a_defect_with_no_remedy_says_so_in_place_of_its_checks_advice():
     fixes = {"task/get": "Keep the task.", "task/list": "List it.", "task/list-pages": "List it."}
     checks = [
         {"id": check, "level": "must", "spec": "1", "summary": "", "fix": fix}
@@ -202,4 +202,4 @@ def test_a_defect_that_fails_several_checks_gives_each_fix_once():
 
     [cause] = Overview(run_of(failures, checks=checks, defects=[defect])).causes
 
-    assert cause.advice == "Keep the task. List it."
+    assert cause.advice == "No remedy is known."

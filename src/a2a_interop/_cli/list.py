@@ -12,21 +12,27 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("what", required=False)
-def command(what: str | None) -> None:
-    """Name the checks, and the stacks with their variants.
+@click.argument("stack", required=False)
+def command(what: str | None, stack: str | None) -> None:
+    """Name the checks, the stacks with their variants, or the known defects.
 
     WHAT narrows the list: checks, stacks, clients, servers, or a family of checks such as auth.
+    `list defects` names the known defects, and `list defects STACK` those of one stack.
     """
     from a2a_interop._core.registry import FAMILIES
     from a2a_interop._report.console import Printer
     from a2a_interop._text import quote
     from a2a_interop._user_files import suggestion
 
-    choices = ["checks", "stacks", "clients", "servers", *FAMILIES]
+    choices = ["checks", "stacks", "clients", "servers", "defects", *FAMILIES]
     wanted = what and what.strip().lower().rstrip("/")
     if wanted is not None and wanted not in choices:
         raise UsageError(f"cannot list {quote(what)}; {suggestion(wanted, choices)}")
+    if stack is not None and wanted != "defects":
+        raise UsageError(f"only `list defects` takes a stack, such as {quote(stack)}")
     printer = Printer()
+    if wanted == "defects":
+        _defects(printer, stack)
     if wanted in (None, "checks", *FAMILIES):
         _checks(printer, wanted if wanted in FAMILIES else None)
     for role in ("client", "server"):
@@ -46,6 +52,22 @@ def _checks(printer: "Printer", family: str | None) -> None:
     for check in checks:
         printer.verbatim(f"{check.id:{width}}  {check.level:7}  {check.summary}")
     printer.paragraph(("`a2a-interop explain CHECK` says more.", "dim"))
+
+
+def _defects(printer: "Printer", stack: str | None) -> None:
+    from a2a_interop._defects.entries import shipped_defects
+    from a2a_interop._defects.lookup import of_stack
+    from a2a_interop._defects.write_up import info_of
+    from a2a_interop._results import DefectClass
+    from a2a_interop._text import plural
+
+    defects = shipped_defects() if stack is None else of_stack(stack)
+    width = max((len(each.id) for each in defects), default=0)
+    printer.heading(plural(len(defects), "known defect"))
+    for defect in sorted(defects, key=lambda each: list(DefectClass).index(each.class_)):
+        note = " (unconfirmed)" if info_of(defect).is_unconfirmed else ""
+        printer.verbatim(f"{defect.id:{width}}  {defect.class_:7}  {defect.symptom}{note}")
+    printer.paragraph(("`a2a-interop explain DEFECT` says more.", "dim"))
 
 
 def _stacks(printer: "Printer", role: str) -> None:

@@ -42,9 +42,6 @@ class RemedyEntry(Table):
     brings: list[str] = Field(default=[])
     """The defects that are met with this change and not without it."""
 
-    def applies_to(self, failure: Result) -> bool:
-        return self.checks is None or names_case(self.checks, failure)
-
 
 class Witness(Table):
     """A cell in which the defect must show, or else its entry is stale."""
@@ -81,7 +78,7 @@ class Signature(Table):
     def covers(self, result: Result, stacks: Stacks) -> bool:
         """Whether the result is of a check, stack and version that this speaks of."""
         return (
-            names_case(self.checks, result)
+            result.is_among(self.checks)
             and is_among(result.client, self.clients)
             and is_among(result.server, self.servers)
             and self._is_in_range(result, stacks)
@@ -154,13 +151,6 @@ def is_among(name: str, patterns: Sequence[str]) -> bool:
     """NAME@VERSION counts as NAME, since `versions` says which releases are meant."""
     spellings = (name, re.sub(r"@[^+]*", "", name))
     return any(fnmatchcase(each, pattern) for each in spellings for pattern in patterns)
-
-
-def names_case(patterns: Sequence[str], result: Result) -> bool:
-    return any(
-        check == result.check and (not colon or fnmatchcase(result.case, case))
-        for check, colon, case in (pattern.partition(":") for pattern in patterns)
-    )
 
 
 def _has_within(stacks: Sequence[StackInfo], package: str, span: str) -> bool:

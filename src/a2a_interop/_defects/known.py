@@ -7,7 +7,6 @@ from a2a_interop._defects.entries import (
     Signature,
     Stacks,
     is_among,
-    names_case,
     shipped_defects,
 )
 from a2a_interop._defects.sources import describe, our_stacks
@@ -65,7 +64,7 @@ def recognise(failures: Sequence[Result], heard: str) -> list[str]:
         for defect in shipped_defects()
         for signature in defect.signatures
         if Side.CLIENT not in (defect.side, signature.side)
-        and names_case(signature.checks, failure)
+        and failure.is_among(signature.checks)
         and is_among(failure.client, signature.clients)
         and signature.is_way_of(failure)
     ]

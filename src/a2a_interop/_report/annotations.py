@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from a2a_interop._report.console import defuse
 from a2a_interop._report.overview import Overview
+from a2a_interop._report.remedies import remedies_of
 from a2a_interop._results import Results
 from a2a_interop._text import plural, shorten, visible
 
@@ -33,6 +34,8 @@ def _problems(overview: Overview) -> Iterator[tuple[str, str]]:
             rerun = cause.example.rerun
             lines = [
                 cause.title,
+                cause.looks_like,
+                *(f"Remedy: {each.text}" for each in remedies_of(cause)),
                 cause.advice and f"Fix: {cause.advice}",
                 rerun and f"Rerun: {rerun}",
             ]

@@ -1,14 +1,18 @@
 """Groups failures by root cause, and errors by what broke."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 
 from a2a_interop._gate import fails_gate
 from a2a_interop._results import (
+    ACCEPTED,
     REFERENCE,
     SEVERITY,
     CheckInfo,
+    DefectClass,
     DefectInfo,
     FailureKind,
     Level,
@@ -20,6 +24,40 @@ from a2a_interop._results import (
 )
 
 _CULPRITS_SHOWN = 3
+Classes = Mapping[str, DefectClass | None]
+"""By a known defect's id."""
+
+
+class FindingKind(StrEnum):
+    """What the grid counts apart. Each value is a word for one finding."""
+
+    NEW = "new"
+    BUG = "bug"
+    DESIGN = "design"
+    PITFALL = "pitfall"
+    ACCEPTED = "accepted"
+    UNCLASSED = "known"
+
+
+_STANDINGS = {
+    FindingKind.BUG: "Known bug",
+    FindingKind.DESIGN: "Design choice",
+    FindingKind.PITFALL: "Set-up pitfall",
+    FindingKind.ACCEPTED: "Accepted",
+    FindingKind.UNCLASSED: "Known defect",
+}
+
+
+def kind_of(failure: Result, classes: Classes) -> FindingKind:
+    if not failure.known or not failure.is_excused:
+        return FindingKind.NEW
+    if failure.known.startswith(ACCEPTED):
+        return FindingKind.ACCEPTED
+    return FindingKind(classes.get(failure.known) or FindingKind.UNCLASSED)
+
+
+def classes_of(results: Results) -> Classes:
+    return {defect.id: defect.class_ for defect in results.defects}
 
 
 def blamed(result: Result) -> tuple[str, ...]:
@@ -44,7 +82,9 @@ def cause_id(result: Result) -> str:
     culprits = map(shipped_name, blamed(result))
     # One exhausted quota fails several checks.
     root = FailureKind.PROVIDER if result.failure_kind is FailureKind.PROVIDER else result.check
-    return result.known or ":".join([root, result.side or Side.PAIR, *culprits])
+    if result.known:
+        return f"{result.known}:{result.server}" if result.recognised else result.known
+    return ":".join([root, result.side or Side.PAIR, *culprits])
 
 
 @dataclass(frozen=True)
@@ -56,6 +96,9 @@ class Cause:
     checks: list[CheckInfo]
     defect: DefectInfo | None
     fails_gate: bool
+    kind: FindingKind
+    resembles: list[str]
+    """The server stacks that a user's agent which has it seems to be like."""
 
     @cached_property
     def example(self) -> Result:
@@ -71,12 +114,27 @@ class Cause:
 
     @property
     def is_known(self) -> bool:
-        return self.example.known is not None
+        return self.kind is not FindingKind.NEW
+
+    @property
+    def is_recognised(self) -> bool:
+        return self.example.recognised and self.defect is not None
+
+    @property
+    def looks_like(self) -> str | None:
+        defect = self.defect if self.is_recognised else None
+        return f"This looks like {defect.id}, {defect.kind}." if defect else None
+
+    @property
+    def examples(self) -> list[Result]:
+        """The plainest failure, and on a user's agent one of each further check."""
+        others = {each.check: each for each in reversed(self.failures) if self.is_recognised}
+        return list(({self.example.check: self.example} | others).values())
 
     @property
     def standing(self) -> str:
         if self.is_known:
-            return "Known defect"
+            return _STANDINGS[self.kind]
         if all(result.tolerated and result.is_intermittent for result in self.failures):
             return "Not confirmed"
         return "Fails the run" if self.fails_gate else "Advice"
@@ -87,7 +145,12 @@ class Cause:
 
     @property
     def title(self) -> str:
-        return self.defect.symptom if self.defect else self.example.message
+        return self.defect.symptom if self.defect and self.is_known else self.example.message
+
+    @property
+    def tag(self) -> str:
+        """A level is a charge against a vendor, which a choice or a set-up is not."""
+        return self.kind if self.kind in (FindingKind.DESIGN, FindingKind.PITFALL) else self.level
 
     @property
     def tolerated(self) -> str | None:
@@ -108,12 +171,12 @@ class Cause:
 
     @property
     def advice(self) -> str | None:
-        """The checks' general advice, where no defect entry knows better."""
-        if self.defect and self.defect.remedies:
-            return None
-        # The order of a defect's checks does not say which is nearest to its cause.
-        checks = self.checks if self.defect else self.checks[:1]
-        return " ".join(dict.fromkeys(check.fix for check in checks)) or None
+        """A check's general advice may not be open to the users of a framework with a defect."""
+        if not self.defect or self.kind is FindingKind.ACCEPTED:
+            return " ".join(check.fix for check in self.checks[:1]) or None
+        remedies = self.defect.remedies
+        has_one = any(each.is_among(remedy.checks) for remedy in remedies for each in self.failures)
+        return None if has_one else "No remedy is known."
 
     @cached_property
     def culprit(self) -> str:
@@ -132,7 +195,8 @@ class Cause:
             if len(names) > _CULPRITS_SHOWN + 1:
                 names[_CULPRITS_SHOWN:] = [f"and {len(names) - _CULPRITS_SHOWN} more"]
             phrases.append(f"{side} {', '.join(names)}".strip())
-        return "; ".join(phrases)
+        whose = "; ".join(phrases)
+        return f"the set-up of {whose}" if self.kind is FindingKind.PITFALL else whose
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
@@ -140,12 +204,14 @@ class Cause:
 
 
 def causes_of(results: Results) -> list[Cause]:
-    """What fails the gate comes first, then what else is new, then the known defects.
+    """What fails the gate comes first, then what else is new, then the known defects by class.
 
     Within each, stacks as shipped come before variants, and a broken call before the rest.
     """
     checks = {check.id: check for check in results.checks}
     defects = {defect.id: defect for defect in results.defects}
+    classes = classes_of(results)
+    resembled = {stack.name: stack.resembles for stack in results.stacks if stack.role == "server"}
     grouped = defaultdict(list)
     for result in results.results:
         if result.verdict is Verdict.FAIL:
@@ -159,8 +225,10 @@ def causes_of(results: Results) -> list[Cause]:
                 for check in dict.fromkeys(result.check for result in failures)
                 if check in checks
             ],
-            defect=defects.get(name),
+            defect=defects.get(failures[0].known or ""),
             fails_gate=any(fails_gate(result, strict=results.run.strict) for result in failures),
+            kind=kind_of(failures[0], classes),
+            resembles=resembled.get(failures[0].server, []),
         )
         for name, failures in grouped.items()
     ]
@@ -168,7 +236,7 @@ def causes_of(results: Results) -> list[Cause]:
         causes,
         key=lambda cause: (
             not cause.fails_gate,
-            cause.is_known,
+            list(FindingKind).index(cause.kind),
             _variants_in(cause.example) > 0,
             all(result.family != "call" for result in cause.failures),
             SEVERITY.index(cause.level),

@@ -7,11 +7,11 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from a2a_interop._report.causes import cause_id
+from a2a_interop._report.causes import Classes, FindingKind, cause_id, kind_of
 from a2a_interop._results import Level, Result, Verdict
 from a2a_interop._text import plural
 
-_CALLS = ("call/answer", "call/responds", "task/conversation")
+_CALLS = ("call/answer", "call/default-timeout", "call/responds", "task/conversation")
 _CALL_CASES = ("blocking", "streaming")
 # When one of these fails on a deployed agent, its caller gets no answer either.
 _STOP_A_CALL = {
@@ -59,6 +59,7 @@ class CheckGroup(NamedTuple):
 
     name: str
     results: list[Result]
+    classes: Classes
 
     @property
     def tally(self) -> str:
@@ -67,8 +68,12 @@ class CheckGroup(NamedTuple):
     @property
     def state(self) -> State:
         verdicts = {result.verdict for result in self.results}
-        if levels := {result.level for result in self.results if result.verdict is Verdict.FAIL}:
-            return State.PARTLY if levels == {Level.SHOULD} else State.BROKEN
+        if failures := [result for result in self.results if result.verdict is Verdict.FAIL]:
+            are_mild = all(
+                each.level is Level.SHOULD or kind_of(each, self.classes) is FindingKind.PITFALL
+                for each in failures
+            )
+            return State.PARTLY if are_mild else State.BROKEN
         if Verdict.ERROR in verdicts:
             return State.ERROR
         return State.WORKS if Verdict.PASS in verdicts else State.UNTRIED
@@ -78,6 +83,7 @@ class CheckGroup(NamedTuple):
 class Cell:
     pair: Pair
     results: list[Result]
+    classes: Classes
 
     @cached_property
     def calls(self) -> dict[str, Verdict]:
@@ -91,7 +97,10 @@ class Cell:
             if result.check == "call/answer" and result.case in _CALL_CASES
         }
         if calls:
-            return calls
+            # The reference's slow case has another name: only a user's own slow agent counts here.
+            timed_out = (each for each in self.failures if each.check == "call/default-timeout")
+            is_slow = any(each.case in _CALL_CASES for each in timed_out)
+            return calls | ({"the default timeout": Verdict.FAIL} if is_slow else {})
         calls = self._verdicts_of("call/responds") or self._verdicts_of("task/conversation")
         stopped = (result.case for result in self.failures if result.check in _STOP_A_CALL)
         return calls | dict.fromkeys(stopped if calls else (), Verdict.FAIL)
@@ -126,12 +135,22 @@ class Cell:
         return [result for result in self.results if result.verdict is Verdict.FAIL]
 
     @cached_property
-    def findings(self) -> int:
-        return len({cause_id(result) for result in self.failures})
+    def kinds(self) -> dict[FindingKind, int]:
+        """How many findings it has of each kind."""
+        found = Counter({cause_id(r): kind_of(r, self.classes) for r in self.failures}.values())
+        return {kind: found[kind] for kind in FindingKind if found[kind]}
 
-    @cached_property
-    def new_findings(self) -> int:
-        return len({cause_id(result) for result in self.failures if result.known is None})
+    @property
+    def findings(self) -> int:
+        return sum(self.kinds.values())
+
+    @property
+    def counts(self) -> dict[FindingKind, str]:
+        nouns = (FindingKind.BUG, FindingKind.PITFALL)
+        return {
+            kind: plural(count, kind) if kind in nouns else f"{count} {kind}"
+            for kind, count in self.kinds.items()
+        }
 
     @cached_property
     def errors(self) -> int:
@@ -139,38 +158,35 @@ class Cell:
 
     @property
     def whole(self) -> CheckGroup:
-        return CheckGroup("all", self.results)
+        return CheckGroup("all", self.results, self.classes)
 
     @property
     def families(self) -> list[CheckGroup]:
         grouped = defaultdict(list)
         for result in self.results:
             grouped[result.family].append(result)
-        return [CheckGroup(*entry) for entry in grouped.items()]
+        return [CheckGroup(*entry, self.classes) for entry in grouped.items()]
 
     @property
     def tally(self) -> str:
         """What the cell holds besides the call, in words."""
         if not self.results:
             return "not run"
-        known = self.findings - self.new_findings
-        counts = [
-            self.errors and plural(self.errors, "error"),
-            self.new_findings and f"{self.new_findings} new",
-            known and f"{known} known",
-        ]
-        return ", ".join(count for count in counts if count) or "no findings"
+        errors = [plural(self.errors, "error")] if self.errors else []
+        return ", ".join([*errors, *self.counts.values()]) or "no findings"
 
 
 class Cells:
     """Results by pair. A pair that has none gives an empty cell."""
 
-    def __init__(self, results: Iterable[Result]) -> None:
+    def __init__(self, results: Iterable[Result], classes: Classes) -> None:
         grouped = defaultdict(list)
         for result in results:
             grouped[result.client, result.server].append(result)
-        self.filled = {Pair(*pair): Cell(Pair(*pair), found) for pair, found in grouped.items()}
+        self.filled = {
+            Pair(*pair): Cell(Pair(*pair), found, classes) for pair, found in grouped.items()
+        }
 
     def at(self, client: str, server: str) -> Cell:
         pair = Pair(client, server)
-        return self.filled.get(pair) or Cell(pair, [])
+        return self.filled.get(pair) or Cell(pair, [], {})

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from a2a_interop._report.causes import FindingKind, kind_of
 from a2a_interop._report.cells import State
 from a2a_interop._report.overview import Overview
 from a2a_interop._results import REFERENCE, Level, Result, Verdict
@@ -11,7 +12,10 @@ _FIRST_SUBJECTS = ("card", "calls", "answers", "versions", "auth", "rpc", "tasks
 
 
 class Rules(NamedTuple):
-    """Check ids. A rule that fails on one interface has failed, even as a known defect."""
+    """Check ids. A rule that fails on one interface has failed, even as a known defect.
+
+    A failure that our own set-up causes says nothing of the server.
+    """
 
     passed: list[str]
     failed: list[str]
@@ -36,7 +40,7 @@ class ServerRow(NamedTuple):
 
 class Conformance:
     def __init__(self, overview: Overview) -> None:
-        checks = overview.results.checks
+        checks, self._classes = overview.results.checks, overview.classes
         self._subject_of = {
             each.id: each.subject
             for each in checks
@@ -54,7 +58,8 @@ class Conformance:
         verdicts: dict[str, set[Verdict]] = defaultdict(set)
         for result in results:
             if result.check in self._subject_of:
-                verdicts[result.check].add(result.verdict)
+                is_ours = kind_of(result, self._classes) is FindingKind.PITFALL
+                verdicts[result.check].add(Verdict.BLOCKED if is_ours else result.verdict)
         whole, by_subject = Rules([], [], []), defaultdict[str, Rules](lambda: Rules([], [], []))
         for check, seen in verdicts.items():
             outcome = (

@@ -54,9 +54,17 @@ class Printer:
         """A command or a path stays on one line, so that it can be copied."""
         self._lines.append(Text(" " * indent).append(one_line(text), style))
 
+    def code(self, text: str, *, indent: int = 0) -> None:
+        for line in text.splitlines():
+            self.verbatim(line, indent=indent if line else 0, style="cyan")
+
     def heading(self, text: str) -> None:
         self.gap()
         self.paragraph((text, "bold underline"))
+
+    def more(self, count: int) -> None:
+        if count > 0:
+            self.paragraph((f"… and {count:,} more in the report", "dim"), indent=2)
 
     def gap(self) -> None:
         self._lines.append(Text())

@@ -45,7 +45,13 @@ class Diff:
     def __init__(self, old: Results, new: Results) -> None:
         self.versions = _version_changes(old, new)
         self.tool_versions = old.run.tool_version, new.run.tool_version
-        before = {result.key: result for result in old.results}
+        merged = {name: each.id for each in new.defects for name in each.former_ids}
+        before = {
+            result.key: result.model_copy(
+                update={"known": merged.get(result.known or "", result.known)}
+            )
+            for result in old.results
+        }
         after = {result.key: result for result in new.results}
         self.unchanged = 0
         moved: dict[tuple[Kind, str, str], list[Result]] = defaultdict(list)
@@ -94,7 +100,7 @@ def _kind(was: Result | None, now: Result | None, *, strict: bool) -> Kind | Non
 
 
 def _state(result: Result) -> str:
-    return f"{result.verdict} (known: {result.known})" if result.known else result.verdict
+    return f"{result.verdict} (known: {result.known})" if result.is_excused else result.verdict
 
 
 def _version_changes(old: Results, new: Results) -> list[VersionChange]:

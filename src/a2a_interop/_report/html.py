@@ -15,10 +15,10 @@ from markupsafe import Markup
 
 from a2a_interop._paths import SUITE_ROOT
 from a2a_interop._report import carriers, latency
-from a2a_interop._report.causes import cause_id
+from a2a_interop._report.causes import cause_id, kind_of
 from a2a_interop._report.conformance import Conformance
 from a2a_interop._report.overview import Overview, sdk_label
-from a2a_interop._report.remedies import remedies_of
+from a2a_interop._report.remedies import remedies_of, remedy_note
 from a2a_interop._report.variants import arrangements
 from a2a_interop._results import Result, StackInfo, Verdict
 from a2a_interop._text import plural, shorten, visible
@@ -43,6 +43,7 @@ def render(overview: Overview) -> str:
         "by_sdk": _by_sdk,
         "sdk_label": sdk_label,
         "remedies_of": remedies_of,
+        "remedy_note": remedy_note,
     }
     style = (_TEMPLATES / "report.css").read_text(encoding="utf-8")
     script = (_TEMPLATES / "report.js").read_text(encoding="utf-8")
@@ -72,6 +73,7 @@ def _data(overview: Overview) -> Markup:
     for result, entry in zip(results.results, document["results"], strict=True):
         if result.verdict is Verdict.FAIL:
             entry["finding"] = cause_id(result)
+            entry["kind"] = kind_of(result, overview.classes)
     # Without a `<`, nothing in the data can end its script element.
     return Markup(json.dumps(document, separators=(",", ":")).replace("<", "\\u003c"))
 

@@ -35,7 +35,7 @@ def _case(suite: str, result: Result, *, strict: bool) -> Element:
         kind = result.failure_kind or "failure"
         SubElement(case, "failure", message=result.message, type=kind).text = _details(result)
     elif result.verdict is Verdict.FAIL:
-        excuse = f"known defect {result.known}" if result.known else result.tolerated
+        excuse = f"known defect {result.known}" if result.is_excused else result.tolerated
         SubElement(case, "skipped", message=f"{excuse or 'fails a SHOULD'}: {result.message}")
     elif result.verdict is not Verdict.PASS:
         SubElement(case, "skipped", message=f"{result.verdict}: {result.message}")
@@ -43,7 +43,7 @@ def _case(suite: str, result: Result, *, strict: bool) -> Element:
 
 
 def _details(result: Result) -> str:
-    fields = ("level", "side", "expected", "received", "simulated", "rerun", "log")
+    fields = ("level", "side", "known", "expected", "received", "simulated", "rerun", "log")
     lines = [f"{field}: {value}" for field in fields if (value := getattr(result, field))]
     return "\n".join([result.message, *result.details, *lines])
 

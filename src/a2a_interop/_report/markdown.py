@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from a2a_interop._report.carriers import CARRIERS, placements, readings
-from a2a_interop._report.causes import Cause
+from a2a_interop._report.causes import Cause, FindingKind
 from a2a_interop._report.cells import Cell, Pair
 from a2a_interop._report.conformance import Conformance, Rules
 from a2a_interop._report.markdown_text import block, bullets, escape, table
@@ -45,6 +45,10 @@ def _opening(overview: Overview) -> Iterator[str]:
             for client in overview.clients
         ]
         yield table(["Client ↓ Server →", *(escape(s.name) for s in overview.servers)], rows)
+    if overview.ended_sentence:
+        yield f"**{escape(overview.ended_sentence)}**"
+        ended = overview.results.ended_defects
+        yield bullets(("Ended", escape(f"{each}: {each.symptom}")) for each in ended)
     if overview.notices:
         yield bullets(("Note", escape(notice)) for notice in overview.notices)
     if overview.untested:
@@ -84,6 +88,10 @@ def _findings(overview: Overview) -> Iterator[str]:
     for cause in overview.causes[:_FINDINGS_SHOWN]:
         yield f"### {cause.standing}: {escape(cause.example.known or cause.example.check)}"
         yield bullets(_facts(cause))
+        for remedy in remedies_of(cause):
+            yield f"**Remedy:** {escape(remedy.text)} *{escape(remedy.evidence)}*"
+            yield from (block(each.text) for each in remedy.code)
+            yield from map(escape, remedy.side_effects)
         if cause.example.rerun:
             yield block(cause.example.rerun)
     yield from _more(len(overview.causes) - _FINDINGS_SHOWN)
@@ -91,23 +99,25 @@ def _findings(overview: Overview) -> Iterator[str]:
 
 def _facts(cause: Cause) -> Iterator[tuple[str, str]]:
     yield "Seen", escape(cause.title)
+    for example in cause.examples[1:]:
+        yield "Also", escape(example.message)
     for detail in cause.example.details:
         yield "Also", escape(detail)
     if cause.tolerated:
         yield "Note", escape(cause.tolerated)
     yield "Fault", escape(cause.culprit)
-    yield "Level", escape(", ".join([cause.level, *(f"§{number}" for number in cause.sections)]))
+    yield "Level", escape(", ".join([cause.tag, *(f"§{number}" for number in cause.sections)]))
     pairs = [escape(str(Pair(*pair))) for pair in cause.pairs]
     more = f", and {len(pairs) - _PAIRS_SHOWN} more" if len(pairs) > _PAIRS_SHOWN else ""
     yield "Where", ", ".join(pairs[:_PAIRS_SHOWN]) + more
     if cause.example.simulated:
         yield "Simulated", escape(cause.example.simulated)
-    if cause.defect:
-        yield "Cause", escape(cause.defect.cause)
-        if cause.defect.upstream:
-            yield "Upstream", escape(cause.defect.upstream)
-    for remedy in remedies_of(cause):
-        yield "Remedy", f"{escape(remedy.text)} *{escape(remedy.evidence)}*"
+    if defect := cause.defect:
+        if cause.kind is not FindingKind.ACCEPTED:
+            yield "Class", escape(f"{cause.looks_like or f'This is {defect.kind}.'} {defect.basis}")
+        yield "Cause", escape(defect.cause)
+        if defect.upstream:
+            yield "Upstream", escape(f"{defect.upstream} ({defect.upstream_state})")
     if cause.advice:
         yield "Fix", escape(cause.advice)
 

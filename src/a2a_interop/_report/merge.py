@@ -1,10 +1,11 @@
 """Joins the results of shards into one run, or says why they are not one run."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from a2a_interop._report.files import IncompleteResults, read_results
-from a2a_interop._results import ResultKey, Results, RunInfo, StackInfo
+from a2a_interop._results import EndedDefect, ResultKey, Results, RunInfo, StackInfo
 from a2a_interop._text import one_line
 
 Part = tuple[Path, Results]
@@ -108,9 +109,25 @@ def _merged(parts: list[Results]) -> Results:
         checks=list({check.id: check for part in parts for check in part.checks}.values()),
         defects=list({defect.id: defect for part in parts for defect in part.defects}.values()),
         stale_defects=list(dict.fromkeys(why for part in parts for why in part.stale_defects)),
+        ended_defects=_ended(parts),
         incomplete=list(dict.fromkeys(why for part in parts for why in part.incomplete)),
         results=[result for part in parts for result in part.results],
     )
+
+
+def _ended(parts: list[Results]) -> list[EndedDefect]:
+    """A defect may have ended in one shard, and still fail in another."""
+    ended = [each for part in parts for each in part.ended_defects]
+    failing = Counter(result.known for part in parts for result in part.results)
+    return [
+        EndedDefect(
+            id=name,
+            symptom=symptom,
+            passing=sum(each.passing for each in ended if each.id == name),
+            failing=failing[name],
+        )
+        for name, symptom in {each.id: each.symptom for each in ended}.items()
+    ]
 
 
 def _stacks(stacks: list[StackInfo]) -> list[StackInfo]:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from a2a_interop._gate import ExitCode, decide
-from a2a_interop._report.causes import Cause, breakdowns_of, causes_of, shipped_name
+from a2a_interop._report.causes import Cause, breakdowns_of, causes_of, classes_of, shipped_name
 from a2a_interop._report.cells import Cell, Cells, State, tally
 from a2a_interop._results import REFERENCE, Results, Role, StackInfo, Verdict
 from a2a_interop._text import plural
@@ -31,7 +31,8 @@ class Overview:
         self.is_check = results.run.command == "check"
         self.decision = decide(results)
         self.outcome = _OUTCOMES[self.decision.code]
-        self.cells = Cells(results.results)
+        self.classes = classes_of(results)
+        self.cells = Cells(results.results, self.classes)
         self.causes = causes_of(results)
         self.breakdowns = breakdowns_of(results)
         self.verdicts = Counter(result.verdict for result in results.results)
@@ -124,6 +125,19 @@ class Overview:
         if known == len(self.causes):
             return f"{total}, already known; nothing is new."
         return f"{total}: {len(self.causes) - known} new and {known} already known."
+
+    @property
+    def ended_sentence(self) -> str | None:
+        """For a run with a package that was built from a path or a git URL."""
+        sources = {name: where for each in self.stacks for name, where in each.sources.items()}
+        if not sources:
+            return None
+        built = listing([f"{name} from {where}" for name, where in sources.items()])
+        ended = self.results.ended_defects
+        count = (
+            plural(len(ended), "known defect") if ended else "no known defect that this run tried"
+        )
+        return f"{built} {'end' if len(sources) > 1 else 'ends'} {count}."
 
     @property
     def gate_sentence(self) -> str:

@@ -13,18 +13,15 @@ from a2a_interop._report.console import Printer
 from a2a_interop._report.latency import Series
 from a2a_interop._report.overview import Overview
 from a2a_interop._report.remedies import remedies_of
+from a2a_interop._report.terminal_findings import print_findings
 from a2a_interop._report.terminal_grid import STATE_STYLES, Grid
 from a2a_interop._results import Results, Verdict
 from a2a_interop._text import plural, shorten
 
-_NEW_SHOWN = 6
-_KNOWN_SHOWN = 5
 _BREAKDOWNS_SHOWN = 3
 _AGENTS_SHOWN = 20
 _NOTICES_SHOWN = 3
 _UNTESTED_SHOWN = 10
-_CASES_SHOWN = 3
-_DETAILS_SHOWN = 10
 _LOG_LINES = 5
 _MESSAGE_LIMIT = 300
 
@@ -40,11 +37,10 @@ def print_summary(results: Results, out: Path | None, console: Console | None = 
     printer.paragraph((overview.findings_sentence, "bold"))
     for notice in overview.notices[:_NOTICES_SHOWN]:
         printer.paragraph(("Note: ", "yellow"), shorten(notice, _MESSAGE_LIMIT), hang=2)
-    _more(printer, len(overview.notices) - _NOTICES_SHOWN)
+    printer.more(len(overview.notices) - _NOTICES_SHOWN)
     _measurements(printer, overview)
     _breakdowns(printer, overview)
-    _new_findings(printer, overview)
-    _known_findings(printer, overview)
+    print_findings(printer, overview)
     _untested(printer, overview)
     _next_steps(printer, overview, out)
     printer.gap()
@@ -94,7 +90,7 @@ def _agents(printer: Printer, overview: Overview) -> None:
             (f"  {', '.join(facts)}", "dim"),
             hang=11,
         )
-    _more(printer, len(cells) - _AGENTS_SHOWN)
+    printer.more(len(cells) - _AGENTS_SHOWN)
     printer.gap()
 
 
@@ -110,7 +106,7 @@ def _measurements(printer: Printer, overview: Overview) -> None:
         label = f"{result.server}: " if overview.servers[1:] else ""
         outcome = f"{result.message}; " if result.verdict is Verdict.PASS else ""
         printer.paragraph(("Measured: ", "cyan"), f"{label}{outcome}{series.distribution}", hang=2)
-    _more(printer, len(asked) - _AGENTS_SHOWN)
+    printer.more(len(asked) - _AGENTS_SHOWN)
 
 
 def _breakdowns(printer: Printer, overview: Overview) -> None:
@@ -124,59 +120,7 @@ def _breakdowns(printer: Printer, overview: Overview) -> None:
         printer.paragraph(("! ", "bold magenta"), message, (count, "dim"), hang=2)
         for line in (first.log or "").strip().splitlines()[-_LOG_LINES:]:
             printer.paragraph((f"| {shorten(line, _MESSAGE_LIMIT)}", "dim"), indent=2, hang=2)
-    _more(printer, len(overview.breakdowns) - _BREAKDOWNS_SHOWN)
-
-
-def _new_findings(printer: Printer, overview: Overview) -> None:
-    new = [cause for cause in overview.causes if not cause.is_known]
-    if not new:
-        return
-    printer.heading("Findings" if overview.is_check else "New findings")
-    for cause in new[:_NEW_SHOWN]:
-        facts = [cause.level.value, *(f"§{section}" for section in cause.sections)]
-        if overview.is_check:
-            facts += filter(None, ["; ".join(cause.cases[:_CASES_SHOWN])])
-        if not overview.is_check or len(overview.servers) > 1:
-            facts.append(f"fault: {cause.culprit}")
-        printer.paragraph(
-            ("✗ ", "bold red") if cause.fails_gate else ("~ ", "yellow"),
-            (cause.example.check, "bold"),
-            (f"  {', '.join(facts)}", "dim"),
-            hang=2,
-        )
-        printer.paragraph(_shortened(cause), indent=2)
-        for detail in cause.example.details[:_DETAILS_SHOWN]:
-            printer.paragraph("- ", shorten(detail, _MESSAGE_LIMIT), indent=2, hang=2)
-        _more(printer, len(cause.example.details) - _DETAILS_SHOWN)
-        if cause.tolerated:
-            printer.paragraph((cause.tolerated, "dim"), indent=2)
-        if cause.example.simulated:
-            printer.paragraph((f"Simulated: {cause.example.simulated}", "dim"), indent=2)
-        if cause.advice:
-            printer.paragraph(("Fix: ", "green"), cause.advice, indent=2)
-    _more(printer, len(new) - _NEW_SHOWN)
-
-
-def _shortened(cause: Cause) -> str:
-    """Faults that follow "and 2 more" are listed, so none before them may be cut off."""
-    example = cause.example
-    count = example.message.removeprefix(example.plain_message)
-    return shorten(example.plain_message, _MESSAGE_LIMIT * (3 if example.details else 1)) + count
-
-
-def _known_findings(printer: Printer, overview: Overview) -> None:
-    known = [cause for cause in overview.causes if cause.is_known]
-    if not known:
-        return
-    printer.heading("Known defects (these do not fail the run)")
-    for cause in known[:_KNOWN_SHOWN]:
-        printer.paragraph("- ", shorten(cause.title, _MESSAGE_LIMIT), (_note(cause), "dim"), hang=2)
-    _more(printer, len(known) - _KNOWN_SHOWN)
-
-
-def _note(cause: Cause) -> str:
-    is_remedied = any(remedy.is_verified for remedy in remedies_of(cause))
-    return f" ({cause.culprit}{'; remedy verified' if is_remedied else ''})"
+    printer.more(len(overview.breakdowns) - _BREAKDOWNS_SHOWN)
 
 
 def _untested(printer: Printer, overview: Overview) -> None:
@@ -184,7 +128,7 @@ def _untested(printer: Printer, overview: Overview) -> None:
         printer.heading("Not tested")
     for sentence in untested[:_UNTESTED_SHOWN]:
         printer.paragraph("- ", shorten(sentence, _MESSAGE_LIMIT), hang=2)
-    _more(printer, len(untested) - _UNTESTED_SHOWN)
+    printer.more(len(untested) - _UNTESTED_SHOWN)
 
 
 def _next_steps(printer: Printer, overview: Overview, out: Path | None) -> None:
@@ -193,22 +137,41 @@ def _next_steps(printer: Printer, overview: Overview, out: Path | None) -> None:
         steps.append(("Mend the first error, then run that case again:", rerun))
     if gating := [cause for cause in overview.causes if cause.fails_gate]:
         first = gating[0].example
-        explain = f"a2a-interop explain {shlex.quote(first.check)}"
-        steps.append(("Read what the first finding's check asks for:", explain))
+        explain = f"a2a-interop explain {shlex.quote(first.known or first.check)}"
+        what = (
+            "more about the first finding"
+            if first.known
+            else "what the first finding's check asks for"
+        )
+        steps.append((f"Read {what}:", explain))
         if first.rerun:
             steps.append(("Mend it, then run that case again:", first.rerun))
+    if out and (accept := _accept_command(gating, out)):
+        steps.append(("What has no remedy fails the run until you accept it:", accept))
     if overview.results.stale_defects:
         steps.append(("Update or remove each stale known defect.", None))
     if blocker := _main_blocker(overview):
         steps.append((blocker, None))
     if out is not None:
         steps.append(("Open the report for the evidence:", str(out / "report.html")))
+    _print_steps(printer, steps)
+
+
+def _print_steps(printer: Printer, steps: list[tuple[str, str | None]]) -> None:
     if steps:
         printer.heading("Next")
     for advice, command in steps:
         printer.paragraph("- ", advice, hang=2)
         if command:
             printer.verbatim(command, indent=4, style="cyan")
+
+
+def _accept_command(gating: list[Cause], out: Path) -> str | None:
+    stuck = (cause for cause in gating if cause.is_recognised and not remedies_of(cause))
+    checks = dict.fromkeys(check for cause in stuck for check in cause.check_ids)
+    words = [word for check in checks for word in ("--check", check)]
+    reason = ["--reason", "Waits for a fix upstream"]
+    return shlex.join(["a2a-interop", "accept", str(out), *words, *reason]) if words else None
 
 
 def _main_blocker(overview: Overview) -> str | None:
@@ -218,8 +181,3 @@ def _main_blocker(overview: Overview) -> str | None:
         if is_fatal or " --" in reason:
             return f"{plural(count, 'check')} could not run: {shorten(reason, _MESSAGE_LIMIT)}"
     return None
-
-
-def _more(printer: Printer, count: int) -> None:
-    if count > 0:
-        printer.paragraph((f"… and {count:,} more in the report", "dim"), indent=2)

@@ -7,6 +7,7 @@ from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.text import Text
 
+from a2a_interop._report.causes import Classes, FindingKind
 from a2a_interop._report.cells import Cell, Cells, State
 from a2a_interop._report.console import fitted
 from a2a_interop._results import Result
@@ -22,6 +23,14 @@ _CORNER = "client \\ server"
 _NAME_LIMIT = 24
 _WORDY_WIDTH = len("✓ works 99*")
 _TERSE_WIDTH = len("✓99*")
+_KINDS = {
+    FindingKind.NEW: ("*", "new"),
+    FindingKind.BUG: ("b", "known bugs"),
+    FindingKind.DESIGN: ("d", "design choices"),
+    FindingKind.PITFALL: ("p", "pitfalls"),
+    FindingKind.ACCEPTED: ("a", "accepted"),
+    FindingKind.UNCLASSED: ("k", "known"),
+}
 
 
 def grid(
@@ -29,9 +38,10 @@ def grid(
     servers: Sequence[str],
     results: Iterable[Result],
     pending: Collection[tuple[str, str]] = (),
+    classes: Classes | None = None,
 ) -> RenderableType:
     """`pending` holds each (client, server) that still has checks to run."""
-    return Grid(clients, servers, Cells(results), pending)
+    return Grid(clients, servers, Cells(results, classes or {}), pending)
 
 
 @dataclass(frozen=True)
@@ -50,19 +60,27 @@ class Grid:
         room = width - margin
         for limit in (width, _NAME_LIMIT):
             headings = fitted(self.servers, limit)
-            widths = [max(cell_len(name), _WORDY_WIDTH) + 2 for name in headings]
+            widths = [
+                max(cell_len(name), _WORDY_WIDTH, self._widest([server], wordy=True)) + 2
+                for name, server in zip(headings, self.servers, strict=True)
+            ]
             if sum(widths) <= room and len(set(headings)) == len(headings):
                 yield from self._band(self.servers, headings, margin, widths, wordy=True)
                 yield Text(self._legend([]), "dim")
                 return
         numbers = [str(number + 1) for number in range(len(self.servers))]
-        fit = max(room // (_TERSE_WIDTH + 1), 1)
+        terse = max(_TERSE_WIDTH, self._widest(self.servers, wordy=False))
+        fit = max(room // (terse + 1), 1)
         for start in range(0, len(self.servers), fit):
             band = self.servers[start : start + fit]
-            widths = [min(room // len(band), _TERSE_WIDTH + 3)] * len(band)
+            widths = [min(room // len(band), terse + 3)] * len(band)
             yield from self._band(band, numbers[start : start + fit], margin, widths, wordy=False)
         yield from map(Text, self._key(width))
         yield Text(self._legend([f"{call.mark} {call}" for call in State]), "dim")
+
+    def _widest(self, servers: Sequence[str], *, wordy: bool) -> int:
+        cells = (self.cells.at(client, server) for client in self.clients for server in servers)
+        return max((self._cell(cell, wordy).cell_len for cell in cells), default=0)
 
     @property
     def _row_names(self) -> list[str]:
@@ -113,11 +131,14 @@ class Grid:
         text.append(
             f"{cell.call.mark} {cell.call}" if wordy else cell.call.mark, STATE_STYLES[cell.call]
         )
-        if cell.findings:
-            count = f"{' ' if wordy else ''}{cell.findings}{'*' if cell.new_findings else ''}"
-            text.append(count, "bold" if cell.new_findings else "dim")
+        text.append(" " * (wordy and bool(cell.kinds)))
+        for kind, count in cell.kinds.items():
+            text.append(f"{count}{_KINDS[kind][0]}", "bold" if kind is FindingKind.NEW else "dim")
         return text.append("…" if is_running else "", "dim")
 
     def _legend(self, marks: list[str]) -> str:
-        notes = ["number: findings", "*: some are new", *(["…: running"] if self.pending else [])]
+        cells = (self.cells.at(client, each) for client in self.clients for each in self.servers)
+        shown = {kind for cell in cells for kind in cell.kinds}
+        notes = [": ".join(words) for kind, words in _KINDS.items() if kind in shown]
+        notes += ["…: running"] if self.pending else []
         return "\n".join(filter(None, map("   ".join, (marks, notes))))

@@ -8,7 +8,13 @@ from a2a_interop._results import Result, Verdict
 
 def _told(result: Result) -> str:
     name = f"{result.check} {result.case}".strip()
-    return "\n".join([f"{name}: {result.message}", *result.details, result.log or ""]).strip()
+    hint = (
+        [f"This looks like {result.known}; see `a2a-interop explain {result.known}`."]
+        if result.known
+        else []
+    )
+    lines = [f"{name}: {result.message}", *result.details, *hint, result.log or ""]
+    return "\n".join(lines).strip()
 
 
 def assert_acceptable(*results: Result, strict: bool = False) -> None:

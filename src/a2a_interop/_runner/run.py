@@ -41,7 +41,9 @@ class MatrixRun:
         pairs = {case: (case.cell.client.name, case.cell.server.name) for case in self._shown}
         clients, servers = (list(dict.fromkeys(pair[n] for pair in pairs.values())) for n in (0, 1))
         pending = {pair for case, pair in pairs.items() if case not in decided}
-        return grid(clients, servers, [r for each in decided.values() for r in each], pending)
+        results = [result for each in decided.values() for result in each]
+        classes = {defect.id: defect.class_ for defect in self.plan.known.defects}
+        return grid(clients, servers, results, pending, classes)
 
     async def start_stacks(self, variants: Iterable[StackVariant]) -> None:
         """Those of the cases, and these for the tests that make calls of their own."""

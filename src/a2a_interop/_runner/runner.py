@@ -243,7 +243,7 @@ class Runner:
         for remedy in defect.remedies:
             client = _varied(case.cell.client, remedy.client_variant)
             server = _varied(case.cell.server, remedy.server_variant)
-            is_a_change = (client, server) != case.cell and remedy.applies_to(failure)
+            is_a_change = (client, server) != case.cell and failure.is_among(remedy.checks)
             if is_a_change and client and server and client.shares_protocol_with(server):
                 for result in await self._verdicts(replace(case, cell=Cell(client, server))):
                     if result.case == failure.case:

@@ -1,0 +1,115 @@
+"""The findings in the terminal's summary: what is new, what is known, and what has ended."""
+
+from itertools import groupby
+
+from a2a_interop._report.causes import Cause, FindingKind
+from a2a_interop._report.console import Printer
+from a2a_interop._report.overview import Overview
+from a2a_interop._report.remedies import remedies_of, remedy_note
+from a2a_interop._results import DefectInfo, Result
+from a2a_interop._text import shorten
+
+_NEW_SHOWN = 6
+_KNOWN_SHOWN = 3
+"""Of each class."""
+_ACCEPTED_SHOWN = 5
+_CASES_SHOWN = 3
+_DETAILS_SHOWN = 10
+_MESSAGE_LIMIT = 300
+_HEADINGS = {
+    FindingKind.BUG: "Bugs",
+    FindingKind.DESIGN: "Design choices",
+    FindingKind.PITFALL: "Pitfalls of a set-up",
+}
+
+
+def print_findings(printer: Printer, overview: Overview) -> None:
+    _new(printer, overview)
+    _known(printer, overview)
+    if overview.ended_sentence:
+        printer.heading(overview.ended_sentence)
+    for ended in overview.results.ended_defects:
+        symptom = f"  {shorten(ended.symptom, _MESSAGE_LIMIT)}"
+        printer.paragraph(("✓ ", "green"), (str(ended), "bold"), (symptom, "dim"), hang=2)
+
+
+def _new(printer: Printer, overview: Overview) -> None:
+    new = [cause for cause in overview.causes if not cause.is_known]
+    if new:
+        printer.heading("Findings" if overview.is_check else "New findings")
+    for cause in new[:_NEW_SHOWN]:
+        facts = [cause.level.value, *(f"§{section}" for section in cause.sections)]
+        if overview.is_check:
+            facts += filter(None, ["; ".join(cause.cases[:_CASES_SHOWN])])
+        if not overview.is_check or len(overview.servers) > 1:
+            facts.append(f"fault: {cause.culprit}")
+        printer.paragraph(
+            ("✗ ", "bold red") if cause.fails_gate else ("~ ", "yellow"),
+            (", ".join(each.check for each in cause.examples), "bold"),
+            (f"  {', '.join(facts)}", "dim"),
+            hang=2,
+        )
+        for example in cause.examples:
+            _message(printer, example)
+        if cause.tolerated:
+            printer.paragraph((cause.tolerated, "dim"), indent=2)
+        if cause.example.simulated:
+            printer.paragraph((f"Simulated: {cause.example.simulated}", "dim"), indent=2)
+        if cause.defect and cause.looks_like:
+            printer.paragraph((cause.looks_like, "bold"), f" {cause.defect.cause}", indent=2)
+            _remedies(printer, cause, cause.defect)
+        elif cause.advice:
+            printer.paragraph(("Fix: ", "green"), cause.advice, indent=2)
+    printer.more(len(new) - _NEW_SHOWN)
+
+
+def _message(printer: Printer, failure: Result) -> None:
+    """Faults that follow "and 2 more" are listed, so none before them may be cut off."""
+    count = failure.message.removeprefix(failure.plain_message)
+    limit = _MESSAGE_LIMIT * (3 if failure.details else 1)
+    printer.paragraph(shorten(failure.plain_message, limit) + count, indent=2)
+    for detail in failure.details[:_DETAILS_SHOWN]:
+        printer.paragraph("- ", shorten(detail, _MESSAGE_LIMIT), indent=2, hang=2)
+    printer.more(len(failure.details) - _DETAILS_SHOWN)
+
+
+def _remedies(printer: Printer, cause: Cause, defect: DefectInfo) -> None:
+    for remedy in remedies_of(cause):
+        printer.paragraph(("Fix: ", "green"), remedy.text, indent=2)
+        for snippet in remedy.code[:1]:
+            printer.code(snippet.text, indent=6)
+        for effect in remedy.side_effects:
+            printer.paragraph((shorten(effect, _MESSAGE_LIMIT), "yellow"), indent=2)
+    if cause.advice:
+        printer.paragraph((cause.advice, "yellow"), indent=2)
+    if defect.upstream:
+        printer.verbatim(f"Upstream ({defect.upstream_state}): {defect.upstream}", indent=2)
+
+
+def _known(printer: Printer, overview: Overview) -> None:
+    known = [cause for cause in overview.causes if cause.is_known]
+    if known:
+        printer.heading("Known defects (these do not fail the run)")
+    agents = {each.name for each in overview.servers if each.messages_sent is not None}
+    for kind, members in groupby(known, key=lambda cause: cause.kind):
+        # What a user's own callers will meet is told in full, and before the rest.
+        causes = list(members)
+        met = [each for each in causes if agents & {server for _, server in each.pairs}]
+        met = met if kind in _HEADINGS else []
+        rest = [each for each in causes if each not in met]
+        shown = _KNOWN_SHOWN if kind in _HEADINGS else _ACCEPTED_SHOWN
+        if kind in _HEADINGS:
+            printer.paragraph((f"{_HEADINGS[kind]}: {len(causes)}", "bold"))
+        for cause in [*met, *rest[:shown]]:
+            _one_line(printer, cause)
+            if cause.defect and cause in met:
+                _remedies(printer, cause, cause.defect)
+        printer.more(len(rest) - shown)
+
+
+def _one_line(printer: Printer, cause: Cause) -> None:
+    notes = [cause.culprit, remedy_note(cause)]
+    if cause.defect and cause.kind is not FindingKind.ACCEPTED:
+        notes = [cause.defect.id, "unconfirmed" * cause.defect.is_unconfirmed, *notes]
+    note = f" ({'; '.join(filter(None, notes))})"
+    printer.paragraph("- ", shorten(cause.title, _MESSAGE_LIMIT), (note, "dim"), hang=2)
