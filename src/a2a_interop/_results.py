@@ -270,6 +270,7 @@ class Snippet(_Model):
     """The lines of a variant's source that apply a remedy."""
 
     stacks: list[Text]
+    language: Text
     text: Text
 
 

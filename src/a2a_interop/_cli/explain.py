@@ -1,5 +1,6 @@
 """`a2a-interop explain`."""
 
+import sys
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
@@ -29,11 +30,9 @@ def command(words: tuple[str, ...]) -> None:
 
     typed = " ".join(words).strip()
     if typed == "-":
-        typed = click.get_text_stream("stdin", errors="replace").read(lookup.LONGEST_TEXT + 1)
-    if len(typed) > lookup.LONGEST_TEXT:
-        raise UsageError(
-            f"the text is over {lookup.LONGEST_TEXT:,} characters; give the error alone"
-        )
+        typed = sys.stdin.buffer.read(lookup.LONGEST_TEXT + 1).decode(errors="replace")
+    if len(typed.encode(errors="replace")) > lookup.LONGEST_TEXT:
+        raise UsageError(f"the text is over {lookup.LONGEST_TEXT:,} bytes; give the error alone")
     checks = all_checks()
     name = typed.lower().partition(":")[0].replace("_", "-").rstrip("/")
     found = [each for each in checks if name in (each, each.partition("/")[2])]

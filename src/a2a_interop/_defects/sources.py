@@ -13,7 +13,7 @@ from a2a_interop._stacks.catalogue import shipped_stacks
 from a2a_interop._stacks.stack import LOCK, Stack
 
 REPRODUCTIONS = SUITE_ROOT / "reproductions"
-_SOURCES = (".py", ".ts", ".go", ".java")
+LANGUAGES = {".py": "python", ".mjs": "js", ".ts": "ts", ".go": "go", ".java": "java"}
 _REGION = re.compile(
     r"^[ \t]*(?:#|//) remedy: ([^\n]+)\n(.*?)^[ \t]*(?:#|//) end of remedy$", re.M | re.S
 )
@@ -80,11 +80,14 @@ def _is_built_with(stack: Stack, package: str, span: str) -> bool:
 
 def snippets_of(remedy: RemedyEntry, defect: Defect) -> list[Snippet]:
     """Cut from the variants that a run tries, so that what is shown is what was run."""
-    by_code: dict[str, list[str]] = {}
+    by_code: dict[tuple[str, str], list[str]] = {}
     for stack, variant in variants_applying(remedy, defect):
         if code := _regions(stack).get(remedy.code or variant):
             by_code.setdefault(code, []).append(stack.name)
-    return [Snippet(stacks=names, text=code) for code, names in by_code.items()]
+    return [
+        Snippet(stacks=names, language=language, text=text)
+        for (language, text), names in by_code.items()
+    ]
 
 
 def variants_applying(remedy: RemedyEntry, defect: Defect) -> Iterator[tuple[Stack, str]]:
@@ -103,12 +106,17 @@ def variants_applying(remedy: RemedyEntry, defect: Defect) -> Iterator[tuple[Sta
 
 
 @cache
-def _regions(stack: Stack) -> dict[str, str]:
+def _regions(stack: Stack) -> dict[str, tuple[str, str]]:
+    """The language and the lines of each. Only a Python stack runs the kit's code."""
+    language = next((LANGUAGES[each] for each in _suffixes(stack) if each in LANGUAGES), "")
     found: dict[str, list[str]] = {}
-    # The stack's own files come before the kit's.
     for name in sorted(stack.files, key=lambda name: (name.startswith("kit/"), name)):
-        source = stack.files[name].decode().replace("\r\n", "\n") if name.endswith(_SOURCES) else ""
-        for names, code in _REGION.findall(source):
-            for each in names.split(","):
-                found.setdefault(each.strip(), []).append(dedent(code).strip().expandtabs(4))
-    return {name: "\n\n".join(regions) for name, regions in found.items()}
+        if LANGUAGES.get(Path(name).suffix) == language:
+            for names, code in _REGION.findall(stack.files[name].decode().replace("\r\n", "\n")):
+                for each in names.split(","):
+                    found.setdefault(each.strip(), []).append(dedent(code).strip().expandtabs(4))
+    return {name: (language, "\n\n".join(regions)) for name, regions in found.items()}
+
+
+def _suffixes(stack: Stack) -> list[str]:
+    return sorted(Path(name).suffix for name in stack.files if not name.startswith("kit/"))

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from a2a_interop._defects.entries import Defect, shipped_defects
-from a2a_interop._defects.sources import describe, our_stacks, reproduction_of, stacks_with
-from a2a_interop._results import DefectClass, DefectInfo, Remedy, Snippet
+from a2a_interop._defects.sources import LANGUAGES, describe, reproduction_of, stacks_with
+from a2a_interop._results import DefectClass, DefectInfo, Remedy
 
-_LANGUAGES = {".py": "python", ".mjs": "js", ".ts": "ts", ".go": "go", ".java": "java"}
 _RUNNERS = {".py": "uv run", ".java": "jbang"}
 _BASES = {DefectClass.BUG: "What it breaks", DefectClass.DESIGN: "Why it is so"}
 
@@ -58,7 +57,7 @@ def remedies(info: DefectInfo) -> Iterator[str]:
         for snippet in remedy.code:
             if remedy.code[1:]:
                 yield f"In {', '.join(f'`{name}`' for name in snippet.stacks)}:"
-            yield _fenced(snippet.text, _language_of(snippet))
+            yield _fenced(snippet.text, snippet.language)
         yield from map(prose, remedy.side_effects)
 
 
@@ -78,13 +77,7 @@ def _reproduction(script: Path) -> Iterator[str]:
     runner = _RUNNERS.get(script.suffix)
     how = f"`{runner} {script.name}`" if runner else "the command in its first line"
     yield f"Save this as `{script.name}`, and run it with {how}. Its output is at its end."
-    yield _fenced(script.read_text(encoding="utf-8").rstrip(), _LANGUAGES[script.suffix])
-
-
-def _language_of(snippet: Snippet) -> str:
-    stack = next(each for each in our_stacks() if each.name == snippet.stacks[0])
-    suffixes = {Path(name).suffix for name in stack.files}
-    return next((name for suffix, name in _LANGUAGES.items() if suffix in suffixes), "")
+    yield _fenced(script.read_text(encoding="utf-8").rstrip(), LANGUAGES[script.suffix])
 
 
 def _fenced(code: str, language: str) -> str:
