@@ -17,12 +17,16 @@ from a2a_interop._writing import replace_files
 
 DEFAULT_FILE = Path("a2a-interop-accepted.toml")
 _BOM = "\ufeff"
-_QUOTED = r'".*"'
+# A model's words. They may hold quotes, and end before the next fault does.
+_WORDS = r'"(?:(?!; expected ).)*"'
 # What differs from run to run: ids, codes, times, ports and durations.
 _VOLATILE = (
-    r"\d{4}-\d\d-\d\d[T ][\d:.]+|\b[0-9a-f]{8}[0-9a-f-]*\b|(?<=:)\d{4,5}\b"
+    r"\d{4}-\d\d-\d\d(?:T[\d:.]+)?|\b\d\d:\d\d:[\d.]+|\b[0-9a-f]{8}[0-9a-f-]*\b|(?<=:)\d{4,5}\b"
     r"|[\d,.]+(?= (?:m?s|more characters)\b)"
 )
+_ANY_VOLATILE = r"[\w:,.-]+"
+# Quoted, and not a model's: what the user expects, a conversation's name, or a media type.
+_SETTLED = r'((?:to hold|to match|in turn \d+ of) ".*?"(?=, (?:got|expected) )|"[\w.+-]+/[\w.+-]+")'
 # A query, as `way_of_failing` spells it.
 _QUERY = re.compile(r"\\\?(?:[\w%=/:,@]|\\[-&.~+]|\.\+)+")
 
@@ -80,13 +84,18 @@ def load_accepted(path: Path | None) -> list[Defect]:
 
 
 def way_of_failing(result: Result) -> str:
-    """A pattern that the same failure matches in another run. An agent's words may differ."""
-    is_content = result.failure_kind is FailureKind.CONTENT
-    varying = f"{_QUOTED}|{_VOLATILE}" if is_content else _VOLATILE
-    fixed = (
-        re.escape(text).replace(r"\ ", " ") for text in re.split(varying, result.plain_message)
-    )
-    return f"^{'.+'.join(fixed)}$"
+    """A pattern that the same failure matches in another run. A model's words may differ."""
+    quotes_a_model = result.failure_kind is FailureKind.CONTENT and result.family != "card"
+    pieces = []
+    for number, piece in enumerate(re.split(_SETTLED, result.plain_message)):
+        fixed = re.split(_WORDS, piece) if quotes_a_model and number % 2 == 0 else [piece]
+        pieces.append(_WORDS.join(map(_pattern_of, fixed)))
+    return f"^{''.join(pieces)}$"
+
+
+def _pattern_of(text: str) -> str:
+    fixed = (re.escape(each).replace(r"\ ", " ") for each in re.split(_VOLATILE, text))
+    return _ANY_VOLATILE.join(fixed)
 
 
 def accept(failures: Sequence[Result], reason: str, file: Path) -> Changes:

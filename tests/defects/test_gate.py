@@ -1,11 +1,9 @@
 """Known defects, accepted failures and the gate."""
 
-import re
 from datetime import UTC, datetime
 
 import pytest
 
-from a2a_interop._accepted import way_of_failing
 from a2a_interop._defects.entries import Defect
 from a2a_interop._defects.known import KnownDefects
 from a2a_interop._gate import decide
@@ -30,16 +28,26 @@ def result(**changes):
     return Result(**usual | changes)
 
 
-def exit_code(*results, version="1.5", defect=DEFECT, strict=False):
+def exit_code(*results, **settings):
+    return decide(accounted(*results, **settings)).code
+
+
+def accounted(*results, version="1.5", defect=DEFECT, strict=False, sources=()):
+    client = StackInfo(name=results[0].client, role="client", versions={"sdk": version})
+    client.sources = dict(sources)
     info = {"id": "1", "command": "run", "runtime": "process", "tool_version": "0"}
     run = Results(
         schema_version=1,
         run=RunInfo(**info, started=datetime.now(UTC), strict=strict),
-        stacks=[StackInfo(name=results[0].client, role="client", versions={"sdk": version})],
+        stacks=[client],
         results=list(results),
     )
     KnownDefects([defect]).account_for(run, all_checks())
-    return decide(run).code
+    return run
+
+
+def changed(**keys):
+    return Defect(**DEFECT.model_dump(exclude_defaults=True) | keys)
 
 
 @pytest.mark.parametrize(
@@ -65,7 +73,7 @@ def test_a_defect_speaks_only_of_its_versions():
 
 
 def test_a_defect_that_names_no_check_fails_the_gate():
-    misspelt = Defect(**DEFECT.model_dump(exclude_defaults=True) | {"checks": ["call/anser"]})
+    misspelt = changed(checks=["call/anser"])
 
     assert exit_code(result(verdict="pass"), defect=misspelt) == 1
 
@@ -77,19 +85,53 @@ def test_should_fails_only_a_strict_run_and_an_error_outranks_a_failure():
     assert exit_code(result(message="other"), result(verdict="error")) == 3
 
 
-@pytest.mark.parametrize(
-    ("kind", "then", "now", "other"),
-    [
-        (
-            "protocol",
-            "http://127.0.0.1:41000/ gave HTTP 500 (task 3f2a9c1e-77aa) after 1,204 ms",
-            "http://127.0.0.1:39211/ gave HTTP 500 (task 0b1c2d3e-00ff) after 98 ms",
-            "http://127.0.0.1:41000/ gave HTTP 404 (task 3f2a9c1e-77aa) after 1,204 ms",
-        ),
-        ("content", 'got "Hi. Hi." twice', 'got "Hello! Hello!" twice', "got nothing"),
-    ],
-)
-def test_an_accepted_failure_matches_its_next_run_and_no_other(kind, then, now, other):
-    pattern = re.compile(way_of_failing(result(failure_kind=kind, message=then)))
+def test_each_signature_keeps_to_its_own_cases_and_the_entrys_versions():
+    twice = {"checks": ["call/answer:blocking"], "message": "twice", "witness": {}}
+    defect = changed(also=[twice])
+    second = {"case": "blocking", "message": "got it twice"}
 
-    assert [bool(pattern.search(message)) for message in (then, now, other)] == [True, True, False]
+    assert exit_code(result(), result(**second), defect=defect) == 0
+    assert exit_code(result(message="got it twice"), defect=defect) == 1
+    assert exit_code(result(**second), defect=defect, version="2.0") == 1
+
+
+OURS = {"clients": ["a2a-sdk"], "witness": {"client": "a2a-sdk"}}
+REMEDY = {"text": "Do this.", "client_variant": "mended"}
+
+
+def tried(verdict, client="a2a-sdk"):
+    trial = {"text": "Do this.", "client": f"{client}+mended", "server": "reference"}
+    return result(client=client, remedies=[trial | {"verdict": verdict, "message": "got this"}])
+
+
+@pytest.mark.parametrize(
+    ("verdict", "code"),
+    [("pass", 0), ("unsupported", 0), ("fail", 1), ("blocked", 1), ("error", 1)],
+)
+def test_a_remedy_that_stops_working_fails_the_gate(verdict, code):
+    assert exit_code(tried(verdict), defect=changed(**OURS, remedies=[REMEDY])) == code
+
+
+def test_a_remedy_need_not_mend_a_users_own_stack():
+    assert exit_code(tried("fail", "sdk"), defect=changed(remedies=[REMEDY])) == 0
+
+
+@pytest.mark.parametrize(("brings", "code"), [([], 1), (["other"], 0)])
+def test_a_remedy_must_name_what_it_brings(brings, code):
+    before = result(client="a2a-sdk", check="call/method", verdict="pass")
+    after = result(client="a2a-sdk+mended", check="call/method", known="other")
+    defect = changed(**OURS, remedies=[REMEDY | {"brings": brings}])
+
+    assert exit_code(tried("pass"), before, after, defect=defect) == code
+
+
+def test_a_branch_ends_a_defect_and_leaves_its_entry_in_force():
+    branch = {"version": "0.0.0", "sources": {"sdk": "../sdk"}}
+    defect = changed(versions={"sdk": ">=1"}, checks=["call/answer"])
+
+    whole = accounted(result(verdict="pass"), defect=defect, **branch)
+    part = accounted(result(verdict="pass"), result(case="blocking"), defect=defect, **branch)
+
+    assert (decide(whole).code, list(map(str, whole.ended_defects))) == (0, ["empty"])
+    assert list(map(str, part.ended_defects)) == ["empty (only in 1 of 2 cases)"]
+    assert decide(part).code == 0

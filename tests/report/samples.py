@@ -86,8 +86,11 @@ def hostile_run(command="run"):
     }
     trial = {"text": text, "client": variant, "server": text, "verdict": "fail", "message": text}
     facts = {"description": text, "sdk": text, "versions": {text: text}, "model": text}
+    facts["sources"] = {text: text}
+    snippet = {"stacks": [text], "language": text, "text": text}
     results = [
         result("call/responds", "fail", **everything),
+        result("card/shape", "fail", known="defect", recognised=True, **everything),
         result("carrier/map", "fail", known="defect", remedies=[trial], **everything),
         result("task/get", "error", **everything),
         result("task/list", "blocked", **everything),
@@ -110,7 +113,11 @@ def hostile_run(command="run"):
         ],
         defects=[
             {"id": "defect", "symptom": text, "cause": text, "upstream": "javascript:alert(4)"}
+            | {"class": "bug", "basis": text, "versions": {text: text}, "former_ids": [text]}
+            | {"upstream_status": "fixed", "fixed_in": text, "reproduction": text}
+            | {"remedies": [{"text": text, "code": [snippet], "brings": {text: text}}]}
         ],
+        ended_defects=[{"id": text, "symptom": text, "passing": 1, "failing": 1}],
         stale_defects=[text],
         incomplete=[text],
     )

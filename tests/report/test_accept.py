@@ -1,5 +1,6 @@
 """`accept`, on files as people save them."""
 
+import re
 import tomllib
 
 import pytest
@@ -100,7 +101,7 @@ def test_an_entry_that_spells_out_a_query_matches_now_that_it_is_hidden(end, fil
         message = f"expected a card at http://h/{path}?{query}{end}"
         return result(verdict="fail", failure_kind="protocol", message=message)
 
-    pattern = way_of_failing(failure("stage=prod&api-version=2026-01-01"))
+    pattern = re.escape(failure("stage=prod&api-version=2026-01-01").message)
     file.write_text(
         f"[[accepted]]\n{ENTRY.replace('old/one', 'call/answer')}\nmessage = '{pattern}'"
     )
@@ -108,3 +109,71 @@ def test_an_entry_that_spells_out_a_query_matches_now_that_it_is_hidden(end, fil
 
     assert defect.explains(failure("stage=[redacted]&api-version=[redacted]"), {})
     assert not defect.explains(failure("stage=[redacted]", path="b"), {})
+
+
+@pytest.mark.parametrize(
+    ("check", "kind", "then", "now", "others"),
+    [
+        (
+            "call/responds",
+            "protocol",
+            "http://127.0.0.1:41000/ gave HTTP 500 (task 3f2a9c1e-77aa) after 1,204 ms",
+            "http://127.0.0.1:39211/ gave HTTP 500 (task 0b1c2d3e-00ff) after 98 ms",
+            [
+                "http://127.0.0.1:41000/ gave HTTP 404 (task 3f2a9c1e-77aa) after 1,204 ms",
+                "http://127.0.0.1:41000/ gave HTTP 500 (task 1; and no id) after 1,204 ms",
+            ],
+        ),
+        (
+            "task/timestamp",
+            "protocol",
+            'got "2026-01-02 03:04:05.678" and "2026-01-02T03:04:05"',
+            'got "2027-11-12 13:14:15.1" and "2027-11-12T13:14:15"',
+            ['got "not a time" and "2026-01-02T03:04:05"'],
+        ),
+        (
+            "carrier/once",
+            "content",
+            'got "Hi. Hi." twice',
+            'got "Say "hi", then; go" twice',
+            ["got nothing", 'got "Hi" once; expected one, got "Hi" twice'],
+        ),
+        (
+            "card/identity",
+            "content",
+            'expected the name "billing", got "billing-old"',
+            'expected the name "billing", got "billing-old"',
+            ['expected the name "billing", got "payroll"', 'expected the name "x", got none'],
+        ),
+        (
+            "task/conversation",
+            "content",
+            'in turn 2 of "booking", expected the answer to hold "eight", got "At "nine""',
+            'in turn 2 of "booking", expected the answer to hold "eight", got "No idea."',
+            [
+                'in turn 2 of "booking", expected the answer to hold "two", got "No idea."',
+                'in turn 2 of "booking", expected the state completed, got failed saying "No."',
+            ],
+        ),
+        (
+            "parts/output-modes",
+            "content",
+            'expected only text, got "image/png"',
+            'expected only text, got "image/png"',
+            ['expected only text, got "text/html"'],
+        ),
+    ],
+)
+def test_an_accepted_failure_matches_its_next_run_and_no_other(check, kind, then, now, others):
+    pattern = re.compile(way_of_failing(result(check, "fail", failure_kind=kind, message=then)))
+
+    assert [each for each in (then, now, *others) if pattern.search(each)] == [then, now]
+
+
+def test_a_wide_entry_of_an_earlier_release_keeps_its_meaning(file):
+    entry = ENTRY.replace("old/one", "card/identity")
+    file.write_text(f"[[accepted]]\n{entry}\nmessage = '^expected the name .+$'")
+    [defect] = load_accepted(file)
+
+    failure = result("card/identity", "fail", message='expected the name "a", got "b"')
+    assert defect.explains(failure, {})

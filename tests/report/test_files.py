@@ -178,7 +178,7 @@ def test_agent_text_cannot_drive_the_terminal_or_a_ci_runner(command, width):
 def test_each_annotation_is_one_command_of_ours():
     lines = annotations(hostile_run())
 
-    assert len(lines) == 5
+    assert len(lines) == 6
     for line in lines:
         assert re.fullmatch(r"::error title=[^:,\n\r]+::[^\n\r]+", line)
         assert "##[" not in line

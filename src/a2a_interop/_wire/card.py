@@ -3,7 +3,15 @@
 from dataclasses import dataclass
 
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
-from a2a_interop._wire.protocol import EARLY, LEGACY, Binding, Dialect, major_minor, spoken_as
+from a2a_interop._wire.protocol import (
+    CURRENT,
+    EARLY,
+    LEGACY,
+    Binding,
+    Dialect,
+    major_minor,
+    spoken_as,
+)
 
 _CURRENT_SPELLINGS = ("supportedInterfaces", "supported_interfaces", "SupportedInterfaces")
 _LATER_FIELDS = ("preferredTransport", "additionalInterfaces", "signatures")
@@ -18,8 +26,11 @@ class Interface:
 
     @property
     def dialect(self) -> Dialect | None:
-        """None if the binding or version is not one that we speak."""
-        if self.binding in list(Binding) and (version := spoken_as(self.version)):
+        """None if the binding or version is not one that we speak.
+
+        An interface that names no version is called in 1.0, as a2a-sdk's client calls it.
+        """
+        if self.binding in list(Binding) and (version := spoken_as(self.version or CURRENT)):
             return Dialect(Binding(self.binding), version, major_minor(self.version))
         return None
 

@@ -8,7 +8,7 @@ from a2a_interop._subjects.calls.odd_requests import unknown_id
 from a2a_interop._subjects.findings import has_code
 from a2a_interop._wire.card import interfaces_of
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import CURRENT, LEGACY, Dialect, ErrorCode, Operation, major_minor
+from a2a_interop._wire.protocol import CURRENT, LEGACY, Dialect, ErrorCode, Operation
 
 IMPOSSIBLE_VERSION = "99.0"
 NOT_SPOKEN = (ErrorCode.METHOD_NOT_FOUND, ErrorCode.VERSION_NOT_SUPPORTED)
@@ -46,7 +46,7 @@ async def loses_the_version(endpoint: Endpoint, refused: Outcome, spoken: list[D
         return knows_both and await is_spoken(endpoint, legacy, IMPOSSIBLE_VERSION)
     if not blames_the_version or spoken:
         return False
-    is_later = major_minor(endpoint.interface.version) != CURRENT
+    is_later = endpoint.dialect.announced != CURRENT
     if is_later and await is_spoken(endpoint, endpoint.dialect, CURRENT):
         return False
     # An agent that gets the header names the version that we sent, and not 0.3.

@@ -79,7 +79,13 @@ def _without_tags(card: Json) -> None:
         skill["tags"] = []
 
 
+def _without_versions(card: Json) -> None:
+    for interface in card["supportedInterfaces"]:
+        del interface["protocolVersion"]
+
+
 PROOFS = [
+    _called("no version", {"card/shape": "protocolVersion is required"}, card=_without_versions),
     _called("only 1.1", dialects=[JSONRPC, REST], card=_for_1_1, app=before_request(_serving_1_1)),
     _called("0.2.6", dialects=[JSONRPC_0_3], card=_for_0_2("0.2.6"), app=_serving_0_2),
     _called(

@@ -28,7 +28,7 @@ from a2a_interop._subjects.calls.prompts import require_current
 from a2a_interop._subjects.tasks.scenarios import real_messages_first
 from a2a_interop._subjects.versions.variations import Variation, vary, vary_get_task, was_served
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import LEGACY, VERSION_HEADER, ErrorCode, Operation, major_minor
+from a2a_interop._wire.protocol import LEGACY, VERSION_HEADER, ErrorCode, Operation
 from a2a_interop._wire.refusals import is_error
 
 _LATER_MINOR = "1.99"
@@ -117,7 +117,7 @@ async def later_minor(endpoint: Endpoint) -> Variation:
 @scenario(OPEN_INTERFACE)
 async def with_patch_number(endpoint: Endpoint) -> Variation:
     require_current(endpoint)
-    return await _ask_for(endpoint, f"{major_minor(endpoint.interface.version)}.7")
+    return await _ask_for(endpoint, f"{endpoint.dialect.declared or CURRENT}.7")
 
 
 @scenario(OPEN_INTERFACE)
