@@ -117,7 +117,7 @@ async def later_minor(endpoint: Endpoint) -> Variation:
 @scenario(OPEN_INTERFACE)
 async def with_patch_number(endpoint: Endpoint) -> Variation:
     require_current(endpoint)
-    return await _ask_for(endpoint, f"{endpoint.dialect.declared or CURRENT}.7")
+    return await _ask_for(endpoint, f"{endpoint.dialect.announced}.7")
 
 
 @scenario(OPEN_INTERFACE)
