@@ -44,6 +44,7 @@ async def files_to_build(stack: Stack, progress: Progress) -> dict[str, bytes]:
         write_tree(folder, stack.files | stack.pins.files)
         if stack.pins.sources and not stack.manifest.pinning:
             (folder / _OVERRIDES).write_text(await _overrides(stack.pins, folder))
+            _forget_releases(stack.pins, folder / LOCK)
         for command in _relocking(stack, folder):
             status, log = await run_to_end(command, folder)
             if status:
@@ -54,10 +55,16 @@ async def files_to_build(stack: Stack, progress: Progress) -> dict[str, bytes]:
 def _read_back(stack: Stack, folder: Path) -> dict[str, bytes]:
     files = {name: (folder / name).read_bytes() for name in stack.files}
     if stack.pins.sources and "Dockerfile" in files:
-        # A Dockerfile installs from the lock before it copies the rest of the folder.
-        copy = rf"\g<0>COPY {SOURCES} {SOURCES}\n".encode()
-        files["Dockerfile"] = re.sub(rb"(?im)^WORKDIR\s.*\n", copy, files["Dockerfile"])
+        files["Dockerfile"] = _with_sources(files["Dockerfile"])
     return files | stack.pins.files
+
+
+def _with_sources(dockerfile: bytes) -> bytes:
+    """It installs from the lock before it copies the rest, and would apply the bounds again."""
+    text = dockerfile.decode(errors="surrogateescape")
+    text = re.sub(r"(?im)^WORKDIR\s.*\n", rf"\g<0>COPY {SOURCES} {SOURCES}\n", text)
+    text = re.sub(rf"(-r|--requirement) \S*{re.escape(LOCK)}", r"--no-deps \g<0>", text)
+    return text.encode(errors="surrogateescape")
 
 
 async def _overrides(pins: Pins, folder: Path) -> str:
@@ -87,6 +94,15 @@ async def _overrides(pins: Pins, folder: Path) -> str:
         f"{package}[{','.join(sorted(extras[package]))}] @ {source.path}"
         for package, source in pins.sources.items()
     )
+
+
+def _forget_releases(pins: Pins, lock: Path) -> None:
+    """A wheel with the version of the locked release would be given that release's hashes."""
+    entries = re.split(r"(?m)^(?=\S)", lock.read_text())
+    with lock.open("w") as kept:
+        for entry in entries:
+            if canonicalize_name(re.split(r"[^\w.-]", entry)[0]) not in pins.sources:
+                kept.write(entry)
 
 
 def _relocking(stack: Stack, folder: Path) -> Iterator[list[str]]:

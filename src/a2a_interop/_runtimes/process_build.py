@@ -56,6 +56,8 @@ async def _python_environment(stack: Stack, files: Mapping[str, bytes], progress
         uv = [find_uv_bin(), "--no-progress", *(["--no-cache"] if was_altered else [])]
         create = ["venv", "--no-project", "--python", sys.executable, "venv"]
         install = ["pip", "install", "--python", "venv", "--compile-bytecode", "-r", LOCK]
+        # The lock of a source is whole, and may break a bound on purpose.
+        install += ["--no-deps"] if stack.pins.sources else []
         for arguments in (create, install):
             await _run(stack, uv + arguments, folder, progress)
 
