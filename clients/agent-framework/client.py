@@ -3,15 +3,21 @@
 import base64
 import json
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import grpc
+import httpx
 from a2a.client import A2ACardResolver, ClientConfig, ClientFactory
-from a2a.types import Task, TaskState, TaskStatus, TaskStatusUpdateEvent
+from a2a.types import GetTaskRequest, Task, TaskState, TaskStatus, TaskStatusUpdateEvent
+from a2a.types import Message as A2AMessage
+from a2a.utils.errors import A2AError
 from agent_framework import AgentResponse, AgentSession, Content, Message
 from agent_framework_a2a import A2AAgent, A2AContinuationToken
 
 from kit.driving import Call, Json, Seen, Send, call_handler, drive, operation_handler
+
+# What A2AAgent gives the HTTP client that it makes for itself.
+SDK_TIMEOUT = httpx.Timeout(10, read=60, pool=5)
 
 
 def to_content(part: Json) -> Content:
@@ -40,9 +46,9 @@ def attachments_of(response: AgentResponse) -> list[Json]:
     return parts
 
 
-def report(response: AgentResponse, seen: Seen) -> None:
+def report(response: AgentResponse, text: str, seen: Seen) -> None:
     waiting = bool(response.user_input_requests)
-    seen.answer(response.text, waiting=waiting, parts=attachments_of(response))
+    seen.answer(text, waiting=waiting, parts=attachments_of(response))
 
 
 def last_status(response: AgentResponse) -> TaskStatus:
@@ -53,42 +59,75 @@ def last_status(response: AgentResponse) -> TaskStatus:
     return TaskStatus()
 
 
-def name_of(state: TaskState) -> str:
-    return str(TaskState.Name(state))  # type: ignore[attr-defined]
+# remedy: task-state
+class AuthRequiredError(RuntimeError):
+    """The task waits for the authorization that the message asks for."""
 
 
-def check_task_state(session: AgentSession, response: AgentResponse, seen: Seen) -> None:
-    """A remedy: the session knows how the task ended, although the response does not say."""
-    ids = session.service_session_id
-    state = ids.get("task_state") if isinstance(ids, Mapping) else None
+async def require_success(agent: A2AAgent, session: AgentSession, response: AgentResponse) -> None:
+    if any(isinstance(event, A2AMessage) for event in response.raw_representation or []):
+        return  # A direct reply has no task, and the session still holds an earlier one's state.
+    ids = session.service_session_id if isinstance(session.service_session_id, Mapping) else {}
+    state = ids.get("task_state")
     if state not in (None, TaskState.TASK_STATE_COMPLETED, TaskState.TASK_STATE_INPUT_REQUIRED):
-        reason = "".join(part.text for part in last_status(response).message.parts)
-        seen.flagged(name_of(state), reason)
+        reason = ""
+        with suppress(A2AError):
+            task = await agent.client.get_task(GetTaskRequest(id=ids["task_id"]))
+            reason = "".join(part.text for part in task.status.message.parts)
+        error = AuthRequiredError if state == TaskState.TASK_STATE_AUTH_REQUIRED else RuntimeError
+        name = TaskState.Name(state)  # type: ignore[attr-defined]
+        raise error(f"The task is in {name}. {reason}")
+    if not response.messages:
+        raise RuntimeError("The agent's reply held no answer.")
+
+
+# end of remedy
+
+
+# remedy: answer-text
+def answer_of(response: AgentResponse) -> str:
+    """Use this in place of response.text."""
+    for event in response.raw_representation or []:
+        if isinstance(event, Task) and not event.artifacts:
+            remark = "".join(part.text for part in event.status.message.parts)
+            if remark and event.status.state == TaskState.TASK_STATE_COMPLETED:
+                return remark
+    # A chunk's message_id is the id of its artifact.
+    texts: dict[str | None, str] = {}
+    for message in response.messages:
+        if message.role != "user":
+            texts[message.message_id] = texts.get(message.message_id, "") + message.text
+    return "\n".join(filter(None, texts.values()))
+
+
+# end of remedy
 
 
 @asynccontextmanager
 async def open_agent(call: Call) -> AsyncIterator[A2AAgent]:
-    async with call.http_client() as http:
-        card = None
-        if call.options.get("card"):
-            card = await A2ACardResolver(http, call.card_url, "").get_agent_card()
-        if card and call.binding == "GRPC":
+    async with call.http_client(sdk_timeout=SDK_TIMEOUT) as http:
+        card_url, bindings = call.card_url, [call.binding]
+        if not call.options.get("card"):
+            yield A2AAgent(url=call.url, http_client=http, supported_protocol_bindings=bindings)
+        elif call.binding != "GRPC":
+            # remedy: card
+            # card_url ends in /.well-known/agent-card.json, and bindings is ["JSONRPC"], say.
+            card = await A2ACardResolver(http, card_url, "").get_agent_card()
+            agent = A2AAgent(
+                agent_card=card, http_client=http, supported_protocol_bindings=bindings
+            )
+            # end of remedy
+            yield agent
+        else:
             # A2AAgent takes no channel, so gRPC needs a ready client in its client= parameter.
+            card = await A2ACardResolver(http, card_url, "").get_agent_card()
             config = ClientConfig(
                 grpc_channel_factory=grpc.aio.insecure_channel,
                 streaming=call.streaming,
-                supported_protocol_bindings=[call.binding],
+                supported_protocol_bindings=bindings,
             )
             async with ClientFactory(config).create(card) as client:
-                yield A2AAgent(name="remote", client=client)
-        else:
-            yield A2AAgent(
-                name="remote",
-                url=call.url,
-                agent_card=card,
-                http_client=http,
-                supported_protocol_bindings=[call.binding],
-            )
+                yield A2AAgent(client=client)
 
 
 @asynccontextmanager
@@ -106,16 +145,21 @@ async def connect(call: Call) -> AsyncIterator[Send]:
                 response = await stream.get_final_response()
             else:
                 response = await agent.run(message, session=session)
-            report(response, seen)
             if call.options.get("task_state"):
-                check_task_state(session, response, seen)
+                # remedy: task-state
+                # After each run that was given this session:
+                await require_success(agent, session, response)
+                # end of remedy
+            text = answer_of(response) if call.options.get("answer_text") else response.text
+            report(response, text, seen)
 
         yield send
 
 
 def report_task(response: AgentResponse, context_id: str, seen: Seen) -> None:
-    report(response, seen)
-    seen.task(response.response_id or "", context_id, name_of(last_status(response).state))
+    report(response, response.text, seen)
+    state = TaskState.Name(last_status(response).state)  # type: ignore[attr-defined]
+    seen.task(response.response_id or "", context_id, state)
 
 
 async def start(call: Call, seen: Seen) -> None:
