@@ -1,12 +1,13 @@
 """The scripted agent as an LlmAgent, served by ADK's to_a2a."""
 
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
+import httpx
 from a2a.server.tasks import InMemoryPushNotificationConfigStore
 from a2a.types import AgentCard
 from google.adk.a2a import converters
 from google.adk.a2a.executor.a2a_agent_executor import A2aAgentExecutor
-from google.adk.a2a.executor.config import A2aAgentExecutorConfig
 from google.adk.a2a.utils.agent_card_builder import AgentCardBuilder
 from google.adk.a2a.utils.agent_to_a2a import to_a2a
 from google.adk.agents import LlmAgent
@@ -15,7 +16,9 @@ from google.adk.models import LlmRequest, LlmResponse
 from google.adk.runners import InMemoryRunner, Runner
 from google.adk.tools import LongRunningFunctionTool
 from google.protobuf.json_format import ParseDict
+from mask_events import masking_errors
 from model import ScriptedModel
+from push_sender import with_push
 from starlette.types import ASGIApp
 
 from kit.hosting import Site, host
@@ -27,19 +30,24 @@ def ask_user(question: str) -> None:
     """Put a question to the user, whose reply comes later."""
 
 
+# remedy: mask-errors
 def mask_error(
     callback_context: CallbackContext, llm_request: LlmRequest, error: Exception
 ) -> LlmResponse:
+    """Pass it as LlmAgent(..., on_model_error_callback=mask_error)."""
     return LlmResponse(error_code="MODEL_ERROR", error_message="The model failed.")
 
 
-def admitting_files(runner: Runner) -> A2aAgentExecutor:
+# end of remedy
+
+
+def executor_factory(site: Site) -> Callable[[Runner], A2aAgentExecutor] | None:
     # Older releases have no policy, and admit every URL.
-    policy = getattr(converters, "FileUriPolicy", None)
-    admitted = (
-        {"file_uri_policy": policy.allow_prefixes("https://files.example/")} if policy else {}
-    )
-    return A2aAgentExecutor(runner=runner, config=A2aAgentExecutorConfig(**admitted))
+    if site.options.get("file_urls") and hasattr(converters, "FileUriPolicy"):
+        from file_urls import admitting_files
+
+        return admitting_files
+    return masking_errors if site.options.get("mask_events") else None
 
 
 async def build(site: Site, script: Script) -> ASGIApp:
@@ -56,20 +64,25 @@ async def build(site: Site, script: Script) -> ASGIApp:
             A2aAgentExecutor(runner=InMemoryRunner(agent, app_name=NAME)), site
         )
     if "push" in site.offers:
-        return to_a2a(
-            agent,
-            agent_card=ParseDict(site.card(), AgentCard()),
-            push_config_store=InMemoryPushNotificationConfigStore(),
-        )
+        card = ParseDict(site.card(), AgentCard())
+        if site.options.get("push_sender"):
+            http = await site.resources.enter_async_context(httpx.AsyncClient())
+            return with_push(agent, card, http)
+        configs = InMemoryPushNotificationConfigStore()
+        return to_a2a(agent, agent_card=card, push_config_store=configs)
     url = urlsplit(site.public_url)
     if url.path == "/" and url.hostname and url.port and "versions" not in site.options:
-        return to_a2a(
-            agent,
-            host=url.hostname,
-            port=url.port,
-            protocol=url.scheme,
-            agent_executor_factory=admitting_files if site.options.get("file_urls") else None,
-        )
+        hostname, port, protocol = url.hostname, url.port, url.scheme
+        if site.options.get("default_host"):
+            return to_a2a(agent, port=port)
+        if factory := executor_factory(site):
+            return to_a2a(
+                agent, host=hostname, port=port, protocol=protocol, agent_executor_factory=factory
+            )
+        # remedy: host
+        # These bind nothing. They go into the card, so give what callers dial.
+        return to_a2a(agent, host=hostname, port=port, protocol=protocol)
+        # end of remedy
     # Host and port can express neither a prefix that a gateway removes, nor another version.
     card = await AgentCardBuilder(agent=agent, rpc_url=site.public_url).build()
     card.ClearField("supported_interfaces")
