@@ -163,12 +163,6 @@ def test_a_git_url_is_shown_so_that_it_can_be_typed_again(typed, url, ref, shown
         (["java/pom.xml"], "give a project's folder"),
         (["bad-1-py3-none-any.whl"], "no valid wheel"),
         (["bad.tgz"], "not what `npm pack` makes"),
-        (["https://h/tiny-1-py3-none-any.whl"], "downloads no archive"),
-        (["git+https://h/r@"], "no branch, tag or commit"),
-        (["git+https://h/r#subdirectory=../x"], "inside the repository"),
-        (["git+https://h/r#subdir=x"], "subdirectory=DIR"),
-        ([f"git+https://me:a/{PASSWORD}@h/r"], "percent-encoded"),
-        ([f"git+https://h/r?token={PASSWORD}"], "no query"),
         (["other=sdk"], "builds tiny-sdk, and not other"),
         (["sdk", "tiny-sdk==1.0"], "two versions"),
         (["sdk", "./sdk"], "two versions"),
@@ -181,6 +175,24 @@ def test_a_mistake_is_named(typed, advice, shell):
 
     with pytest.raises(UsageError) as refused:
         built(*typed)
+
+    assert advice in str(refused.value)
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [
+        (["https://h/tiny-1-py3-none-any.whl"], "downloads no archive"),
+        (["git+https://h/r@"], "no branch, tag or commit"),
+        (["git+https://h/r#subdirectory=../x"], "inside the repository"),
+        (["git+https://h/r#subdir=x"], "subdirectory=DIR"),
+        ([f"git+https://me:a/{PASSWORD}@h/r"], "percent-encoded"),
+        ([f"git+https://h/r?token={PASSWORD}"], "no query"),
+    ],
+)
+def test_a_wrong_url_is_refused_as_it_is_read(typed, advice):
+    with pytest.raises(UsageError) as refused:
+        parse_pins(typed)
 
     assert advice in str(refused.value)
     assert PASSWORD not in str(refused.value)
@@ -348,3 +360,35 @@ def test_a_branch_of_the_sdk_ends_the_defect_that_it_fixes(shell, runtime, monke
 
     assert (ran.code, ran.verdicts()) == (0, {"pass"}), ran.output
     assert [each["failing"] for each in ran.document["ended_defects"]] == [0]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("stack", "fetch"),
+    [
+        ("a2a-go", "go mod download -json github.com/a2aproject/a2a-go/v2"),
+        ("a2a-js", "npm ci --ignore-scripts"),
+    ],
+)
+def test_a_stack_in_another_language_is_built_on_the_branch(stack, fetch, shell, monkeypatch):
+    """The branch is the release, but for a start that ends at once with words of ours."""
+    monkeypatch.delenv("A2A_INTEROP_CACHE")
+    if not shutil.which(fetch.split()[0]):
+        pytest.skip(f"{stack} needs its toolchain")
+    shutil.copytree(ROOT / "servers" / stack, "stack")
+    fetched = subprocess.check_output(fetch.split(), cwd="stack")
+    if stack == "a2a-go":
+        shutil.copytree(json.loads(fetched)["Dir"], "sdk")
+        subprocess.run(["chmod", "-R", "u+w", "sdk"], check=True)
+        shell.write("sdk/a2a/branch.go", 'package a2a\nfunc init() { panic("on the branch") }\n')
+    else:
+        shutil.copytree("stack/node_modules/@a2a-js/sdk", "sdk")
+        Path("sdk/node_modules").mkdir(exist_ok=True)
+        about = json.loads(Path("sdk/package.json").read_text())
+        build = """echo 'throw new Error("on the branch")' >> dist/server/index.js"""
+        shell.write("sdk/package.json", json.dumps(about | {"scripts": {"build": build}}))
+
+    cell = ["--client=reference", f"--server={stack}", "-k", "card/caching and not +"]
+    ran = shell("run", "--runtime=process", "--pin=sdk", *cell)
+
+    assert "on the branch" in ran.results(verdict="error")[0]["log"]
