@@ -60,6 +60,7 @@ def last_status(response: AgentResponse) -> TaskStatus:
 
 
 # remedy: task-state
+# A2AError is from a2a.utils.errors. A2AMessage is a2a.types.Message.
 class AuthRequiredError(RuntimeError):
     """The task waits for the authorization that the message asks for."""
 

@@ -109,6 +109,7 @@ async def mask_errors(context: AgentContext, call_next: Callable[[], Awaitable[N
 
 
 # remedy: artifact
+# Part is from a2a.types, and TaskUpdater from a2a.server.tasks.
 class ArtifactExecutor(A2AExecutor):
     async def handle_events(
         self, item: Message | AgentResponseUpdate, updater: TaskUpdater, *args: Any, **kwargs: Any
