@@ -12,17 +12,20 @@ import io.a2a.common.A2AHeaders;
 import io.a2a.spec.A2AClientError;
 import io.a2a.spec.A2AClientException;
 import io.a2a.spec.AgentCard;
+import io.a2a.spec.AgentInterface;
 import io.a2a.spec.Message;
 import io.a2a.spec.PushNotificationAuthenticationInfo;
 import io.a2a.spec.PushNotificationConfig;
 import io.a2a.spec.TaskIdParams;
 import io.a2a.spec.TaskQueryParams;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 
-/** Calls one agent with the SDK's Client. The SDK has no timeout to set. */
+/** Calls one agent with the SDK's Client. The SDK has no timeout, and only a variant adds one. */
 final class Caller {
     /** When the driver gives up, on the clock of System.nanoTime. */
     final long deadline;
@@ -30,6 +33,7 @@ final class Caller {
     private final JsonNode params;
     private final Map<String, String> headers = new HashMap<>();
     private final ClientConfig.Builder config;
+    private AgentCard card;
     private Client client;
     private boolean streams;
     // The SDK keeps no conversation, so its caller carries the ids from turn to turn.
@@ -51,12 +55,44 @@ final class Caller {
                 .taskId(taskId)
                 .build();
         var reply = new Reply(seen);
-        client().sendMessage(message, List.of(reply::onEvent), reply::onEnd, context());
-        if (streams) {
-            reply.awaitEnd();
+        Client agent = client();
+        Callable<Void> call = () -> {
+            agent.sendMessage(message, List.of(reply::onEvent), reply::onEnd, context());
+            if (streams) {
+                reply.awaitEnd();
+            }
+            return null;
+        };
+        withRemedies(call).call();
+        if (isOn("require_event")) {
+            boolean hasHadAnEvent = !reply.isEmpty;
+            // remedy: require-event
+            // Once the error handler has been given null, which is how a stream ends:
+            if (!hasHadAnEvent) {
+                throw new A2AClientException("The stream ended with no event");
+            }
+            // end of remedy
         }
         contextId = reply.contextId;
         taskId = reply.waitingTaskId;
+    }
+
+    private Callable<Void> withRemedies(Callable<Void> plain) {
+        Callable<Void> call = plain;
+        if (isOn("timeout") && params.hasNonNull("timeout") && !params.path("default_timeout").asBoolean()) {
+            call = Remedies.within(Duration.ofMillis(Math.round(params.get("timeout").asDouble() * 1000)), call);
+        }
+        if (isOn("name_address")) {
+            call = Remedies.namingAddress(card, call);
+        }
+        if (isOn("name_status")) {
+            call = Remedies.namingStatus(call);
+        }
+        return isOn("wrap_errors") ? Remedies.withOneErrorType(call) : call;
+    }
+
+    private boolean isOn(String option) {
+        return params.path("options").path(option).asBoolean();
     }
 
     void start(Seen seen) throws Exception {
@@ -89,8 +125,17 @@ final class Caller {
     private Client client() throws A2AClientError, A2AClientException {
         if (client == null) {
             var http = new JdkA2AHttpClient();
-            AgentCard card = new A2ACardResolver(
-                    http, params.get("url").asText(), params.get("card_url").asText(), headers).getAgentCard();
+            String url = params.get("url").asText();
+            card = new A2ACardResolver(http, url, params.get("card_url").asText(), headers).getAgentCard();
+            if (isOn("rewrite_card")) {
+                // remedy: rewrite-card
+                card = new AgentCard.Builder(card)
+                        .url(url)
+                        .preferredTransport("JSONRPC")
+                        .additionalInterfaces(List.of(new AgentInterface("JSONRPC", url)))
+                        .build();
+                // end of remedy
+            }
             ClientConfig settings = config.build();
             streams = settings.isStreaming() && card.capabilities().streaming();
             client = Client.builder(card)

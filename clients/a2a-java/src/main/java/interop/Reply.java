@@ -22,7 +22,7 @@ final class Reply {
 
     volatile String contextId;
     volatile String waitingTaskId;
-    private volatile boolean isEmpty = true;
+    volatile boolean isEmpty = true;
     private final Seen seen;
     /** Holds the error that ended the stream, or null. */
     private final CompletableFuture<Throwable> end = new CompletableFuture<>();

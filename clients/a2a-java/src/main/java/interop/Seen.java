@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.a2a.spec.AgentCard;
 import io.a2a.spec.StreamingEventKind;
+import java.util.Arrays;
 import java.util.Objects;
 
 /** What the caller's code received for one message or operation. */
@@ -26,6 +27,7 @@ final class Seen {
         ArrayNode causes = fields.putObject("error")
                 .put("type", error.getClass().getSimpleName())
                 .put("message", Objects.toString(error.getMessage(), ""))
+                .put("in_driver", isOwnMistake(error))
                 .putArray("causes");
         for (Throwable cause = error.getCause(); cause != null; cause = cause.getCause()) {
             causes.add(cause.getClass().getSimpleName() + ": " + Objects.toString(cause.getMessage(), ""));
@@ -38,6 +40,25 @@ final class Seen {
 
     synchronized JsonNode finish() {
         return fields.deepCopy().put("seconds", seconds());
+    }
+
+    /** The SDK wraps what a callback of ours throws, so the causes count too. */
+    private static boolean isOwnMistake(Throwable error) {
+        boolean isMistake = error instanceof NullPointerException
+                || error instanceof ClassCastException
+                || error instanceof IndexOutOfBoundsException;
+        return isMistake && isThrownHere(error) || error.getCause() != null && isOwnMistake(error.getCause());
+    }
+
+    /** The JDK and Jackson throw on behalf of their caller, which is the driver or the SDK. */
+    private static boolean isThrownHere(Throwable error) {
+        String ours = Seen.class.getPackageName() + ".";
+        return Arrays.stream(error.getStackTrace())
+                .map(StackTraceElement::getClassName)
+                .filter(name -> name.startsWith(ours) || name.startsWith("io.a2a."))
+                .findFirst()
+                .filter(name -> name.startsWith(ours))
+                .isPresent();
     }
 
     private double seconds() {
