@@ -4,12 +4,18 @@ import static io.a2a.util.Utils.OBJECT_MAPPER;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.a2a.server.ServerCallContext;
 import io.a2a.server.events.InMemoryQueueManager;
 import io.a2a.server.requesthandlers.DefaultRequestHandler;
 import io.a2a.server.tasks.BasePushNotificationSender;
 import io.a2a.server.tasks.InMemoryPushNotificationConfigStore;
 import io.a2a.server.tasks.InMemoryTaskStore;
+import io.a2a.server.tasks.PushNotificationSender;
 import io.a2a.spec.AgentCard;
+import io.a2a.spec.GetTaskPushNotificationConfigParams;
+import io.a2a.spec.Task;
+import io.a2a.spec.TaskNotFoundError;
+import io.a2a.spec.TaskPushNotificationConfig;
 import io.a2a.transport.jsonrpc.handler.JSONRPCHandler;
 import jakarta.enterprise.inject.Instance;
 import java.io.IOException;
@@ -29,15 +35,49 @@ final class Agent {
 
     static JSONRPCHandler build(JsonNode site, Script script, Executor threads)
             throws IOException, ReflectiveOperationException {
-        var tasks = new InMemoryTaskStore();
-        var webhooks = new InMemoryPushNotificationConfigStore();
-        var requests = new DefaultRequestHandler(new ScriptedExecutor(script), tasks,
-                new InMemoryQueueManager(tasks), webhooks, new BasePushNotificationSender(webhooks), threads);
+        DefaultRequestHandler requests = requestHandler(script, site.path("options"), threads);
         applyDefaults(requests);
         ObjectNode card = card(site, script.source);
         ObjectNode extended = card.deepCopy();
         extended.withArray("skills").add(script.source.get("extended_skill"));
         return new JSONRPCHandler(parse(card), bean(parse(extended)), requests, threads);
+    }
+
+    private static DefaultRequestHandler requestHandler(Script script, JsonNode options, Executor threads) {
+        var webhooks = new InMemoryPushNotificationConfigStore();
+        var executor = new ScriptedExecutor(script, webhooks, options);
+        if (!options.path("mended").asBoolean()) {
+            var tasks = new InMemoryTaskStore();
+            return new DefaultRequestHandler(executor, tasks, new InMemoryQueueManager(tasks),
+                    webhooks, new BasePushNotificationSender(webhooks), threads);
+        }
+        PushNotificationSender notifier = Webhooks.senderWithCredentials(webhooks);
+        // remedy: notify-on-save, keep-webhook
+        // Give DefaultRequestHandler these two. The store calls your real sender, notifier, in its place.
+        InMemoryTaskStore tasks = new InMemoryTaskStore() {
+            @Override
+            public void save(Task task) {
+                super.save(task);
+                notifier.sendNotification(task);
+            }
+        };
+        PushNotificationSender sender = task -> {};
+        // end of remedy
+        var queues = new InMemoryQueueManager(tasks);
+        // remedy: exact-config
+        return new DefaultRequestHandler(executor, tasks, queues, webhooks, sender, threads) {
+            @Override
+            public TaskPushNotificationConfig onGetTaskPushNotificationConfig(
+                    GetTaskPushNotificationConfigParams params, ServerCallContext context) {
+                var found = super.onGetTaskPushNotificationConfig(params, context);
+                String wanted = params.pushNotificationConfigId();
+                if (wanted != null && !wanted.equals(found.pushNotificationConfig().id())) {
+                    throw new TaskNotFoundError();
+                }
+                return found;
+            }
+        };
+        // end of remedy
     }
 
     private static ObjectNode card(JsonNode site, JsonNode script) {

@@ -8,13 +8,13 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.a2a.server.agentexecution.AgentExecutor;
 import io.a2a.server.agentexecution.RequestContext;
 import io.a2a.server.events.EventQueue;
+import io.a2a.server.tasks.PushNotificationConfigStore;
 import io.a2a.server.tasks.TaskUpdater;
 import io.a2a.spec.Message;
+import io.a2a.spec.MessageSendConfiguration;
 import io.a2a.spec.Part;
-import io.a2a.spec.Task;
-import io.a2a.spec.TaskState;
-import io.a2a.spec.TaskStatus;
 import io.a2a.spec.TextPart;
+import io.a2a.spec.UnsupportedOperationError;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -23,22 +23,61 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** The scripted agent as an AgentExecutor. */
 final class ScriptedExecutor implements AgentExecutor {
     private static final JsonMapper SORTED =
             JsonMapper.builder().enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED).build();
+    private static final Logger LOG = Logger.getLogger(ScriptedExecutor.class.getName());
 
     private final Script script;
+    private final PushNotificationConfigStore webhooks;
+    private final JsonNode options;
     private final Map<String, List<String>> promptsByContext = new ConcurrentHashMap<>();
     private final Map<String, Thread> workers = new ConcurrentHashMap<>();
 
-    ScriptedExecutor(Script script) {
+    ScriptedExecutor(Script script, PushNotificationConfigStore webhooks, JsonNode options) {
         this.script = script;
+        this.webhooks = webhooks;
+        this.options = options;
     }
 
     @Override
     public void execute(RequestContext context, EventQueue queue) {
+        if (options.path("mended").asBoolean()) {
+            // remedy: refuse-ended
+            // At the start of execute():
+            if (context.getTask() != null && context.getTask().getStatus().state().isFinal()) {
+                queue.enqueueEvent(new UnsupportedOperationError(null, "The task has ended.", null));
+                return;
+            }
+            // end of remedy
+            // remedy: keep-webhook
+            // At the start of execute(). webhooks is the handler's PushNotificationConfigStore.
+            MessageSendConfiguration asked = context.getConfiguration();
+            if (asked != null && asked.pushNotificationConfig() != null) {
+                webhooks.setInfo(context.getTaskId(), asked.pushNotificationConfig());
+            }
+            // end of remedy
+        }
+        if (!options.path("mask_errors").asBoolean()) {
+            answer(context, queue);
+            return;
+        }
+        // remedy: mask-errors
+        try {
+            answer(context, queue);
+        } catch (RuntimeException error) {
+            LOG.log(Level.SEVERE, "The agent failed", error);
+            var updater = new TaskUpdater(context, queue);
+            updater.fail(updater.newAgentMessage(List.of(new TextPart("The agent failed.")), null));
+        }
+        // end of remedy
+    }
+
+    private void answer(RequestContext context, EventQueue queue) {
         var prompts = promptsByContext.computeIfAbsent(context.getContextId(), id -> new CopyOnWriteArrayList<>());
         prompts.add(context.getUserInput("\n"));
         Script.Turn turn = script.turn(prompts, null, attachments(context));
@@ -50,19 +89,15 @@ final class ScriptedExecutor implements AgentExecutor {
                     .build());
             return;
         }
+        var updater = new TaskUpdater(context, queue);
         if (context.getTask() == null) {
-            queue.enqueueEvent(new Task.Builder()
-                    .id(context.getTaskId())
-                    .contextId(context.getContextId())
-                    .status(new TaskStatus(TaskState.SUBMITTED))
-                    .history(List.of(context.getMessage()))
-                    .build());
+            updater.submit();
         }
         workers.put(context.getTaskId(), Thread.currentThread());
         try {
             // No real model is instant. If this one threw before the SDK read the task, the reply would vary.
             queue.awaitQueuePollerStart();
-            work(new TaskUpdater(context, queue), turn, prompts);
+            work(updater, turn, prompts);
         } catch (InterruptedException cancelled) {
             // cancel() has already given the task its last status.
         } finally {
