@@ -43,7 +43,7 @@ class Reproduction {
                 new ListTaskPushNotificationConfigParams(task.getId()), null);
 
         System.out.println("expected: push configs of the task: 1");
-        System.out.println("got: " + "push configs of the task: " + stored.size());
+        System.out.println("got: push configs of the task: " + stored.size());
         System.exit(0);
     }
 }

@@ -34,7 +34,7 @@ class Reproduction {
         new BasePushNotificationSender(webhooks).sendNotification(task);
 
         System.out.println("expected: a notification with Authorization: Bearer sesame");
-        System.out.println("got: " + "a notification with Authorization: " + authorization.get(30, TimeUnit.SECONDS));
+        System.out.println("got: a notification with Authorization: " + authorization.get(30, TimeUnit.SECONDS));
         System.exit(0);
     }
 }

@@ -52,7 +52,7 @@ class Reproduction {
         Throwable error = end.get(30, TimeUnit.SECONDS);
 
         System.out.println("expected: events: 1, error: none");
-        System.out.println("got: " + "events: " + events + ", error: " + (error == null ? "none" : error.getMessage()));
+        System.out.println("got: events: " + events + ", error: " + (error == null ? "none" : error.getMessage()));
         System.exit(0);
     }
 }

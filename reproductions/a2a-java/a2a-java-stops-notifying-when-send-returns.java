@@ -57,7 +57,7 @@ class Reproduction {
         Thread.sleep(2000);
 
         System.out.println("expected: task COMPLETED, notified of [COMPLETED]");
-        System.out.println("got: " + "task " + tasks.get(task.getId()).getStatus().state() + ", notified of " + notified);
+        System.out.println("got: task " + tasks.get(task.getId()).getStatus().state() + ", notified of " + notified);
         System.exit(0);
     }
 }
