@@ -220,9 +220,11 @@ def explicit_legacy(seen: Tampered) -> Remarks:
 def impossible(seen: Tampered) -> Remarks:
     """A request for a version that does not exist is refused with VersionNotSupportedError.
 
+    An agent whose card lists 0.3 alone is exempt, since 0.3 has neither the header nor that error.
+
     Fix: Answer VersionNotSupportedError (-32009) to a version that the interface does not serve.
     """
-    if not seen.knows_the_header:
+    if seen.server_protocols == [LEGACY]:
         raise Unsupported(f"the server speaks only {LEGACY}, which has no {VERSION_HEADER}")
     return _read_as(IMPOSSIBLE_VERSION, seen)
 

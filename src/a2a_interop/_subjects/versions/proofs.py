@@ -29,6 +29,7 @@ from a2a_interop._gateway.ingress import (
 from a2a_interop._gateway.listener import Ingress, behind, replaying
 from a2a_interop._kit.driving import Call, Seen, Send
 from a2a_interop._subjects.calls.opening_scenarios import HEADER_ARRIVES
+from a2a_interop._subjects.calls.other_versions import IMPOSSIBLE_VERSION
 from a2a_interop._subjects.calls.scenarios import PLAIN
 from a2a_interop._subjects.versions import checks
 from a2a_interop._wire.lenient import Json
@@ -79,6 +80,10 @@ def _asked(seen: Incoming) -> str:
 
 def _is_get_task(seen: Incoming) -> bool:
     return seen.operation is Operation.GET_TASK
+
+
+def _sends_an_impossible_version(seen: Incoming) -> bool:
+    return seen.operation is Operation.SEND and _asked(seen) == IMPOSSIBLE_VERSION
 
 
 def _failing(applies: Callable[[Incoming], bool], code: ErrorCode) -> Ingress:
@@ -189,6 +194,18 @@ PROOFS = [
         "a 0.3 server, which needs no version header",
         [*_VERSIONS, checks.survives_stripping],
         server_variant="legacy-card",
+    ),
+    pair_proof(
+        "a 0.3 server that has no error of its own for an unknown version",
+        _OF_THE_SERVER,
+        server_variant="legacy-card",
+        app=_failing(_sends_an_impossible_version, ErrorCode.INTERNAL),
+    ),
+    pair_proof(
+        "a 1.0 server that has no error of its own for an unknown version",
+        _OF_THE_SERVER,
+        {checks.impossible.id: "got error -32603"},
+        app=_failing(_sends_an_impossible_version, ErrorCode.INTERNAL),
     ),
     pair_proof("a pair that works although it declares no common version", [checks.none_in_common]),
     pair_proof(

@@ -143,8 +143,6 @@ class Tampered:
     """The same call with its header left alone."""
     tampered: Call
     server_protocols: list[str]
-    knows_the_header: bool = True
-    """False for a stack that speaks only 0.3, in which there is no A2A-Version."""
 
 
 def _with_version(version: str | None) -> Scenario[Tampered]:
@@ -152,9 +150,7 @@ def _with_version(version: str | None) -> Scenario[Tampered]:
 
     async def play(pair: Pair) -> Tampered:
         intact, tampered = await pair.control(), await pair.call(ingress=[ingress])
-        server = pair.server.variant
-        knows_the_header = server.stack.manifest.protocols != [LEGACY]
-        return Tampered(intact, tampered, server.protocols, knows_the_header)
+        return Tampered(intact, tampered, pair.server.variant.protocols)
 
     return Scenario(play, ANY_PAIR)
 
