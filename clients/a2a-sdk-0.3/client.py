@@ -2,10 +2,11 @@
 
 import uuid
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
 
 import grpc
+import httpx
 from a2a.client import A2ACardResolver, BaseClient, Client, ClientConfig, ClientEvent, ClientFactory
 from a2a.types import (
     Message,
@@ -18,19 +19,37 @@ from a2a.types import (
 )
 from events import event_to_json
 from parts import part_from_json
+from remedies import naming_the_address, raise_rpc_error
 
 from kit.driving import Call, Json, Seen, Send, call_handler, drive, operation_handler
 
 WAITING = (TaskState.input_required, TaskState.auth_required)
+# Given no HTTP client, the SDK makes a bare one, which has httpx's own timeout.
+SDK_TIMEOUT = httpx.Timeout(5)
 
 
 @asynccontextmanager
 async def open_client(call: Call, **settings: Any) -> AsyncIterator[Client]:
-    async with call.http_client() as http:
+    async with call.http_client(SDK_TIMEOUT) as http, AsyncExitStack() as around:
+        if call.options.get("timeout") and call.default_timeout:
+            # remedy: timeout
+            # http is the httpx.AsyncClient that you pass as ClientConfig(httpx_client=http).
+            http.timeout = httpx.Timeout(120, connect=5)
+            # end of remedy
+        if call.options.get("name_address"):
+            around.enter_context(naming_the_address())
+        if call.options.get("read_body"):
+            # remedy: read-body
+            # http is the httpx.AsyncClient that you pass as ClientConfig(httpx_client=http).
+            http.event_hooks["response"].append(raise_rpc_error)
+            # end of remedy
         origin, _, path = call.card_url.rpartition("/")
         card = await A2ACardResolver(http, origin, path).get_agent_card()
         if call.options.get("rewrite_card"):
-            card.url, card.additional_interfaces = call.url, None
+            trusted_url = call.url
+            # remedy: rewrite-card
+            card.url, card.additional_interfaces = trusted_url, None
+            # end of remedy
         config = ClientConfig(
             httpx_client=http,
             streaming=call.streaming,

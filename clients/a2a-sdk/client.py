@@ -2,9 +2,10 @@
 
 import uuid
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 
 import grpc
+import httpx
 from a2a.client import A2ACardResolver, Client, ClientCallContext, ClientConfig, create_client
 from a2a.client.service_parameters import ServiceParametersFactory, with_a2a_extensions
 from a2a.types import (
@@ -19,19 +20,35 @@ from a2a.types import (
     TaskState,
 )
 from google.protobuf.json_format import MessageToDict, ParseDict
+from remedies import keeping_the_body, naming_the_address
 
 from kit.driving import Call, Json, Seen, Send, call_handler, drive, operation_handler
 
 WAITING = (TaskState.TASK_STATE_INPUT_REQUIRED, TaskState.TASK_STATE_AUTH_REQUIRED)
+# Given no HTTP client, the SDK makes a bare one, which has httpx's own timeout.
+SDK_TIMEOUT = httpx.Timeout(5)
 
 
 @asynccontextmanager
 async def open_client(call: Call) -> AsyncIterator[Client]:
-    async with call.http_client() as http:
+    async with call.http_client(SDK_TIMEOUT) as http, AsyncExitStack() as around:
+        if call.options.get("timeout") and call.default_timeout:
+            # remedy: timeout
+            # http is the httpx.AsyncClient that you pass as ClientConfig(httpx_client=http).
+            http.timeout = httpx.Timeout(120, connect=5)
+            # end of remedy
+        if call.options.get("name_address"):
+            around.enter_context(naming_the_address())
+        if call.options.get("read_body"):
+            around.enter_context(keeping_the_body())
         card: AgentCard = await A2ACardResolver(http, call.card_url, "").get_agent_card()
         if call.options.get("rewrite_card"):
+            trusted_url = call.url
+            # remedy: rewrite-card
             for interface in card.supported_interfaces:
-                interface.url = call.url
+                if interface.protocol_binding != "GRPC":
+                    interface.url = trusted_url
+            # end of remedy
         config = ClientConfig(
             httpx_client=http,
             grpc_channel_factory=grpc.aio.insecure_channel,

@@ -1,6 +1,9 @@
 """The scripted agent as an AgentExecutor of our own on a2a-sdk 0.3."""
 
+import asyncio
+import logging
 from collections import defaultdict
+from collections.abc import Awaitable
 
 from a2a.server.agent_execution import AgentExecutor, RequestContext
 from a2a.server.events import EventQueue
@@ -12,9 +15,30 @@ from parts import part_from_json, part_to_json
 from kit.script import EXTENSION, Script, Turn, describe_extensions, describe_part
 
 
+async def masking_errors(work: Awaitable[None], updater: TaskUpdater) -> None:
+    # remedy: mask-errors
+    try:
+        await work  # All that execute does once it has published the task.
+    except Exception:
+        logging.exception("The agent failed.")
+        await updater.failed(updater.new_agent_message([Part(TextPart(text="The agent failed."))]))
+    # end of remedy
+
+
+async def telling_of_a_cancel(work: Awaitable[None], updater: TaskUpdater) -> None:
+    # remedy: tell-cancel
+    try:
+        await work  # All that execute does once it has published the task.
+    except asyncio.CancelledError:
+        await updater.cancel()
+        raise
+    # end of remedy
+
+
 class ScriptedExecutor(AgentExecutor):
-    def __init__(self, script: Script, *, masks_errors: bool) -> None:
+    def __init__(self, script: Script, *, masks_errors: bool, tells_cancel: bool) -> None:
         self._masks_errors = masks_errors
+        self._tells_cancel = tells_cancel
         self._script = script
         self._prompts: dict[str, list[str]] = defaultdict(list)
 
@@ -36,13 +60,12 @@ class ScriptedExecutor(AgentExecutor):
             task = new_task(context.message)
             await event_queue.enqueue_event(task)
         updater = TaskUpdater(event_queue, task.id, task.context_id)
-        try:
-            await self._work(updater, turn, prompts)
-        except Exception:
-            if not self._masks_errors:
-                raise
-            reason = Part(TextPart(text="The agent failed."))
-            await updater.failed(updater.new_agent_message([reason]))
+        work = self._work(updater, turn, prompts)
+        if self._masks_errors:
+            work = masking_errors(work, updater)
+        if self._tells_cancel:
+            work = telling_of_a_cancel(work, updater)
+        await work
 
     async def _work(self, updater: TaskUpdater, turn: Turn, prompts: list[str]) -> None:
         await updater.start_work()

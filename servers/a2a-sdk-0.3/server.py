@@ -12,6 +12,7 @@ from a2a.server.tasks import (
 )
 from a2a.types import AgentCapabilities, AgentCard, AgentExtension, AgentInterface, AgentSkill
 from executor import ScriptedExecutor
+from remedies import AuthenticatingSender, card_headers
 from starlette.types import ASGIApp
 
 from kit.hosting import Site, host
@@ -36,18 +37,25 @@ def write_card(site: Site) -> AgentCard:
 async def build(site: Site, script: Script) -> ASGIApp:
     card = write_card(site)
     extended = card.model_copy(update={"skills": [*card.skills, AgentSkill(**EXTENDED_SKILL)]})
+    works_around = site.options.get("workarounds", False)
     push_configs = push_sender = None
     if "push" in site.offers:
         http = await site.resources.enter_async_context(httpx.AsyncClient())
         push_configs = InMemoryPushNotificationConfigStore()
-        push_sender = BasePushNotificationSender(http, push_configs)
+        sender_type = AuthenticatingSender if works_around else BasePushNotificationSender
+        push_sender = sender_type(http, push_configs)
+    masks_errors = site.options.get("mask_errors", False)
     handler = DefaultRequestHandler(
-        ScriptedExecutor(script, masks_errors=site.options.get("mask_errors", False)),
+        ScriptedExecutor(script, masks_errors=masks_errors, tells_cancel=works_around),
         InMemoryTaskStore(),
         push_config_store=push_configs,
         push_sender=push_sender,
     )
     app = A2AStarletteApplication(card, handler, extended).build()
+    if works_around:
+        # remedy: card-headers
+        app.add_middleware(card_headers, version=card.version)
+        # end of remedy
     if "rest" in site.offers:
         app.mount("/", A2ARESTFastAPIApplication(card, handler, extended).build())
     if "grpc" in site.offers:

@@ -1,5 +1,6 @@
 """The scripted agent as an AgentExecutor of our own on a2a-sdk."""
 
+import logging
 from collections import defaultdict
 
 from a2a.helpers import new_task_from_user_message, new_text_message
@@ -8,6 +9,7 @@ from a2a.server.events import EventQueue
 from a2a.server.tasks import TaskUpdater
 from a2a.types import Part, TaskState
 from google.protobuf.json_format import MessageToDict, ParseDict
+from remedies import TaskFirstHandler, VersionCheck, card_max_age
 from starlette.types import ASGIApp
 
 from kit.hosting import Site, host
@@ -38,12 +40,17 @@ class ScriptedExecutor(AgentExecutor):
             task = new_task_from_user_message(context.message)
             await event_queue.enqueue_event(task)
         updater = TaskUpdater(event_queue, task.id, task.context_id)
+        work = self._work(updater, turn, prompts)
+        if not self._masks_errors:
+            await work
+            return
+        # remedy: mask-errors
         try:
-            await self._work(updater, turn, prompts)
+            await work  # All that execute does once it has published the task.
         except Exception:
-            if not self._masks_errors:
-                raise
+            logging.exception("The agent failed.")
             await updater.failed(updater.new_agent_message([Part(text="The agent failed.")]))
+        # end of remedy
 
     async def _work(self, updater: TaskUpdater, turn: Turn, prompts: list[str]) -> None:
         await updater.start_work()
@@ -71,7 +78,15 @@ class ScriptedExecutor(AgentExecutor):
 
 async def build(site: Site, script: Script) -> ASGIApp:
     executor = ScriptedExecutor(script, masks_errors=site.options.get("mask_errors", False))
-    return await serve_executor(executor, site)
+    if not site.options.get("conforming"):
+        return await serve_executor(executor, site)
+    app = await serve_executor(
+        executor, site, handler_type=TaskFirstHandler, grpc_context=VersionCheck()
+    )
+    # remedy: card-max-age
+    app.add_middleware(card_max_age)
+    # end of remedy
+    return app
 
 
 host("a2a-sdk", ["a2a-sdk"], build)
