@@ -13,7 +13,7 @@ from google.genai.types import ModelContent, Part
 
 
 class WholeAnswerAgent(RemoteA2aAgent):
-    """Use it in place of RemoteA2aAgent."""
+    """Use it in place of RemoteA2aAgent. It works with ADK 2.17.1, and not with 2.6.1."""
 
     async def _run_async_impl(self, ctx: InvocationContext) -> AsyncGenerator[Event, None]:
         async for event in super()._run_async_impl(ctx):

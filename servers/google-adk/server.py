@@ -1,11 +1,14 @@
 """The scripted agent as an LlmAgent, served by ADK's to_a2a."""
 
 from collections.abc import Callable
+from inspect import signature
 from urllib.parse import urlsplit
 
 import httpx
+from a2a.server.request_handlers import DefaultRequestHandler
 from a2a.server.tasks import InMemoryPushNotificationConfigStore
 from a2a.types import AgentCard
+from declared_inputs import with_declared_inputs
 from google.adk.a2a import converters
 from google.adk.a2a.executor.a2a_agent_executor import A2aAgentExecutor
 from google.adk.a2a.utils.agent_card_builder import AgentCardBuilder
@@ -24,6 +27,8 @@ from starlette.types import ASGIApp
 from kit.hosting import Site, host
 from kit.script import DESCRIPTION, INSTRUCTION, NAME, Script
 from kit.sdk_app import serve_executor
+
+CAN_VALIDATE_INPUTS = "validate_input_modes" in signature(DefaultRequestHandler).parameters
 
 
 def ask_user(question: str) -> None:
@@ -63,6 +68,9 @@ async def build(site: Site, script: Script) -> ASGIApp:
         return await serve_executor(
             A2aAgentExecutor(runner=InMemoryRunner(agent, app_name=NAME)), site
         )
+    # Older releases of a2a-sdk cannot hold a message to the card.
+    if site.options.get("declared_inputs") and CAN_VALIDATE_INPUTS:
+        return await with_declared_inputs(agent, site.public_url)
     if "push" in site.offers:
         card = ParseDict(site.card(), AgentCard())
         if site.options.get("push_sender"):
@@ -80,7 +88,7 @@ async def build(site: Site, script: Script) -> ASGIApp:
                 agent, host=hostname, port=port, protocol=protocol, agent_executor_factory=factory
             )
         # remedy: host
-        # These bind nothing. They go into the card, so give what callers dial.
+        # These bind nothing. They go into the card: "127.0.0.1", 8001 and "http", say.
         return to_a2a(agent, host=hostname, port=port, protocol=protocol)
         # end of remedy
     # Host and port can express neither a prefix that a gateway removes, nor another version.
