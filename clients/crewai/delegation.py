@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Callable
 from contextvars import ContextVar
+from itertools import takewhile
 from queue import SimpleQueue
 from typing import Any
 
@@ -27,16 +28,16 @@ def _pass_on(source: object, event: object) -> None:
     _listener.get()(event)
 
 
-def last_reply_in(prompt: str) -> str:
-    """What the remote agent said last, as far as the model is shown."""
+def reply_in(prompt: str) -> str:
+    """What the model is shown of the remote agent's turn. Each token may be a message."""
     history = _HISTORY.search(prompt)
     # Each message is indented JSON, so only its last line starts with a brace.
     messages = [
         json.loads(each)
         for each in re.findall(r"^{.*?^}", history[1] if history else "", re.DOTALL | re.MULTILINE)
     ]
-    replies = [each for each in messages if each["role"] == "agent"]
-    return text_of(replies[-1]) if replies else ""
+    latest_first = list(takewhile(lambda each: each["role"] == "agent", reversed(messages)))
+    return "".join(map(text_of, reversed(latest_first)))
 
 
 class ScriptedModel(BaseLLM):
@@ -63,7 +64,7 @@ class Delegation:
     def _next_message(self, prompt: str) -> str:
         """CrewAI calls its model in a thread."""
         if self._messages.empty():
-            self._loop.call_soon_threadsafe(self._reply.set_result, last_reply_in(prompt))
+            self._loop.call_soon_threadsafe(self._reply.set_result, reply_in(prompt))
         return self._messages.get()
 
     def _notice(self, event: object) -> None:

@@ -1,0 +1,87 @@
+# /// script
+# requires-python = ">=3.11,<3.14"
+# dependencies = ["crewai[a2a]==1.15.44", "a2a-sdk==0.3.26"]
+# ///
+"""By default, the model is never shown an answer that a remote A2A agent gives as an artifact."""
+
+import json
+import os
+import sys
+from contextlib import redirect_stdout
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
+from typing import Any
+
+os.environ |= {
+    "CREWAI_DISABLE_TELEMETRY": "true",
+    "CREWAI_DISABLE_VERSION_CHECK": "true",
+    "CREWAI_TRACING_ENABLED": "false",
+    "OTEL_SDK_DISABLED": "true",
+}
+
+from crewai import Agent, BaseLLM, Crew, Task
+from crewai.a2a import A2AClientConfig
+
+IDS = {"taskId": "t", "contextId": "c"}
+EVENTS = [
+    {"kind": "task", "id": "t", "contextId": "c", "status": {"state": "working"}},
+    IDS
+    | {
+        "kind": "artifact-update",
+        "artifact": {"artifactId": "a", "parts": [{"kind": "text", "text": "Sunny until noon."}]},
+    },
+    IDS | {"kind": "status-update", "status": {"state": "completed"}, "final": True},
+]
+prompts: list[str] = []
+
+
+class RemoteAgent(BaseHTTPRequestHandler):
+    def do_GET(self) -> None:
+        card = {
+            "name": "weather",
+            "description": "Gives the forecast.",
+            "url": url,
+            "version": "1",
+            "capabilities": {"streaming": True},
+            "defaultInputModes": ["text/plain"],
+            "defaultOutputModes": ["text/plain", "application/json"],
+            "skills": [],
+        }
+        self.reply("application/json", json.dumps(card))
+
+    def do_POST(self) -> None:
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        frames = [{"jsonrpc": "2.0", "id": request["id"], "result": each} for each in EVENTS]
+        self.reply("text/event-stream", "".join(f"data: {json.dumps(f)}\n\n" for f in frames))
+
+    def reply(self, media_type: str, body: str) -> None:
+        self.send_response(200)
+        self.send_header("Content-Type", media_type)
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+
+server = HTTPServer(("127.0.0.1", 0), RemoteAgent)
+url = f"http://127.0.0.1:{server.server_port}/"
+Thread(target=server.serve_forever, daemon=True).start()
+
+
+class Model(BaseLLM):
+    def call(self, messages: Any, *args: Any, **kwargs: Any) -> str:
+        prompts.append(str(messages))
+        return json.dumps({"a2a_ids": [], "message": "The forecast?", "is_a2a": len(prompts) == 1})
+
+
+config = A2AClientConfig(endpoint=f"{url}.well-known/agent-card.json")
+agent = Agent(role="Caller", goal="Ask.", backstory="Delegates.", llm=Model(model="m"), a2a=config)
+task = Task(description="Get the forecast.", expected_output="The forecast.", agent=agent)
+with redirect_stdout(sys.stderr):
+    Crew(agents=[agent], tasks=[task]).kickoff()
+is_told = "Their response is in the conversation history above" in prompts[-1]
+is_shown = any("Sunny until noon." in each for each in prompts)
+print("expected: told to read the response: True, shown the response: True")
+print(f"got: told to read the response: {is_told}, shown the response: {is_shown}")
+
+# Output:
+# expected: told to read the response: True, shown the response: True
+# got: told to read the response: True, shown the response: False
