@@ -3,13 +3,14 @@
 StrandsA2AExecutor is written for a2a-sdk 0.3, so on 1.0 the executor is the application's own.
 """
 
+import logging
 from collections import defaultdict
 
 from a2a.helpers import new_task_from_user_message
 from a2a.server.agent_execution import AgentExecutor, RequestContext
 from a2a.server.events import EventQueue
 from a2a.server.tasks import TaskUpdater
-from a2a.types import AgentCard, Part, TaskState
+from a2a.types import AgentCapabilities, AgentCard, AgentSkill, Part, TaskState
 from agent import create_agent
 from bedrock_agentcore.runtime import PingStatus, build_a2a_app
 from google.protobuf.json_format import ParseDict
@@ -22,7 +23,9 @@ from strands.types.content import Message
 from strands.types.interrupt import InterruptResponse, InterruptResponseContent
 
 from kit.hosting import Site, host
-from kit.script import Script
+from kit.script import DESCRIPTION, NAME, Script
+
+logger = logging.getLogger(__name__)
 
 
 def text_parts(message: Message) -> list[Part]:
@@ -35,8 +38,7 @@ def narration_in(message: Message) -> list[Part]:
 
 
 class StrandsExecutor(AgentExecutor):
-    def __init__(self, script: Script, *, masks_errors: bool) -> None:
-        self._masks_errors = masks_errors
+    def __init__(self, script: Script) -> None:
         self._agents: dict[str, Agent] = defaultdict(lambda: create_agent(script))
         self._questions: dict[str, Interrupt] = {}
         self._running = 0
@@ -56,10 +58,6 @@ class StrandsExecutor(AgentExecutor):
         try:
             await updater.start_work()
             await self._work(context.get_user_input(), updater)
-        except Exception:
-            if not self._masks_errors:
-                raise
-            await updater.failed(updater.new_agent_message([Part(text="The agent failed.")]))
         finally:
             self._running -= 1
 
@@ -88,12 +86,35 @@ class StrandsExecutor(AgentExecutor):
         await TaskUpdater(event_queue, context.task_id, context.context_id).cancel()
 
 
+class MaskingExecutor(StrandsExecutor):
+    async def _work(self, text: str, updater: TaskUpdater) -> None:
+        # remedy: mask-errors
+        try:
+            await super()._work(text, updater)
+        except Exception:
+            logger.exception("The agent failed.")
+            await updater.failed(updater.new_agent_message([Part(text="The agent failed.")]))
+        # end of remedy
+
+
 async def build(site: Site, script: Script) -> ASGIApp:
     """The app that serve_a2a runs, here on the port that the harness chose."""
-    executor = StrandsExecutor(script, masks_errors=site.options.get("mask_errors", False))
+    executor = (MaskingExecutor if site.options.get("mask_errors") else StrandsExecutor)(script)
     card = None
     if "versions" in site.options:
         card = ParseDict(site.card(), AgentCard())
+    elif site.options.get("own_card"):
+        # remedy: own-card
+        card = AgentCard(
+            name=NAME,
+            description=DESCRIPTION,
+            version="1.0.0",
+            capabilities=AgentCapabilities(streaming=True),
+            skills=[AgentSkill(id="main", name=NAME, description=DESCRIPTION, tags=["main"])],
+            default_input_modes=["text/plain"],
+            default_output_modes=["text/plain"],
+        )
+        # end of remedy
     app: ASGIApp = build_a2a_app(
         executor, card, runtime_url=site.public_url, ping_handler=executor.ping
     )
