@@ -3,10 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
+from functools import partial
 
+import httpx
 from a2a.client import A2ACardResolver
 from a2a.client.interceptors import AfterArgs, BeforeArgs, ClientCallInterceptor
-from a2a.types import AgentCard, Task
+from a2a.types import Task
 from ag2 import Agent
 from ag2.a2a import A2AConfig
 from ag2.a2a.events import A2ATaskSnapshot
@@ -19,13 +21,12 @@ from google.protobuf.json_format import MessageToDict
 
 from kit.driving import Call, Json, Seen, Send, call_handler, drive, operation_handler, text_of
 
-TRANSPORTS: dict[str, TransportName] = {"JSONRPC": "jsonrpc", "HTTP+JSON": "rest", "GRPC": "grpc"}
+OTHER_TRANSPORTS: dict[str, TransportName] = {"HTTP+JSON": "rest", "GRPC": "grpc"}
 
 
+# remedy: blocking
 class Blocking(ClientCallInterceptor):
-    """AG2 has no blocking mode. It adds each status message that a poll happens to catch to the
-    answer, so what it returns depends on timing unless the task has settled by the first poll.
-    """
+    """The server replies once the task has settled, so no poll sees it at work."""
 
     async def before(self, args: BeforeArgs) -> None:
         if args.method == "send_message":
@@ -35,35 +36,58 @@ class Blocking(ClientCallInterceptor):
         pass
 
 
-async def configure(call: Call, *interceptors: ClientCallInterceptor) -> A2AConfig:
-    card: AgentCard | None = None
-    extensions = call.extensions
-    if call.options.get("card"):
-        async with call.http_client() as http:
-            card = await A2ACardResolver(http, call.card_url, "").get_agent_card()
-        if call.options.get("rewrite_card"):
-            for interface in card.supported_interfaces:
-                interface.url = call.url
-        if call.options.get("advertised_extensions"):
-            advertised = {extension.uri for extension in card.capabilities.extensions}
-            extensions = [uri for uri in extensions if uri in advertised]
+# end of remedy
+
+
+async def configure(call: Call) -> A2AConfig:
     # AG2 leaves three members of its own protocol class unimplemented.
-    return A2AConfig(  # type: ignore[abstract]
+    config = A2AConfig(  # type: ignore[abstract]
         card_url=call.url,
-        preset_card=card,
-        prefer=TRANSPORTS[call.binding],
+        prefer=OTHER_TRANSPORTS.get(call.binding),
         streaming=call.streaming,
-        polling_interval=0.05,
-        httpx_client_factory=call.http_client,
-        extensions=extensions,
-        interceptors=interceptors,
+        extensions=call.extensions,
     )
+    config = config.copy(httpx_client_factory=partial(call.http_client, config.timeout))
+    if call.options.get("prefer") and not config.prefer:
+        # remedy: prefer
+        config = config.copy(prefer="jsonrpc")
+        # end of remedy
+    if call.options.get("card"):
+        async with call.http_client(config.timeout) as http:
+            config = await with_card(config, http, call.card_url, call.options)
+    return config
+
+
+async def with_card(
+    config: A2AConfig, http: httpx.AsyncClient, card_url: str, options: Json
+) -> A2AConfig:
+    # remedy: card, rewrite-card, advertised-extensions
+    card = await A2ACardResolver(http, card_url, agent_card_path="").get_agent_card()
+    config = config.copy(preset_card=card)
+    # end of remedy
+    if options.get("rewrite_card"):
+        # remedy: rewrite-card
+        for interface in card.supported_interfaces:
+            if interface.protocol_binding != "GRPC":
+                interface.url = config.card_url
+        # end of remedy
+    if options.get("advertised_extensions"):
+        # remedy: advertised-extensions
+        advertised = {extension.uri for extension in card.capabilities.extensions}
+        config = config.copy(extensions=[uri for uri in config.extensions if uri in advertised])
+        # end of remedy
+    return config
 
 
 @asynccontextmanager
 async def connect(call: Call) -> AsyncIterator[Send]:
-    interceptors = [] if call.options.get("polling") else [Blocking()]
-    with closing(Conversation(await configure(call, *interceptors))) as conversation:
+    config = await configure(call)
+    if call.options.get("blocking"):
+        # remedy: blocking
+        config = config.copy(interceptors=[Blocking()])
+        # end of remedy
+    reads_task = call.options.get("read_task", False)
+    with closing(Conversation(config, reads_task=reads_task)) as conversation:
         yield conversation.send
 
 

@@ -4,7 +4,7 @@ import base64
 import json
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NoReturn, Self
 
 import httpx
@@ -43,7 +43,7 @@ class ScriptedModel(ModelConfig):
     """A model's config and its client in one."""
 
     script: Script
-    streaming: bool
+    streaming: bool = False
 
     @property
     def provider(self) -> NoReturn:
@@ -56,8 +56,8 @@ class ScriptedModel(ModelConfig):
     def create_files_client(self) -> NoReturn:
         raise NotImplementedError
 
-    def copy(self) -> Self:
-        return self
+    def copy(self, /, **overrides: Any) -> Self:
+        return replace(self, **overrides)
 
     def create(self) -> Self:
         return self
@@ -98,6 +98,7 @@ def _attachment(given: Input) -> dict[str, Any] | None:
             return None
 
 
+# remedy: mask-errors
 class MaskErrors(BaseMiddleware):
     async def on_turn(
         self, call_next: AgentTurn, event: BaseEvent, context: ConversationContext
@@ -108,12 +109,20 @@ class MaskErrors(BaseMiddleware):
             raise RuntimeError("The agent failed.") from error
 
 
+# end of remedy
+
+
 async def build(site: Site, script: Script) -> ASGIApp:
-    model = ScriptedModel(script, streaming=site.options.get("stream", False))
-    middleware = [MaskErrors] if site.options.get("mask_errors") else []
-    agent = Agent(
-        NAME, INSTRUCTION, config=model, tools=[script.lookup_code], middleware=middleware
-    )
+    config = ScriptedModel(script)
+    if site.options.get("stream"):
+        # remedy: stream
+        config = config.copy(streaming=True)
+        # end of remedy
+    agent = Agent(NAME, INSTRUCTION, config=config, tools=[script.lookup_code])
+    if site.options.get("mask_errors"):
+        # remedy: mask-errors
+        agent.add_middleware(MaskErrors)
+        # end of remedy
     transports: list[TransportName] = ["jsonrpc"]
     transports += [name for name in OPTIONAL_TRANSPORTS if name in site.offers]
     card = build_card(
@@ -124,6 +133,13 @@ async def build(site: Site, script: Script) -> ASGIApp:
         grpc_url=site.grpc_address,
         push_notifications="push" in site.offers,
     )
+    if site.options.get("whole_card"):
+        # remedy: whole-card
+        card.description = card.description or card.name
+        for skill in card.skills:
+            if not skill.tags:
+                skill.tags.append(skill.id)
+        # end of remedy
     settings: dict[str, Any] = {}
     if "extended-card" in site.offers:
         settings["extended_card"] = extended = deepcopy(card)
