@@ -8,9 +8,17 @@ from dataclasses import dataclass, replace
 from typing import Any, NoReturn, Self
 
 import httpx
-from a2a.server.tasks import BasePushNotificationSender, InMemoryPushNotificationConfigStore
+from a2a.server.agent_execution import RequestContext
+from a2a.server.events import Event, EventQueue
+from a2a.server.tasks import (
+    BasePushNotificationSender,
+    InMemoryPushNotificationConfigStore,
+    TaskUpdater,
+)
+from a2a.types import TaskState, TaskStatusUpdateEvent
 from ag2 import Agent
 from ag2.a2a import A2AServer, build_card
+from ag2.a2a.executor import AgentExecutor
 from ag2.a2a.transports import TransportName
 from ag2.config import ModelConfig
 from ag2.context import ConversationContext
@@ -112,7 +120,33 @@ class MaskErrors(BaseMiddleware):
 # end of remedy
 
 
-async def build(site: Site, script: Script) -> ASGIApp:
+# remedy: artifact
+class AnswerInArtifact(EventQueue):
+    def __init__(self, queue: EventQueue) -> None:
+        self._queue = queue
+
+    async def enqueue_event(self, event: Event) -> None:
+        if isinstance(event, TaskStatusUpdateEvent):
+            message = event.status.message
+            if event.status.state == TaskState.TASK_STATE_COMPLETED and message.parts:
+                updater = TaskUpdater(self._queue, event.task_id, event.context_id)
+                await updater.add_artifact(list(message.parts), last_chunk=True)
+                message.ClearField("parts")
+                # AG2's client reads the conversation's variables from the metadata.
+                if not message.metadata:
+                    event.status.ClearField("message")
+        await self._queue.enqueue_event(event)
+
+
+class ArtifactExecutor(AgentExecutor):
+    async def execute(self, request_context: RequestContext, event_queue: EventQueue) -> None:
+        await super().execute(request_context, AnswerInArtifact(event_queue))
+
+
+# end of remedy
+
+
+def create_agent(site: Site, script: Script) -> Agent:
     config = ScriptedModel(script)
     if site.options.get("stream"):
         # remedy: stream
@@ -123,6 +157,11 @@ async def build(site: Site, script: Script) -> ASGIApp:
         # remedy: mask-errors
         agent.add_middleware(MaskErrors)
         # end of remedy
+    return agent
+
+
+async def build(site: Site, script: Script) -> ASGIApp:
+    agent = create_agent(site, script)
     transports: list[TransportName] = ["jsonrpc"]
     transports += [name for name in OPTIONAL_TRANSPORTS if name in site.offers]
     card = build_card(
@@ -151,7 +190,12 @@ async def build(site: Site, script: Script) -> ASGIApp:
             "push_config_store": store,
             "push_sender": BasePushNotificationSender(http, store),
         }
-    server = A2AServer(agent, **settings)
+    if site.options.get("artifact"):
+        # remedy: artifact
+        server = A2AServer(agent, executor=ArtifactExecutor(agent), **settings)
+        # end of remedy
+    else:
+        server = A2AServer(agent, **settings)
     app = server.build_jsonrpc(url=site.public_url, card=card)
     if "rest" in site.offers:
         app.mount("/", server.build_rest(url=site.public_url, card=card))
