@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
 	"github.com/a2aproject/a2a-go/v2/a2aclient"
@@ -14,30 +15,44 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 )
 
+// What the SDK's own HTTP client has. The SDK does not export it.
+const sdkTimeout = 3 * time.Minute
+
 // connected gives `use` a client made from the agent's card, and a context with the caller's headers.
 func connected(use func(context.Context, *a2aclient.Client, call, *transcript) error) operation {
 	return func(ctx context.Context, call call, seen *transcript) error {
-		httpClient, err := call.httpClient(call.Timeout.duration())
+		timeout := call.Timeout.duration()
+		if call.DefaultTimeout {
+			timeout = sdkTimeout
+		}
+		httpClient, err := call.httpClient(timeout)
 		if err != nil {
 			return err
 		}
 		defer httpClient.CloseIdleConnections()
 		if call.Options.NoRedirects {
+			// remedy: no-redirects
 			httpClient.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+			// end of remedy
 		}
 		card, err := resolveCard(ctx, call, httpClient)
 		if err != nil {
 			return err
+		}
+		if call.Options.SameOrigin {
+			if err := requireSameOrigin(card, call.CardURL); err != nil {
+				return err
+			}
 		}
 		client, err := a2aclient.NewFromCard(ctx, card, clientOptions(call, httpClient)...)
 		if err != nil {
 			return err
 		}
 		defer client.Destroy()
-		if call.Binding == a2a.TransportProtocolGRPC {
+		if call.Binding == a2a.TransportProtocolGRPC && !call.DefaultTimeout {
 			// Over HTTP, the client's own timeout does this.
 			var stop context.CancelFunc
-			ctx, stop = context.WithTimeout(ctx, call.Timeout.duration())
+			ctx, stop = context.WithTimeout(ctx, timeout)
 			defer stop()
 		}
 		headers := a2aclient.ServiceParams{}
@@ -49,6 +64,10 @@ func connected(use func(context.Context, *a2aclient.Client, call, *transcript) e
 }
 
 func resolveCard(ctx context.Context, call call, httpClient *http.Client) (*a2a.AgentCard, error) {
+	if call.DefaultTimeout {
+		httpClient = new(*httpClient)
+		httpClient.Timeout = agentcard.DefaultResolver.Client.Timeout
+	}
 	resolver := agentcard.NewResolver(httpClient)
 	if call.Options.Compat {
 		resolver.CardParser = a2av0.NewAgentCardParser()
@@ -70,6 +89,10 @@ func clientOptions(call call, httpClient *http.Client) []a2aclient.FactoryOption
 		return append(options, a2agrpc.WithGRPCTransport(grpc.WithTransportCredentials(insecure.NewCredentials())))
 	case a2a.TransportProtocolHTTPJSON:
 		return append(options, a2aclient.WithRESTTransport(httpClient))
+	}
+	if call.Options.ErrorBodies {
+		httpClient = new(*httpClient)
+		httpClient.Transport = errorBodies{httpClient.Transport}
 	}
 	if call.Options.Compat {
 		options = append(options, a2av0.WithJSONRPCTransport(a2av0.JSONRPCTransportConfig{Client: httpClient}))

@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -19,18 +21,21 @@ import (
 // A call holds the parameters of any operation.
 type call struct {
 	access
-	CardURL    string `json:"card_url"`
-	Messages   []struct{ Parts []*a2a.Part }
-	TaskID     a2a.TaskID `json:"task_id"`
-	Push       *a2a.PushConfig
-	Extensions []string
-	Streaming  bool
-	Binding    a2a.TransportProtocol
-	Timeout    seconds // For the SDK's own timeout setting.
-	Deadline   seconds // When the driver stops waiting for an SDK that hangs.
-	Options    struct {
+	CardURL        string `json:"card_url"`
+	Messages       []struct{ Parts []*a2a.Part }
+	TaskID         a2a.TaskID `json:"task_id"`
+	Push           *a2a.PushConfig
+	Extensions     []string
+	Streaming      bool
+	Binding        a2a.TransportProtocol
+	Timeout        seconds // For the SDK's own timeout setting.
+	DefaultTimeout bool    `json:"default_timeout"` // The SDK's timeouts stay as its vendor ships them.
+	Deadline       seconds // When the driver stops waiting for an SDK that hangs.
+	Options        struct {
 		Compat      bool
 		NoRedirects bool `json:"no_redirects"`
+		SameOrigin  bool `json:"same_origin"`
+		ErrorBodies bool `json:"error_bodies"`
 	}
 }
 
@@ -44,9 +49,10 @@ type timedEvent struct {
 }
 
 type sdkError struct {
-	Type    string   `json:"type"`
-	Message string   `json:"message"`
-	Causes  []string `json:"causes,omitempty"`
+	Type     string   `json:"type"`
+	Message  string   `json:"message"`
+	Causes   []string `json:"causes,omitempty"`
+	InDriver bool     `json:"in_driver,omitempty"`
 }
 
 // A turn is what the caller's code received for one message.
@@ -106,6 +112,22 @@ func describe(err error) *sdkError {
 	return described
 }
 
+// sdkPanicked is called while recovering. It reports whether the SDK's code is nearer to the panic than ours.
+func sdkPanicked() bool {
+	callers := make([]uintptr, 128)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
+	for panicking := false; ; {
+		frame, more := frames.Next()
+		if panicking && strings.HasPrefix(frame.Function, sdkModule) {
+			return true
+		}
+		if !more || panicking && strings.HasPrefix(frame.Function, "main.") {
+			return false
+		}
+		panicking = panicking || frame.Function == "runtime.gopanic"
+	}
+}
+
 // An operation uses a fresh SDK client, and returns the SDK's error.
 type operation func(context.Context, call, *transcript) error
 
@@ -117,7 +139,7 @@ func observe(perform operation, call call) []turn {
 	go func() {
 		defer func() {
 			if value := recover(); value != nil {
-				finished <- &sdkError{Type: "panic", Message: fmt.Sprint(value)}
+				finished <- &sdkError{Type: "panic", Message: fmt.Sprint(value), InDriver: !sdkPanicked()}
 			}
 		}()
 		finished <- describe(perform(ctx, call, seen))

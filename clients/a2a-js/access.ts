@@ -13,11 +13,7 @@ export interface Access {
 
 type Grant = { refused: string } | { url: string; headers: Record<string, string> };
 
-export function fetchFor(
-  access: Access,
-  ended: AbortSignal,
-  redirect: "follow" | "error",
-): typeof fetch {
+export function fetchFor(access: Access, ended: AbortSignal): typeof fetch {
   const { ca, certificate, key } = access.tls ?? {};
   // A pool of its own, so that no call inherits another's connection or identity.
   const dispatcher = new Agent({
@@ -28,7 +24,7 @@ export function fetchFor(
   // `init` goes straight to fetch. A Request in between passes an abort on only until it is
   // garbage-collected, which would lose the SDK's timeout.
   return async (input, init) => {
-    const settings = { ...init, redirect, dispatcher };
+    const settings = { ...init, dispatcher };
     if (!access.authorize_url) return fetch(input, settings);
     const request = new Request(input, init);
     const grant = await ask(access.authorize_url, request, init?.signal);

@@ -28,13 +28,20 @@ import { GrpcTransportFactory } from "@a2a-js/sdk/client/grpc";
 
 import { fetchFor } from "./access.js";
 import { type Call, drive, type Json, type Operation, type Transcript } from "./driving.js";
+import {
+  requireSameOrigin,
+  withFirstInterfaces,
+  withoutRedirects,
+  withTypedErrors,
+} from "./remedies.js";
 
 const WAITING = [TaskState.TASK_STATE_INPUT_REQUIRED, TaskState.TASK_STATE_AUTH_REQUIRED];
 
 type Ids = { contextId?: string; taskId?: string };
 
-function connect(call: Call, ended: AbortSignal): Promise<Client> {
-  const plainFetch = fetchFor(call, ended, call.options?.redirect ?? "follow");
+async function connect(call: Call, ended: AbortSignal): Promise<Client> {
+  let plainFetch = fetchFor(call, ended);
+  if (call.options?.no_redirects) plainFetch = withoutRedirects(plainFetch);
   const options = {
     fetchImpl: createAuthenticatingFetchWithRetry(plainFetch, {
       headers: async () => call.headers ?? {},
@@ -46,13 +53,23 @@ function connect(call: Call, ended: AbortSignal): Promise<Client> {
     .map((Factory) => new Factory(options))
     .filter(({ protocolName }) => protocolName === (call.binding ?? "JSONRPC"));
   const cardResolver = new DefaultAgentCardResolver(options);
-  return new ClientFactory({ transports, cardResolver }).createFromUrl(call.card_url, "");
+  const factory = new ClientFactory({ transports, cardResolver });
+  const { same_origin, first_interface } = call.options ?? {};
+  if (!same_origin && !first_interface) return factory.createFromUrl(call.card_url, "");
+  const card = await cardResolver.resolve(call.card_url, "");
+  if (same_origin) requireSameOrigin(card, call.card_url);
+  return factory.createFromAgentCard(first_interface ? withFirstInterfaces(card) : card);
 }
 
-function requestOptions({ timeout = 30, extensions = [] }: Call): RequestOptions {
+function stream(call: Call, events: AsyncIterable<StreamResponse>): AsyncIterable<StreamResponse> {
+  return call.options?.typed_errors ? withTypedErrors(events) : events;
+}
+
+function requestOptions({ timeout = 30, default_timeout, extensions = [] }: Call): RequestOptions {
   const updates = extensions.length ? [withA2AExtensions(...extensions)] : [];
   return {
-    signal: AbortSignal.timeout(Math.ceil(timeout * 1000)),
+    // The SDK has no timeout of its own.
+    signal: default_timeout ? undefined : AbortSignal.timeout(Math.ceil(timeout * 1000)),
     serviceParameters: ServiceParameters.create(...updates),
   };
 }
@@ -87,7 +104,7 @@ const call: Operation = async (call, seen, ended) => {
     if (index) seen.endTurn();
     const request = requestWith({ ...content, ...ids });
     const events = call.streaming
-      ? client.sendMessageStream(request, requestOptions(call))
+      ? stream(call, client.sendMessageStream(request, requestOptions(call)))
       : [asEvent(await client.sendMessage(request, requestOptions(call)))];
     for await (const event of events) {
       report(seen, event);
@@ -118,7 +135,7 @@ const cancel: Operation = async (call, seen, ended) => {
 const subscribe: Operation = async (call, seen, ended) => {
   const client = await connect(call, ended);
   const request = SubscribeToTaskRequest.fromJSON({ id: call.task_id });
-  for await (const event of client.resubscribeTask(request, requestOptions(call))) {
+  for await (const event of stream(call, client.resubscribeTask(request, requestOptions(call)))) {
     report(seen, event);
   }
 };

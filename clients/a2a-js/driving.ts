@@ -21,10 +21,18 @@ export interface Call extends Access {
   binding?: string;
   /** Seconds, for the SDK's own timeout setting. */
   timeout?: number;
+  /** Leave the SDK's timeouts as its vendor ships them. */
+  default_timeout?: boolean;
   /** Seconds, after which the driver stops waiting for an SDK that hangs. */
   deadline?: number;
   /** The variant's options, from stack.toml. */
-  options?: { legacy_compat?: boolean; redirect?: "error" };
+  options?: {
+    legacy_compat?: boolean;
+    no_redirects?: boolean;
+    same_origin?: boolean;
+    first_interface?: boolean;
+    typed_errors?: boolean;
+  };
 }
 
 /** What the caller's code receives, turn by turn. */
@@ -55,11 +63,23 @@ export class Transcript {
  */
 export type Operation = (call: Call, seen: Transcript, ended: AbortSignal) => Promise<Json | void>;
 
+const SLIPS = [TypeError, ReferenceError, RangeError];
+const OWN_FOLDER = new URL(".", import.meta.url).href;
+
+/** A programming error in the driver's own files. fetch reports a network failure as a TypeError. */
+function isSlipOfTheDriver(error: unknown): boolean {
+  if (!SLIPS.some((Slip) => error instanceof Slip)) return false;
+  // Any other built-in throws on behalf of its caller. A frame that only awaits is no caller.
+  const thrower = (error as Error).stack?.match(/^ +at (?!async ).*(file:|node_modules|undici).*/m);
+  return thrower?.[0].includes(OWN_FOLDER) ?? false;
+}
+
 function describe(error: unknown): Json {
   if (!(error instanceof Error)) return { type: typeof error, message: String(error) };
   const causes = [];
-  for (let { cause } = error; cause; cause = (cause as Error).cause) causes.push(String(cause));
-  return { type: error.name, message: error.message, causes };
+  for (let { cause } = error; cause; cause = (cause as Error).cause) causes.push(cause);
+  const described = { type: error.name, message: error.message, causes: causes.map(String) };
+  return [error, ...causes].some(isSlipOfTheDriver) ? { ...described, in_driver: true } : described;
 }
 
 async function observe(operation: Operation, call: Call): Promise<Json[]> {

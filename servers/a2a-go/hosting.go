@@ -26,6 +26,9 @@ type site struct {
 		Versions        []a2a.ProtocolVersion
 		AssumeVersion   bool `json:"assume_version"`
 		SplitExtensions bool `json:"split_extensions"`
+		Mended          bool
+		JSONErrors      bool `json:"json_errors"`
+		Unversioned     bool
 	}
 }
 
@@ -67,7 +70,7 @@ func host(stack string, build func(site, *script) (http.Handler, error)) error {
 			return err
 		}
 		mux := http.NewServeMux()
-		mux.Handle("/", withRemedies(site, handler))
+		mux.Handle("/", handler)
 		mux.Handle("GET /interop/facts", facts(stack, agent))
 		mux.HandleFunc("POST /interop/release/{key}", func(_ http.ResponseWriter, request *http.Request) {
 			agent.release(request.PathValue("key"))

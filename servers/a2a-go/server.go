@@ -40,19 +40,35 @@ func cardOf(site site, agent *script) *a2a.AgentCard {
 	if site.offers("extensions") {
 		card.Capabilities.Extensions = []a2a.AgentExtension{agent.Extension}
 	}
+	if site.Options.Unversioned {
+		card.Version = ""
+	}
 	return &card
 }
 
-func requestHandler(card *a2a.AgentCard, agent *script) a2asrv.RequestHandler {
-	extended := *card
-	extended.Skills = append(slices.Clone(card.Skills), agent.ExtendedSkill)
-	// The harness's webhook has a private address, which the sender refuses by default.
-	sender := push.NewHTTPPushSender(&push.HTTPSenderConfig{AllowPrivateNetworks: true})
-	return a2asrv.NewHandler(newExecutor(agent),
-		a2asrv.WithCapabilityChecks(&card.Capabilities),
-		a2asrv.WithExtendedAgentCard(&extended),
-		a2asrv.WithPushNotifications(push.NewInMemoryStore(), sender),
-	)
+func handlerOptions(site site, card *a2a.AgentCard, agent *script) ([]a2asrv.RequestHandlerOption, error) {
+	var options []a2asrv.RequestHandlerOption
+	if site.offers("extended-card") {
+		extended := *card
+		extended.Skills = append(slices.Clone(card.Skills), agent.ExtendedSkill)
+		options = append(options, a2asrv.WithExtendedAgentCard(&extended))
+	}
+	if site.offers("push") {
+		// The harness's webhook has a private address, which the sender refuses by default.
+		sender := push.NewHTTPPushSender(&push.HTTPSenderConfig{AllowPrivateNetworks: true})
+		options = append(options, a2asrv.WithPushNotifications(push.NewInMemoryStore(), sender))
+	}
+	if site.Options.Mended {
+		// remedy: enforce-card
+		enforcer, err := a2asrv.NewAgentCardEnforcer(card)
+		if err != nil {
+			return nil, err
+		}
+		options = append(options, a2asrv.WithCallInterceptors(enforcer))
+		// end of remedy
+		options = append(options, a2asrv.WithCallInterceptors(configNotFound{}))
+	}
+	return options, nil
 }
 
 func serveGRPC(handler a2asrv.RequestHandler, site site) error {
@@ -72,16 +88,27 @@ func serveGRPC(handler a2asrv.RequestHandler, site site) error {
 
 func build(site site, agent *script) (http.Handler, error) {
 	card := cardOf(site, agent)
-	handler := requestHandler(card, agent)
+	options, err := handlerOptions(site, card, agent)
+	if err != nil {
+		return nil, err
+	}
+	handler := a2asrv.NewHandler(newExecutor(site, agent), options...)
 	jsonRPC, cardHandler := a2asrv.NewJSONRPCHandler(handler), a2asrv.NewStaticAgentCardHandler(card)
 	rest, mux := a2asrv.NewRESTHandler(handler), http.NewServeMux()
 	if slices.Contains(site.Options.Versions, a2av0.Version) {
 		cardHandler = a2asrv.NewAgentCardHandler(a2av0.NewStaticAgentCardProducer(card))
-		if legacy := a2av0.NewJSONRPCHandler(handler); len(site.Options.Versions) > 1 {
+		legacy := a2av0.NewJSONRPCHandler(handler)
+		if site.Options.JSONErrors {
+			legacy = jsonByDefault(legacy)
+		}
+		if len(site.Options.Versions) > 1 {
 			mux.Handle("/"+legacyPath, legacy)
 		} else {
 			jsonRPC, rest = legacy, a2av0.NewRESTHandler(handler)
 		}
+	}
+	if site.Options.Mended {
+		cardHandler = cacheable(cardHandler, card)
 	}
 	mux.Handle("/{$}", jsonRPC)
 	mux.Handle(a2asrv.WellKnownAgentCardPath, cardHandler)
@@ -89,9 +116,22 @@ func build(site site, agent *script) (http.Handler, error) {
 		mux.Handle("/", rest)
 	}
 	if site.offers("grpc") {
-		return mux, serveGRPC(handler, site)
+		err = serveGRPC(handler, site)
 	}
-	return mux, nil
+	return withMiddleware(site, mux), err
+}
+
+func withMiddleware(site site, handler http.Handler) http.Handler {
+	if site.Options.AssumeVersion {
+		handler = assumeVersion(handler)
+	}
+	if site.Options.SplitExtensions {
+		handler = splitExtensions(handler)
+	}
+	if site.Options.Mended {
+		handler = dropPatch(handler)
+	}
+	return handler
 }
 
 func main() {

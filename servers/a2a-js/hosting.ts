@@ -17,20 +17,16 @@ export interface Site {
   options: {
     versions: string[];
     assume_version?: boolean;
-    body_limit?: string;
+    large_bodies?: boolean;
     private_errors?: boolean;
+    mended?: boolean;
+    sample_modes?: boolean;
   };
 }
 
 export const HOST = required("HOST");
 // Longer than any client keeps an idle connection, so that none is closed under a request.
 const KEEP_ALIVE_MS = 600_000;
-
-/** A remedy for a gateway that drops A2A-Version: assume 1.0, only if the header is absent. */
-const assumeCurrentVersion: RequestHandler = (request, _response, next) => {
-  request.headers["a2a-version"] ??= "1.0";
-  next();
-};
 
 function required(name: string): string {
   const value = process.env[name];
@@ -63,7 +59,6 @@ export async function host(
       script.release(request.params.key);
       response.sendStatus(204);
     });
-    if (site.options.assume_version) app.use(assumeCurrentVersion);
     app.use(await build(site, script));
     createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, app).listen(site.port, HOST);
   }
