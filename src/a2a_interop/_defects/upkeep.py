@@ -45,7 +45,7 @@ class Upkeep:
 
     def ended(self, defect: Defect) -> EndedDefect | None:
         passing = sum(map(self._runs_a_branch, self._passes_of_witnesses(defect)))
-        failing = sum(result.known == defect.id for result in self._known)
+        failing = sum(each.known == defect.id and self._runs_a_branch(each) for each in self._known)
         if not passing:
             return None
         return EndedDefect(id=defect.id, symptom=defect.symptom, passing=passing, failing=failing)

@@ -118,7 +118,13 @@ def _merged(parts: list[Results]) -> Results:
 def _ended(parts: list[Results]) -> list[EndedDefect]:
     """A defect may have ended in one shard, and still fail in another."""
     ended = [each for part in parts for each in part.ended_defects]
-    failing = Counter(result.known for part in parts for result in part.results)
+    branches = {(each.role, each.name) for part in parts for each in part.stacks if each.sources}
+    failing = Counter(
+        result.known
+        for part in parts
+        for result in part.results
+        if branches & {("client", result.client), ("server", result.server)}
+    )
     return [
         EndedDefect(
             id=name,
