@@ -31,8 +31,9 @@ def decide(results: Results) -> Decision:
         return Decision(ExitCode.INTERRUPTED, ["the run was interrupted"])
     incomplete = _why_incomplete(results)
     failed = list(results.stale_defects)
-    if new := sum(fails_gate(result, strict=results.run.strict) for result in results.results):
-        failed.insert(0, plural(new, "new failure"))
+    if gating := [each for each in results.results if fails_gate(each, strict=results.run.strict)]:
+        is_any_known = any(each.recognised for each in gating)
+        failed.insert(0, plural(len(gating), "failure" if is_any_known else "new failure"))
     if incomplete:
         return Decision(ExitCode.INCOMPLETE, incomplete + failed)
     return Decision(ExitCode.FAILED if failed else ExitCode.SATISFIED, failed)

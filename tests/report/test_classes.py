@@ -74,7 +74,7 @@ def test_a_recognised_defect_is_named_and_still_fails_the_run(tmp_path):
 
     assert "This looks like loses" in summary and f"\n      {CODE}\n" in summary
     assert "--check task/c --check task/b --reason" in summary
-    assert "Failed (exit 1): 3 new failures" in summary
+    assert "Failed (exit 1): 3 failures" in summary
 
 
 def test_a_merged_id_is_no_change_between_two_runs():

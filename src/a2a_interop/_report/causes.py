@@ -178,6 +178,14 @@ class Cause:
         has_one = any(each.is_among(remedy.checks) for remedy in remedies for each in self.failures)
         return None if has_one else "No remedy is known."
 
+    @property
+    def other_advice(self) -> str | None:
+        """To look like a framework's defect is no proof of being built on that framework."""
+        package = next(iter(self.defect.versions), None) if self.defect else None
+        fixes = [check.fix for check in self.checks if check.id == self.example.check]
+        is_a_guess = self.is_recognised and package and fixes
+        return f"If the agent is not built on {package}: {fixes[0]}" if is_a_guess else None
+
     @cached_property
     def culprit(self) -> str:
         """Whose fault it is. A variant is named only where its stack as shipped is clear."""

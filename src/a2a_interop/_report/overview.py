@@ -114,7 +114,11 @@ class Overview:
             return "No findings."
         total = plural(len(self.causes), "finding")
         known = sum(cause.is_known for cause in self.causes)
-        if self.is_check and not known:
+        if known and (own := sum(cause.is_recognised for cause in self.causes)):
+            new = len(self.causes) - known - own
+            counts = [f"{new} new"] * bool(new) + [f"{own} known, of your own agent"]
+            return f"{total}: {'; '.join(counts)}; {known} known, which the run lets pass."
+        if not known and (self.is_check or any(cause.is_recognised for cause in self.causes)):
             gating = sum(cause.fails_gate for cause in self.causes)
             verb = "fail" if gating > 1 else "fails"
             if gating == len(self.causes):

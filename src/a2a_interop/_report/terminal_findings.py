@@ -4,7 +4,7 @@ from itertools import groupby
 
 from a2a_interop._report.causes import Cause, FindingKind
 from a2a_interop._report.console import Printer
-from a2a_interop._report.overview import Overview
+from a2a_interop._report.overview import Overview, listing
 from a2a_interop._report.remedies import remedies_of, remedy_note
 from a2a_interop._results import DefectInfo, Result
 from a2a_interop._text import shorten
@@ -14,6 +14,7 @@ _KNOWN_SHOWN = 3
 """Of each class."""
 _ACCEPTED_SHOWN = 5
 _CASES_SHOWN = 3
+_EFFECTS_TOLD = 3
 _DETAILS_SHOWN = 10
 _MESSAGE_LIMIT = 300
 _HEADINGS = {
@@ -36,7 +37,8 @@ def print_findings(printer: Printer, overview: Overview) -> None:
 def _new(printer: Printer, overview: Overview) -> None:
     new = [cause for cause in overview.causes if not cause.is_known]
     if new:
-        printer.heading("Findings" if overview.is_check else "New findings")
+        are_all_new = not overview.is_check and not any(cause.is_recognised for cause in new)
+        printer.heading("New findings" if are_all_new else "Findings")
     for cause in new[:_NEW_SHOWN]:
         facts = [cause.level.value, *(f"§{section}" for section in cause.sections)]
         if overview.is_check:
@@ -78,12 +80,17 @@ def _remedies(printer: Printer, cause: Cause, defect: DefectInfo) -> None:
         printer.paragraph(("Fix: ", "green"), remedy.text, indent=2)
         for snippet in remedy.code[:1]:
             printer.code(snippet.text, indent=6)
-        for effect in remedy.side_effects:
+        effects = remedy.side_effects
+        if effects[_EFFECTS_TOLD:]:
+            effects = [f"It brings {listing(list(remedy.remedy.brings))}."]
+        for effect in effects:
             printer.paragraph((shorten(effect, _MESSAGE_LIMIT), "yellow"), indent=2)
     if cause.advice:
         printer.paragraph((cause.advice, "yellow"), indent=2)
     if defect.upstream:
         printer.verbatim(f"Upstream ({defect.upstream_state}): {defect.upstream}", indent=2)
+    if cause.other_advice:
+        printer.paragraph((cause.other_advice, "dim"), indent=2)
 
 
 def _known(printer: Printer, overview: Overview) -> None:

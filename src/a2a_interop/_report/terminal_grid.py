@@ -24,7 +24,7 @@ _NAME_LIMIT = 24
 _WORDY_WIDTH = len("✓ works 99*")
 _TERSE_WIDTH = len("✓99*")
 _KINDS = {
-    FindingKind.NEW: ("*", "new"),
+    FindingKind.NEW: ("*", "new, or your agent's own"),
     FindingKind.BUG: ("b", "known bugs"),
     FindingKind.DESIGN: ("d", "design choices"),
     FindingKind.PITFALL: ("p", "pitfalls"),

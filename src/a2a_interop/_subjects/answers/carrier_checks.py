@@ -104,7 +104,7 @@ def not_in_history(turns: Turns) -> Remarks:
 
     Clients must not rely on either, and several give their caller an empty string.
 
-    Fix: Send the answer as an artifact. In Agent Framework, pass stream=True to A2AExecutor.
+    Fix: Send the answer as an artifact.
     """
     for turn in with_answers(turns):
         if turn.reply.carrier is Carrier.HISTORY:
