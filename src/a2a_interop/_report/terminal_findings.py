@@ -14,6 +14,7 @@ _KNOWN_SHOWN = 3
 """Of each class."""
 _ACCEPTED_SHOWN = 5
 _CASES_SHOWN = 3
+_CODE_LINES_SHOWN = 8
 _EFFECTS_TOLD = 3
 _DETAILS_SHOWN = 10
 _MESSAGE_LIMIT = 300
@@ -77,9 +78,11 @@ def _message(printer: Printer, failure: Result) -> None:
 
 def _remedies(printer: Printer, cause: Cause, defect: DefectInfo) -> None:
     for remedy in remedies_of(cause):
-        printer.paragraph(("Fix: ", "green"), remedy.text, indent=2)
+        printer.paragraph(("Remedy: " if cause.is_known else "Fix: ", "green"), remedy.text, indent=2)
         for snippet in remedy.code[:1]:
-            printer.code(snippet.text, indent=6)
+            # A caller's remedy is not for the agent's owner to apply.
+            is_long = cause.is_known and snippet.text.count("\n") >= _CODE_LINES_SHOWN
+            printer.code(f"a2a-interop explain {defect.id}" if is_long else snippet.text, indent=6)
         effects = remedy.side_effects
         if effects[_EFFECTS_TOLD:]:
             effects = [f"It brings {listing(list(remedy.remedy.brings))}."]
