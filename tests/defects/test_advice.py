@@ -102,7 +102,9 @@ def test_agent_framework_with_a_default_executor(shell):
 def test_adk_as_its_quick_start_has_it(shell):
     with serving("google-adk", "google_adk.py") as url:
         told = shell(*RUN, url)
-        assert told.code == 1 and "google-adk-card-names-localhost" in failures(told, recognised=True)
+        assert told.code == 1 and "google-adk-card-names-localhost" in failures(
+            told, recognised=True
+        )
         assert None not in failures(told, recognised=False)
 
     with serving("google-adk", "google_adk_mended.py") as url:

@@ -78,7 +78,9 @@ def _message(printer: Printer, failure: Result) -> None:
 
 def _remedies(printer: Printer, cause: Cause, defect: DefectInfo) -> None:
     for remedy in remedies_of(cause):
-        printer.paragraph(("Remedy: " if cause.is_known else "Fix: ", "green"), remedy.text, indent=2)
+        printer.paragraph(
+            ("Remedy: " if cause.is_known else "Fix: ", "green"), remedy.text, indent=2
+        )
         for snippet in remedy.code[:1]:
             # A caller's remedy is not for the agent's owner to apply.
             is_long = cause.is_known and snippet.text.count("\n") >= _CODE_LINES_SHOWN
