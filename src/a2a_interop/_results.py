@@ -121,6 +121,8 @@ class RemedyTrial(_Model):
     server: Text
     verdict: Verdict
     message: Text
+    known: Text | None = None
+    """The known defect that explains the trial, if it failed."""
 
 
 class Confirmation(_Model):

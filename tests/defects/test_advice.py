@@ -102,13 +102,13 @@ def test_agent_framework_with_a_default_executor(shell):
 def test_adk_as_its_quick_start_has_it(shell):
     with serving("google-adk", "google_adk.py") as url:
         told = shell(*RUN, url)
-        assert told.code == 1 and "google-adk-card-names-localhost" in failures(
-            told, recognised=True
-        )
+        assert "google-adk-card-names-localhost" in failures(told, recognised=True)
+        assert "google-adk-refuses-another-origin" in failures(told, recognised=False)
+        assert "works in 3 of 4 pairs" in told.output
         assert None not in failures(told, recognised=False)
 
     with serving("google-adk", "google_adk_mended.py") as url:
         mended = shell(*RUN, url, "--thorough")
 
-    assert mended.code == 0, mended.output
+    assert mended.code == 0 and "works in 4 of 4 pairs" in mended.output, mended.output
     assert None not in failures(mended, recognised=False)

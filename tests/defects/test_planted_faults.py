@@ -71,7 +71,7 @@ def test_a_remedy_that_has_stopped_working(run_with):
         "agent.context_providers.append(FileHistoryProvider(history_folder))",
         "pass",
         *("--client=reference", "--server=agent-framework", "-k"),
-        "[task/memory:blocking:from:reference:to:agent-framework]",
+        "task/memory and not +",
     )
 
     assert ran.code == 1

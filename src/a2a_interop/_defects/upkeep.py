@@ -70,7 +70,9 @@ class Upkeep:
             if trial.text == remedy.text
         ]
         for failure, trial in trials:
-            if trial.verdict not in (Verdict.PASS, Verdict.UNSUPPORTED):
+            # Past this defect, a case may meet one of the other stack.
+            meets_another = trial.known not in (None, defect.id)
+            if trial.verdict not in (Verdict.PASS, Verdict.UNSUPPORTED) and not meets_another:
                 where = _where(failure.model_copy(update=_cell_of(trial)))
                 yield f"does not mend {where}: {shorten(trial.message, _MESSAGE_LIMIT)}"
                 break

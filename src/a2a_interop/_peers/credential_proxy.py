@@ -18,7 +18,7 @@ from a2a_interop._credentials.access import Access
 from a2a_interop._credentials.origins import OriginRefused
 from a2a_interop._errors import HarnessError
 from a2a_interop._gateway.forwarding import end_to_end
-from a2a_interop._peers.discovery import redirect_of
+from a2a_interop._peers.discovery import redirect_of, under_the_cards_name
 from a2a_interop._reference.http import Watcher, perform
 from a2a_interop._wire.exchange import Exchange
 
@@ -53,6 +53,9 @@ class CredentialProxy:
         await response(scope, receive, send)
 
     def _issue_ticket(self, url: str) -> Response:
+        # A caller's own program would reach localhost, and so does `check`, at the user's address.
+        if not self._access.allows(url):
+            url = under_the_cards_name(url, self._access.url) or url
         if not self._access.allows(url):
             return JSONResponse({"refused": str(OriginRefused(url))})
         ticket = f"/{secrets.token_hex(16)}"

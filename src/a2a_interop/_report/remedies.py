@@ -56,6 +56,10 @@ class TriedRemedy:
             )
         )
         unhelped = shorten((failed[0] if failed else self._tried[0][1]).message, _MESSAGE_LIMIT)
+        if failed and all(each.known not in (None, self.cause.id) for each in failed):
+            others = ", ".join(dict.fromkeys(str(each.known) for each in failed))
+            counts = f"{plural(len(passed), 'case')} passed, and {len(failed)} then met {others}"
+            return f"Gets past this defect ({variants}): {counts}."
         if not passed:
             outcome = "Did not help" if failed else "Could not be judged"
             return f"{outcome} ({variants}): {unhelped}"

@@ -190,14 +190,19 @@ class Runner:
     async def _decide(self, case: Case) -> list[Result]:
         results = await self._verdicts(case)
         for result in results:
-            if result.verdict is Verdict.FAIL:
-                result.side = result.side or await self._blame(case)
-                if defect := self._known.mark(result, self._described(case.cell)):
-                    result.remedies = await self._try_remedies(case, result, defect)
+            if defect := await self._explain(case, result):
+                result.remedies = await self._try_remedies(case, result, defect)
         if case.is_of_a_pair and isinstance(case.cell.server.stack, AgentStack):
             results = [await self._confirmed(case, result) for result in results]
         self.decided[case] = results
         return results
+
+    async def _explain(self, case: Case, result: Result) -> Defect | None:
+        """Gives a failure its side, and its known defect."""
+        if result.verdict is not Verdict.FAIL:
+            return None
+        result.side = result.side or await self._blame(case)
+        return self._known.mark(result, self._described(case.cell))
 
     async def _confirmed(self, case: Case, result: Result) -> Result:
         """A user's agent may answer otherwise each time, which our script never does."""
@@ -245,10 +250,12 @@ class Runner:
             server = _varied(case.cell.server, remedy.server_variant)
             is_a_change = (client, server) != case.cell and failure.is_among(remedy.checks)
             if is_a_change and client and server and client.shares_protocol_with(server):
-                for result in await self._verdicts(replace(case, cell=Cell(client, server))):
+                varied = replace(case, cell=Cell(client, server))
+                for result in await self._verdicts(varied):
                     if result.case == failure.case:
+                        await self._explain(varied, result)
                         facts = result.model_dump(
-                            include={"client", "server", "verdict", "message"}
+                            include=RemedyTrial.model_fields.keys() - {"text"}
                         )
                         trials.append(RemedyTrial(text=remedy.text, **facts))
         return trials
