@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from a2a_interop._drivers.driver import Driver
 from a2a_interop._drivers.messages import Conversation, Received
 from a2a_interop._gateway.listener import Ingress
+from a2a_interop._gateway.polls import polls_wait
 from a2a_interop._kit.script import Script
 from a2a_interop._once import Once
 from a2a_interop._peers.deployment import Deployment
@@ -105,6 +106,8 @@ class Pair:
     ) -> tuple[list[Received], list[Exchange]]:
         """A conversation through the gateway: each turn, and the traffic at every address."""
         settings = self.server.call_settings | settings
+        if self.deployment.stack.manifest.scripted:
+            ingress = [*ingress, polls_wait]
         async with self.server.in_use, AsyncExitStack() as watching:
             listeners = dict.fromkeys([self.server.front, self.server.named])
             logs = [await watching.enter_async_context(each.watch(*ingress)) for each in listeners]

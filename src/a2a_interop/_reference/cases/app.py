@@ -92,6 +92,7 @@ class CaseApp:
         self._on_visit = on_visit
         self._prefix = prefix
         self._finished_task: Json | None = None
+        self._task_at_work: Json | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
@@ -141,6 +142,11 @@ class CaseApp:
         self._finished_task = (
             as_one_reply(events).get("task") if Reply.of(events).is_settled else None
         )
+        is_polling = as_object(params.get("configuration")).get("returnImmediately")
+        self._task_at_work = None
+        if case.first_poll_sees and is_polling and not sent.operation.streams:
+            self._task_at_work = as_one_reply(events[: case.first_poll_sees])["task"]
+            steps = steps[:1]
         return (
             steps[0]
             if steps and isinstance(steps[0], Response)
@@ -150,7 +156,8 @@ class CaseApp:
     def _look_up(self, operation: Operation) -> Step:
         """A client that polls gets the finished task. One that was cut off finds it gone."""
         if operation is Operation.GET_TASK and self._finished_task:
-            return self._finished_task
+            at_work, self._task_at_work = self._task_at_work, None
+            return at_work or self._finished_task
         return Error(ErrorCode.TASK_NOT_FOUND, "no such task")
 
 

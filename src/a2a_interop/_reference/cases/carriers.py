@@ -65,7 +65,7 @@ def artifact_mirrored_in_history(turn: Turn) -> Iterator[Step]:
     yield from turn.completed(turn.status(State.WORKING, ANSWER), turn.chunk(ANSWER, last=True))
 
 
-@case(answer(ANSWER), modes=BOTH)
+@case(answer(ANSWER), modes=BOTH, first_poll_sees=2)
 def artifact_after_progress(turn: Turn) -> Iterator[Step]:
     """Progress text in a working status, which is no part of the answer."""
     yield from turn.completed(turn.status(State.WORKING, _PROGRESS), turn.chunk(ANSWER, last=True))

@@ -89,6 +89,8 @@ class ClientCase:
     """Features, as stack.toml names them."""
     follows_up: bool = False
     stalls: bool = False
+    first_poll_sees: int = 0
+    """A client that asks not to wait gets one event, and then this many at its first poll."""
     only_current: bool = False
     """It has no meaning in protocol 0.3."""
     binding: Binding = Binding.JSONRPC

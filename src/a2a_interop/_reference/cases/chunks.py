@@ -82,9 +82,12 @@ def chunks_over_rest(turn: Turn) -> Iterator[Step]:
     yield from chunks_appended.play(turn)
 
 
-@case(answer(ANSWER), modes=BLOCKING)
+@case(answer(ANSWER), modes=BLOCKING, first_poll_sees=2)
 def chunks_in_a_finished_task(turn: Turn) -> Iterator[Step]:
-    """A blocking call to a streaming agent: each chunk is a part of the one artifact."""
+    """A blocking call to a streaming agent: each chunk is a part of the one artifact.
+
+    A client that polls first sees one chunk alone.
+    """
     yield from turn.completed(*turn.chunks())
 
 
