@@ -23,8 +23,9 @@ def test_it_names_real_checks_and_real_witnesses(defect):
 
     for signature in defect.signatures:
         assert {pattern.partition(":")[0] for pattern in signature.checks} <= all_checks().keys()
-        assert catalogue.find("client", signature.witness.client)
-        assert catalogue.find("server", signature.witness.server.partition("+")[0])
+        if witness := signature.witness:
+            assert catalogue.find("client", witness.client)
+            assert catalogue.find("server", witness.server.partition("+")[0])
 
 
 @each_defect

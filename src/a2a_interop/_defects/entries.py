@@ -62,7 +62,8 @@ class Signature(Table):
     """Each is a check's id, or `id:case`, where the case may be a pattern."""
     message: re.Pattern[str]
     """The particular way of failing."""
-    witness: Witness
+    witness: Witness | None = None
+    """None if only a user's own agent can show it."""
     intermittent: bool = False
     """It comes and goes, so a run in which it does not show leaves the entry in force."""
     distinctive: bool = False

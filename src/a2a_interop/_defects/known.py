@@ -11,7 +11,7 @@ from a2a_interop._defects.entries import (
 )
 from a2a_interop._defects.sources import describe, our_stacks
 from a2a_interop._defects.upkeep import Upkeep
-from a2a_interop._results import Result, Results, Side, split_variant
+from a2a_interop._results import REFERENCE, Result, Results, Side, split_variant
 
 
 class KnownDefects:
@@ -69,20 +69,18 @@ def recognise(failures: Sequence[Result], heard: str) -> list[str]:
         and signature.is_way_of(failure)
     ]
     # A distinctive failure says as much of the agent's framework as a mark does.
-    resembled += [
-        stack
-        for _, _, signature in alike
-        if signature.distinctive and signature.versions
-        if (stack := split_variant(signature.witness.server)[0]) not in resembled
-    ]
-    for failure, defect, signature in sorted(
-        alike, key=lambda each: not _is_of(each[2], resembled)
-    ):
-        if not failure.known and (signature.distinctive or _is_of(signature, resembled)):
+    for _, _, signature in alike:
+        if signature.distinctive and signature.versions:
+            resembled += _servers_of(signature)[:1]
+    fitting = [each for each in alike if set(_servers_of(each[2])).intersection(resembled)]
+    for failure, defect, _ in fitting + [each for each in alike if each[2].distinctive]:
+        if not failure.known:
             failure.known, failure.recognised = defect.id, True
     return list(dict.fromkeys(resembled))
 
 
-def _is_of(signature: Signature, stacks: Collection[str]) -> bool:
-    named = (split_variant(name)[0] for name in (signature.witness.server, *signature.servers))
-    return any(name in stacks for name in named)
+def _servers_of(signature: Signature) -> list[str]:
+    """The stacks in which it was seen, the witness's first."""
+    names = [signature.witness.server] if signature.witness else []
+    stacks = (split_variant(name)[0] for name in (*names, *signature.servers))
+    return [name for name in stacks if name not in ("*", REFERENCE)]

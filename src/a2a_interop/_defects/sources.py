@@ -97,7 +97,7 @@ def variants_applying(remedy: RemedyEntry, defect: Defect) -> Iterator[tuple[Sta
         "server": remedy.server_variant,
     }
     for role, variant in variants.items():
-        witness = split_variant(getattr(defect.witness, role))[0]
+        witness = split_variant(getattr(defect.witness, role, ""))[0]
         affected = [each for each in stacks_with(defect) if each.role == role]
         any_stack = (each for each in our_stacks() if each.role == role and each.name != REFERENCE)
         for stack in sorted(affected or any_stack, key=lambda each: each.name != witness):

@@ -52,8 +52,8 @@ class Upkeep:
 
     def _passes_of_witnesses(self, defect: Defect) -> Iterator[Result]:
         for each in defect.signatures:
-            passes = self._passes.get((each.witness.client, each.witness.server), [])
-            if not each.intermittent:
+            if each.witness and not each.intermittent:
+                passes = self._passes.get((each.witness.client, each.witness.server), [])
                 yield from (result for result in passes if each.covers(result, self._stacks))
 
     def _runs_a_branch(self, result: Result) -> bool:
@@ -84,11 +84,17 @@ class Upkeep:
         }
         for role, before, after in sorted(changes):
             for result in self._known:
-                if getattr(result, role) == after and _is_of_our_stacks(result):
-                    without = self._by_key.get(result.key._replace(**{role: before}))
-                    is_brought = without and without.verdict is Verdict.PASS
-                    if is_brought and result.known not in (defect.id, *remedy.brings):
-                        yield f"brings {result.known} to {after}, and its entry does not say so"
+                is_unlisted = result.known not in (defect.id, *remedy.brings)
+                if is_unlisted and self._is_brought(result, role, before, after):
+                    yield f"brings {result.known} to {after}, and its entry does not say so"
+
+    def _is_brought(self, failure: Result, role: Role, before: str, after: str) -> bool:
+        """A trial from one variant to another also loses what the first had mended."""
+        if getattr(failure, role) != after or not _is_of_our_stacks(failure):
+            return False
+        names = {before, split_variant(after)[0]} - {after}
+        others = (self._by_key.get(failure.key._replace(**{role: name})) for name in names)
+        return all(other and other.verdict is Verdict.PASS for other in others)
 
 
 def _is_of_our_stacks(result: Result) -> bool:

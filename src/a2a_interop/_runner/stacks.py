@@ -46,9 +46,9 @@ class RunningStacks:
         self._shared = Once()
         self._cleanup = AsyncExitStack()
         # Only ever plain HTTP to loopback, so no roots are loaded and no proxy applies.
-        self._http = httpx.AsyncClient(
-            verify=False, trust_env=False, timeout=30, limits=httpx.Limits(keepalive_expiry=2)
-        )
+        # A connection is not used again, since a server may be closing it.
+        limits = httpx.Limits(max_keepalive_connections=0)
+        self._http = httpx.AsyncClient(verify=False, trust_env=False, timeout=30, limits=limits)
         self._cleanup.push_async_callback(runtime.close)
         self._cleanup.push_async_callback(self._http.aclose)
         self._drivers: dict[Stack, Driver] = {}
