@@ -45,7 +45,7 @@ def serving(stack_name, file):
 
 def failures(ran, *, recognised):
     found = ran.results(verdict="fail", recognised=recognised)
-    return {each["known"] for each in found}
+    return {each["known"] for each in found if recognised or each["level"] != "should"}
 
 
 def shown_lines(ran, defect):

@@ -49,11 +49,12 @@ def _reproductions() -> dict[str, Path]:
 
 
 def stacks_with(defect: Defect) -> list[Stack]:
-    """Those whose users meet it. None for a set-up that any stack can have."""
+    """Those that have it. None for a set-up that any stack can have."""
     return [
         stack
         for stack in our_stacks()
-        if stack.name != REFERENCE and any(_is_in(stack, each) for each in defect.signatures)
+        if stack.name != REFERENCE and defect.side in (None, Side.PAIR, stack.role)
+        if any(_is_in(stack, each) for each in defect.signatures)
     ]
 
 

@@ -204,7 +204,7 @@ class Cause:
                 names[_CULPRITS_SHOWN:] = [f"and {len(names) - _CULPRITS_SHOWN} more"]
             phrases.append(f"{side} {', '.join(names)}".strip())
         whose = "; ".join(phrases)
-        return f"the set-up of {whose}" if self.kind is FindingKind.PITFALL else whose
+        return f"set-up of the {whose}" if self.kind is FindingKind.PITFALL else whose
 
     @property
     def pairs(self) -> list[tuple[str, str]]:

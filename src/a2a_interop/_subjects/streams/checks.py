@@ -164,7 +164,8 @@ def first_event(outcome: Outcome) -> Remarks:
 
     A caller who answers a waiting task has that task already, so there it is a `should`.
 
-    Fix: Publish the task itself before any update to it.
+    Fix: Publish a new task itself before any update to it. For a task that goes on, have the
+    request handler send the stored task first.
     """
     for kind, _ in _events(outcome)[:1]:
         if kind not in ("task", "message"):
