@@ -9,6 +9,7 @@ from typing import NamedTuple
 from a2a_interop._results import REFERENCE
 from a2a_interop._stacks.manifest import Feature
 from a2a_interop._stacks.stack import StackVariant
+from a2a_interop._wire.protocol import CURRENT
 
 _SHARED_SDK = "a2a-sdk"
 
@@ -40,8 +41,9 @@ def against_reference(cell: Cell) -> bool:
 
 
 def in_real_pairs(cell: Cell) -> bool:
-    """Each pair of stacks as shipped. A variant meets the reference alone."""
-    return against_reference(cell) or not any(each.variant_name for each in cell)
+    """Each pair of stacks as shipped. A variant meets the reference alone, if it speaks 1.0."""
+    is_varied = cell.client.variant_name and CURRENT in cell.client.protocols
+    return against_reference(cell) or not (is_varied or cell.server.variant_name)
 
 
 def for_each_sdk(cell: Cell) -> bool:

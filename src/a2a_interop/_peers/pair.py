@@ -77,7 +77,9 @@ class Call(Traffic):
 
     @property
     def is_answered(self) -> bool:
-        return self.received.outcome == "answer" and self.received.answer == self.expected
+        """White space after the answer harms no caller, and only `carrier/fixed-text` minds it."""
+        answer = self.received.answer
+        return self.received.outcome == "answer" and self.expected in (answer, answer.rstrip())
 
 
 @dataclass(frozen=True)

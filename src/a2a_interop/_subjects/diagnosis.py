@@ -69,7 +69,8 @@ def wrong_answer(call: Call, side: Side | None = None, *, context: str = "") -> 
 
 def _against_the_wire(call: Call, got: str) -> str | None:
     """How an answer that the server did send was lost. It reads the same for any agent."""
-    sent = next((each for each in call.operations if each.reply.answer == call.expected), None)
+    wanted = call.expected.rstrip()
+    sent = next((each for each in call.operations if each.reply.answer.rstrip() == wanted), None)
     if sent is None or not call.expected or call.received.outcome != "answer":
         return None
     reply, answer = sent.reply, call.received.answer

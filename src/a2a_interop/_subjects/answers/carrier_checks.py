@@ -270,8 +270,7 @@ def fixed_text(call: Call) -> Remarks:
 
     Fix: Pass text on unchanged: no trimming, escaping or re-encoding.
     """
-    require_text(call)
-    if not call.is_answered:
+    if require_text(call) != call.expected:
         yield wrong_answer(call)
     yield Note("the caller received the fixed text unchanged")
 

@@ -16,7 +16,8 @@ from a2a_interop._wire.protocol import Operation
 def answer(call: Call) -> Remarks:
     """The caller's code receives exactly the expected answer, once.
 
-    The answer holds a code that only the server can work out, so an echo never passes.
+    The answer holds a code that only the server can work out, so an echo never passes. White
+    space after it fails only `carrier/fixed-text`.
 
     Fix: Servers: put the answer in an artifact or a direct Message. Clients: read each, once.
     """

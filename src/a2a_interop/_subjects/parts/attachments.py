@@ -13,7 +13,7 @@ _INSPECTED = re.compile(r"Code \w+ came with \[(.*)\]\.", re.DOTALL)
 
 def inspected(answer: str) -> Json | None:
     """The one part that the model says it was given."""
-    match = _INSPECTED.fullmatch(answer)
+    match = _INSPECTED.fullmatch(answer.rstrip())
     kind, _, rest = (match[1] if match else "").partition(" ")
     if kind == "data":
         with suppress(ValueError, RecursionError):

@@ -22,7 +22,7 @@ def unexpected_end(expected: str, call: OperationCall) -> Finding:
 
 
 def ends_with(call: OperationCall, expected: str) -> bool:
-    return call.state == State.COMPLETED and call.received.answer == expected
+    return call.state == State.COMPLETED and call.received.answer.rstrip() == expected
 
 
 @check("task/polling", on=running_task_scenarios.POLLED, level=INTEROP, spec="3.5.1")
