@@ -308,6 +308,8 @@ class DefectInfo(_Model):
     """The rule that a bug breaks, or where a design is documented."""
     versions: dict[Text, Text] = {}
     """A version range for each package that it is in."""
+    stacks: list[Text] = []
+    """Ours that have it."""
     symptom: Text
     cause: Text
     reproduction: Text | None = None

@@ -68,19 +68,15 @@ def recognise(failures: Sequence[Result], heard: str) -> list[str]:
         and is_among(failure.client, signature.clients)
         and signature.is_way_of(failure)
     ]
-    # A distinctive failure says as much of the agent's framework as a mark does.
-    for _, _, signature in alike:
-        if signature.distinctive and signature.versions:
-            resembled += _servers_of(signature)[:1]
     fitting = [each for each in alike if set(_servers_of(each[2])).intersection(resembled)]
     for failure, defect, _ in fitting + [each for each in alike if each[2].distinctive]:
         if not failure.known:
             failure.known, failure.recognised = defect.id, True
-    return list(dict.fromkeys(resembled))
+    return resembled
 
 
 def _servers_of(signature: Signature) -> list[str]:
-    """The stacks in which it was seen, the witness's first."""
+    """The stacks in which it was seen."""
     names = [signature.witness.server] if signature.witness else []
     stacks = (split_variant(name)[0] for name in (*names, *signature.servers))
     return [name for name in stacks if name not in ("*", REFERENCE)]

@@ -34,6 +34,7 @@ def describe(defect: Defect, others: Mapping[str, Defect]) -> DefectInfo:
     path = reproduction_of(defect)
     return DefectInfo(
         **defect.model_dump(include=DefectInfo.model_fields.keys() - {"remedies"}),
+        stacks=list(dict.fromkeys(each.name for each in stacks_with(defect))),
         remedies=remedies,
         reproduction=path and path.relative_to(SUITE_ROOT).as_posix(),
     )

@@ -123,7 +123,18 @@ class Cause:
     @property
     def looks_like(self) -> str | None:
         defect = self.defect if self.is_recognised else None
-        return f"This looks like {defect.id}, {defect.kind}." if defect else None
+        doubt = " We saw no other sign of that package, and what follows is for its users."
+        return (
+            f"This looks like {defect.id}, {defect.kind}.{doubt * self.is_a_guess}"
+            if defect
+            else None
+        )
+
+    @property
+    def is_a_guess(self) -> bool:
+        """The agent fails as a framework does, and has none of that framework's marks."""
+        stacks = self.defect.stacks if self.defect and self.is_recognised else []
+        return bool(stacks) and set(stacks).isdisjoint(self.resembles)
 
     @property
     def examples(self) -> list[Result]:
@@ -172,19 +183,11 @@ class Cause:
     @property
     def advice(self) -> str | None:
         """A check's general advice may not be open to the users of a framework with a defect."""
-        if not self.defect or self.kind is FindingKind.ACCEPTED:
+        if not self.defect or self.kind is FindingKind.ACCEPTED or self.is_a_guess:
             return " ".join(check.fix for check in self.checks[:1]) or None
         remedies = self.defect.remedies
         has_one = any(each.is_among(remedy.checks) for remedy in remedies for each in self.failures)
         return None if has_one else "No remedy is known."
-
-    @property
-    def other_advice(self) -> str | None:
-        """To look like a framework's defect is no proof of being built on that framework."""
-        package = next(iter(self.defect.versions), None) if self.defect else None
-        fixes = [check.fix for check in self.checks if check.id == self.example.check]
-        is_a_guess = self.is_recognised and package and fixes
-        return f"If the agent is not built on {package}: {fixes[0]}" if is_a_guess else None
 
     @cached_property
     def culprit(self) -> str:

@@ -120,8 +120,6 @@ def _facts(cause: Cause) -> Iterator[tuple[str, str]]:
             yield "Upstream", escape(f"{defect.upstream} ({defect.upstream_state})")
     if cause.advice:
         yield "Fix", escape(cause.advice)
-    if cause.other_advice:
-        yield "Otherwise", escape(cause.other_advice)
 
 
 def _conformance(overview: Overview) -> Iterator[str]:

@@ -137,11 +137,10 @@ def _next_steps(printer: Printer, overview: Overview, out: Path | None) -> None:
         steps.append(("Mend the first error, then run that case again:", rerun))
     if gating := [cause for cause in overview.causes if cause.fails_gate]:
         first = gating[0].example
-        explain = f"a2a-interop explain {shlex.quote(first.known or first.check)}"
+        known = None if gating[0].is_a_guess else first.known
+        explain = f"a2a-interop explain {shlex.quote(known or first.check)}"
         what = (
-            "more about the first finding"
-            if first.known
-            else "what the first finding's check asks for"
+            "more about the first finding" if known else "what the first finding's check asks for"
         )
         steps.append((f"Read {what}:", explain))
         if first.rerun:
@@ -167,7 +166,11 @@ def _print_steps(printer: Printer, steps: list[tuple[str, str | None]]) -> None:
 
 
 def _accept_command(gating: list[Cause], out: Path) -> str | None:
-    stuck = (cause for cause in gating if cause.is_recognised and not remedies_of(cause))
+    stuck = (
+        cause
+        for cause in gating
+        if cause.is_recognised and not cause.is_a_guess and not remedies_of(cause)
+    )
     checks = dict.fromkeys(check for cause in stuck for check in cause.check_ids)
     words = [word for check in checks for word in ("--check", check)]
     reason = ["--reason", "Waits for a fix upstream"]

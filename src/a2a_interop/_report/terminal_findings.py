@@ -58,11 +58,11 @@ def _new(printer: Printer, overview: Overview) -> None:
             printer.paragraph((cause.tolerated, "dim"), indent=2)
         if cause.example.simulated:
             printer.paragraph((f"Simulated: {cause.example.simulated}", "dim"), indent=2)
+        if cause.advice and (cause.is_a_guess or not cause.looks_like):
+            printer.paragraph(("Fix: ", "green"), cause.advice, indent=2)
         if cause.defect and cause.looks_like:
             printer.paragraph((cause.looks_like, "bold"), f" {cause.defect.cause}", indent=2)
             _remedies(printer, cause, cause.defect)
-        elif cause.advice:
-            printer.paragraph(("Fix: ", "green"), cause.advice, indent=2)
     printer.more(len(new) - _NEW_SHOWN)
 
 
@@ -78,24 +78,22 @@ def _message(printer: Printer, failure: Result) -> None:
 
 def _remedies(printer: Printer, cause: Cause, defect: DefectInfo) -> None:
     for remedy in remedies_of(cause):
-        printer.paragraph(
-            ("Remedy: " if cause.is_known else "Fix: ", "green"), remedy.text, indent=2
-        )
+        printer.paragraph(("Remedy: ", "green"), remedy.text, indent=2)
         for snippet in remedy.code[:1]:
-            # A caller's remedy is not for the agent's owner to apply.
-            is_long = cause.is_known and snippet.text.count("\n") >= _CODE_LINES_SHOWN
+            # A caller's remedy, or another framework's, is not for the agent's owner to apply.
+            is_long = (cause.is_known or cause.is_a_guess) and snippet.text.count(
+                "\n"
+            ) >= _CODE_LINES_SHOWN
             printer.code(f"a2a-interop explain {defect.id}" if is_long else snippet.text, indent=6)
         effects = remedy.side_effects
         if effects[_EFFECTS_TOLD:]:
             effects = [f"It brings {listing(list(remedy.remedy.brings))}."]
         for effect in effects:
             printer.paragraph((shorten(effect, _MESSAGE_LIMIT), "yellow"), indent=2)
-    if cause.advice:
+    if cause.advice and not cause.is_a_guess:
         printer.paragraph((cause.advice, "yellow"), indent=2)
     if defect.upstream:
         printer.verbatim(f"Upstream ({defect.upstream_state}): {defect.upstream}", indent=2)
-    if cause.other_advice:
-        printer.paragraph((cause.other_advice, "dim"), indent=2)
 
 
 def _known(printer: Printer, overview: Overview) -> None:
