@@ -77,13 +77,13 @@ def _message(printer: Printer, failure: Result) -> None:
 
 
 def _remedies(printer: Printer, cause: Cause, defect: DefectInfo) -> None:
-    for remedy in remedies_of(cause):
+    if cause.is_a_guess:
+        printer.verbatim(f"Its remedies: a2a-interop explain {defect.id}", indent=2)
+    for remedy in [] if cause.is_a_guess else remedies_of(cause):
         printer.paragraph(("Remedy: ", "green"), remedy.text, indent=2)
         for snippet in remedy.code[:1]:
-            # A caller's remedy, or another framework's, is not for the agent's owner to apply.
-            is_long = (cause.is_known or cause.is_a_guess) and snippet.text.count(
-                "\n"
-            ) >= _CODE_LINES_SHOWN
+            # A caller's remedy is not for the agent's owner to apply.
+            is_long = cause.is_known and snippet.text.count("\n") >= _CODE_LINES_SHOWN
             printer.code(f"a2a-interop explain {defect.id}" if is_long else snippet.text, indent=6)
         effects = remedy.side_effects
         if effects[_EFFECTS_TOLD:]:
