@@ -23,9 +23,12 @@ our_stacks = cache(shipped_stacks)
 
 def describe(defect: Defect, others: Mapping[str, Defect]) -> DefectInfo:
     """All that a report says of it. `others` holds the defects that its remedies bring."""
+    # With no witness, no run meets the defect on a stack of ours, and so none tries a variant.
+    is_tried = any(each.witness for each in defect.signatures)
+    keys = {"text", "checks", *(["client_variant", "server_variant"] if is_tried else [])}
     remedies = [
         Remedy(
-            **each.model_dump(include={"text", "client_variant", "server_variant", "checks"}),
+            **each.model_dump(include=keys),
             code=snippets_of(each, defect),
             brings={name: others[name].symptom for name in each.brings if name in others},
         )
