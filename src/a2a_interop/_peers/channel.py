@@ -78,6 +78,8 @@ class Channel:
         """Short of the deadline, so that a request that hangs is reported as itself."""
         self.patience = min(max(timeout, _PATIENCE), deadline.seconds * _SHARE_OF_TIME_LEFT)
         self.deadline, self.platform = deadline, platform
+        self.waits_long = True
+        """Beyond the timeout, to tell a slow agent from one that never answers."""
         self.pace = Pace()
         self.availability = Availability()
         self.trouble = ""
@@ -89,6 +91,8 @@ class Channel:
     @property
     def long_wait(self) -> float:
         """What tells an agent that is slow from one that never answers or never finishes."""
+        if not self.waits_long:
+            return self.timeout
         wanted = max(self.timeout * _TIMEOUTS_IN_A_LONG_WAIT, _LONG_WAIT)
         return max(self.timeout, min(wanted, self.deadline.left * _SHARE_OF_TIME_LEFT))
 

@@ -40,6 +40,7 @@ class Deployment:
         self.stack = stack
         self._plan = plan
         self.servers: dict[str, RunningServer] = {}
+        self.more_environment: dict[str, str] = {}
         self._run_id = run_id
         self._http = http
         self._program: Program
@@ -88,7 +89,7 @@ class Deployment:
         ]
 
     def _environment(self, host: str, secret: str) -> dict[str, str]:
-        return {
+        return self.more_environment | {
             "HOST": host,
             "A2A_INTEROP_RUN": self._run_id,
             "A2A_INTEROP_SECRET": secret,

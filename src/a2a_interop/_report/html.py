@@ -23,12 +23,12 @@ from a2a_interop._report.variants import arrangements
 from a2a_interop._results import Result, StackInfo, Verdict
 from a2a_interop._text import plural, shorten, visible
 
-_TEMPLATES = SUITE_ROOT / "reports"
+TEMPLATES = SUITE_ROOT / "reports"
 
 
-def render(overview: Overview) -> str:
+def templates() -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(_TEMPLATES),
+        loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -45,8 +45,13 @@ def render(overview: Overview) -> str:
         "remedies_of": remedies_of,
         "remedy_note": remedy_note,
     }
-    style = (_TEMPLATES / "report.css").read_text(encoding="utf-8")
-    script = (_TEMPLATES / "report.js").read_text(encoding="utf-8")
+    return environment
+
+
+def render(overview: Overview) -> str:
+    environment = templates()
+    style = (TEMPLATES / "report.css").read_text(encoding="utf-8")
+    script = (TEMPLATES / "report.js").read_text(encoding="utf-8")
     page = environment.get_template("report.html.jinja").render(
         overview=overview,
         run=overview.run,
@@ -57,7 +62,7 @@ def render(overview: Overview) -> str:
         conformance=Conformance(overview),
         plots=latency.Plots(overview),
         policy=(
-            f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; "
+            f"default-src 'none'; style-src '{digest(style)}'; script-src '{digest(script)}'; "
             "base-uri 'none'; form-action 'none'"
         ),
         style=Markup(style),
@@ -91,5 +96,5 @@ def _link_to(result: Result) -> str:
     return _link(**result.key._asdict())
 
 
-def _digest(source: str) -> str:
+def digest(source: str) -> str:
     return f"sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}"

@@ -39,6 +39,8 @@ class RunningStacks:
         self.catalogue = catalogue
         """Where blame finds the reference stacks."""
         self.runtime = runtime
+        self.server_environment: dict[str, str] = {}
+        """For the server stacks that start from now on."""
         self._run_id = run_id
         self._secret = secrets.token_hex(16)
         self.script = Script(self._secret)
@@ -68,6 +70,7 @@ class RunningStacks:
     async def server(self, stack: Stack) -> Deployment:
         async def boot() -> Deployment:
             deployment = self._deployment_of(stack)
+            deployment.more_environment = self.server_environment
             await deployment.start(self.runtime, self._secret, self._cleanup)
             self._deployments[stack] = deployment
             return deployment
