@@ -1,18 +1,22 @@
 """What users stored keeps opening, whole. Each folder is one format version, and never changes."""
 
 import json
+import shutil
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
 from a2a_interop._accepted import load_accepted
+from a2a_interop._compare.comparison import Comparison
 from a2a_interop._config import Config
 from a2a_interop._defects.entries import load_defects
 from a2a_interop._report import write_files
 from a2a_interop._report.files import read_results
 from a2a_interop._stacks.stack import Stack
-from a2a_interop._user_files import load_toml
+from a2a_interop._user_files import load_json, load_toml
 
 VERSION_1 = Path(__file__).with_name("1")
 
@@ -64,3 +68,21 @@ def test_accepted_failures_open():
         "^expected an answer",
         "Accepted: Ticket 12",
     )
+
+
+def test_a_comparison_keeps_every_value():
+    path = VERSION_1 / "comparison" / "comparison.json"
+
+    assert_kept(json.loads(path.read_bytes()), load_json(path, Comparison).model_dump(mode="json"))
+
+
+@pytest.mark.parametrize("name", ["comparison.json", "comparison-journal.jsonl"])
+def test_stored_drafts_are_rescored_as_they_were_scored(name, tmp_path):
+    folder = VERSION_1 / "comparison"
+    shutil.copy(folder / name, tmp_path)
+    words = "compare", folder / "briefs.toml", f"--rescore={tmp_path}", f"--out={tmp_path}"
+
+    subprocess.run([sys.executable, "-m", "a2a_interop", *words], check=True)
+
+    stored, read = (json.loads((d / "comparison.json").read_bytes()) for d in (folder, tmp_path))
+    assert_kept({key: stored[key] for key in ("versions", "briefs", "drafts")}, read)

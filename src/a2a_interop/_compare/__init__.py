@@ -1,0 +1,1 @@
+"""`compare`: the same briefs to several agents. It gives scores, and never a verdict."""
