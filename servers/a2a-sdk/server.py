@@ -12,9 +12,12 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 from remedies import TaskFirstHandler, VersionCheck, card_max_age
 from starlette.types import ASGIApp
 
+from kit.endpoint import Endpoint, model_report
 from kit.hosting import Site, host
 from kit.script import Script, Turn, describe_extensions, describe_part
 from kit.sdk_app import serve_executor
+
+ENDPOINT = Endpoint.from_environment()
 
 
 class ScriptedExecutor(AgentExecutor):
@@ -34,6 +37,7 @@ class ScriptedExecutor(AgentExecutor):
         task = context.current_task
         if task is None and turn.behaviour in ("plain", "fixed"):
             reply = new_text_message(turn.text, context_id=context.context_id)
+            reply.metadata.update(model_report(None, []))
             await event_queue.enqueue_event(reply)
             return
         if task is None:
@@ -58,6 +62,7 @@ class ScriptedExecutor(AgentExecutor):
         if turn.then == "ask":
             await updater.requires_input(updater.new_agent_message(chunks))
             return
+        report = model_report(None, ["lookup_code"] if turn.then == "call" else [])
         if turn.then == "call":
             if chunks:
                 narration = updater.new_agent_message(chunks)
@@ -67,7 +72,11 @@ class ScriptedExecutor(AgentExecutor):
         parts = chunks + [ParseDict(part, Part()) for part in turn.parts]
         for index, part in enumerate(parts):
             await updater.add_artifact(
-                [part], artifact_id="answer", append=index > 0, last_chunk=index == len(parts) - 1
+                [part],
+                artifact_id="answer",
+                metadata=None if index else report,
+                append=index > 0,
+                last_chunk=index == len(parts) - 1,
             )
         await updater.complete()
 
@@ -77,7 +86,13 @@ class ScriptedExecutor(AgentExecutor):
 
 
 async def build(site: Site, script: Script) -> ASGIApp:
-    executor = ScriptedExecutor(script, masks_errors=site.options.get("mask_errors", False))
+    executor: AgentExecutor
+    if ENDPOINT:
+        from real_model import ModelExecutor
+
+        executor = ModelExecutor(ENDPOINT, script)
+    else:
+        executor = ScriptedExecutor(script, masks_errors=site.options.get("mask_errors", False))
     if not site.options.get("conforming"):
         return await serve_executor(executor, site)
     app = await serve_executor(
@@ -89,4 +104,4 @@ async def build(site: Site, script: Script) -> ASGIApp:
     return app
 
 
-host("a2a-sdk", ["a2a-sdk"], build)
+host("a2a-sdk", ["a2a-sdk"], build, is_real=bool(ENDPOINT))

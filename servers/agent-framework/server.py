@@ -33,9 +33,12 @@ from agent_framework_a2a import A2AExecutor
 from starlette.applications import Starlette
 from starlette.types import ASGIApp
 
+from kit.endpoint import Endpoint
 from kit.hosting import Site, host
 from kit.script import DESCRIPTION, INSTRUCTION, NAME, Script
 from kit.sdk_app import serve_executor
+
+ENDPOINT = Endpoint.from_environment()
 
 
 class ScriptedModel(FunctionInvocationLayer[Any], BaseChatClient[Any]):
@@ -155,9 +158,17 @@ def serve_as_in_the_docstring(executor: A2AExecutor, site: Site) -> Starlette:
     return Starlette(routes=[*create_agent_card_routes(card), *create_jsonrpc_routes(handler, "/")])
 
 
+def chat_client(script: Script) -> BaseChatClient[Any]:
+    if not ENDPOINT:
+        return ScriptedModel(script)
+    from real_model import real_model
+
+    return real_model(ENDPOINT)
+
+
 async def build(site: Site, script: Script) -> ASGIApp:
     agent = Agent(
-        client=ScriptedModel(script),
+        client=chat_client(script),
         name=NAME,
         description=DESCRIPTION,
         instructions=INSTRUCTION,
@@ -187,4 +198,9 @@ async def build(site: Site, script: Script) -> ASGIApp:
     return await serve_executor(executor, site)
 
 
-host("agent-framework", ["agent-framework-a2a", "agent-framework-core", "a2a-sdk"], build)
+host(
+    "agent-framework",
+    ["agent-framework-a2a", "agent-framework-core", "a2a-sdk"],
+    build,
+    is_real=bool(ENDPOINT),
+)

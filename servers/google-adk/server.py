@@ -24,15 +24,29 @@ from model import ScriptedModel
 from push_sender import with_push
 from starlette.types import ASGIApp
 
+from kit.endpoint import Endpoint, model_report
 from kit.hosting import Site, host
 from kit.script import DESCRIPTION, INSTRUCTION, NAME, Script
 from kit.sdk_app import serve_executor
 
+ENDPOINT = Endpoint.from_environment()
 CAN_VALIDATE_INPUTS = "validate_input_modes" in signature(DefaultRequestHandler).parameters
 
 
 def ask_user(question: str) -> None:
     """Put a question to the user, whose reply comes later."""
+
+
+def report(callback_context: CallbackContext, llm_response: LlmResponse) -> None:
+    """ADK's executor sends an event's custom metadata as adk_custom_metadata."""
+    calls = [
+        call.name or ""
+        for event in callback_context.session.events
+        if event.invocation_id == callback_context.invocation_id
+        for call in event.get_function_calls()
+    ]
+    model = (llm_response.model_version or ENDPOINT.model) if ENDPOINT else None
+    llm_response.custom_metadata = model_report(model, calls)
 
 
 # remedy: mask-errors
@@ -62,8 +76,14 @@ async def build(site: Site, script: Script) -> ASGIApp:
         instruction=INSTRUCTION,
         model=ScriptedModel(model="scripted", script=script),
         tools=[script.lookup_code, LongRunningFunctionTool(ask_user)],
+        after_model_callback=report,
         on_model_error_callback=mask_error if site.options.get("mask_errors") else None,
     )
+    if ENDPOINT:
+        from real_model import real_model
+
+        # Each stack gives a real model the same one tool.
+        agent.model, agent.tools = real_model(ENDPOINT), [script.lookup_code]
     if site.options.get("sdk_routes"):
         return await serve_executor(
             A2aAgentExecutor(runner=InMemoryRunner(agent, app_name=NAME)), site
@@ -98,4 +118,4 @@ async def build(site: Site, script: Script) -> ASGIApp:
     return to_a2a(agent, agent_card=card)
 
 
-host("google-adk", ["google-adk", "a2a-sdk"], build)
+host("google-adk", ["google-adk", "a2a-sdk"], build, is_real=bool(ENDPOINT))

@@ -109,13 +109,15 @@ async def hosting(
     build: Build,
     environment: Mapping[str, str],
     log_level: str = "critical",
+    *,
+    is_real: bool = False,
 ) -> AsyncIterator[None]:
     script = Script(environment["A2A_INTEROP_SECRET"])
     facts = {
         "stack": stack,
         "run": environment["A2A_INTEROP_RUN"],
         "versions": {package: version(package) for package in packages},
-        "model": "scripted",
+        "model": "real" if is_real else "scripted",
         "tool_calls": script.tool_calls,
         "held": script.held,
     }
@@ -132,11 +134,11 @@ async def hosting(
         yield
 
 
-def host(stack: str, packages: Sequence[str], build: Build) -> None:
+def host(stack: str, packages: Sequence[str], build: Build, *, is_real: bool = False) -> None:
     """Serve each site that the harness asked for, until standard input closes."""
 
     async def serve() -> None:
-        async with hosting(stack, packages, build, os.environ, "warning"):
+        async with hosting(stack, packages, build, os.environ, "warning", is_real=is_real):
             await asyncio.to_thread(sys.stdin.read)
 
     collect_garbage_rarely()
