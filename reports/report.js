@@ -20,6 +20,7 @@ const FIELDS = {
   binding: (result) => result.binding,
   client: (result) => result.client,
   server: (result) => result.server,
+  variant: (result) => result.server.split("+")[1],
   check: (result) => result.check,
   case: (result) => result.case ?? "",
   finding: (result) => result.finding,
@@ -135,7 +136,7 @@ function showMore() {
 function title() {
   const [client, server] = [filters.get("client"), filters.get("server")];
   const pair = client && server ? `${client} → ${server}` : client ?? server;
-  const subject = [filters.get("finding") ?? filters.get("check") ?? filters.get("table"), filters.get("subject"), filters.get("case"), pair];
+  const subject = [filters.get("finding") ?? filters.get("check") ?? filters.get("table"), filters.get("subject"), filters.get("case"), filters.get("variant"), pair];
   return subject.filter(Boolean).join(" · ") || (filters.size ? "Checks" : "All checks");
 }
 

@@ -222,10 +222,11 @@ class OwnServer(AgentSettings):
 
 
 class StackFolders(Table):
-    """Folders that each hold a stack.toml."""
+    """Folders that each hold a stack.toml, or a gateway.toml."""
 
     clients: tuple[Path, ...] = ()
     servers: tuple[Path, ...] = ()
+    gateways: tuple[Path, ...] = ()
 
 
 class Config(Table):

@@ -12,3 +12,7 @@ def platforms_with(module: str) -> list[str]:
     """`check` takes a platform that has a `target` module, and `run` one that has a `model`."""
     found = PACKAGE_ROOT.glob(f"_platforms/*/{module}.py")
     return sorted(path.parent.name.replace("_", "-") for path in found)
+
+
+def gateway_names() -> list[str]:
+    return sorted(path.parent.name for path in SUITE_ROOT.glob("gateways/*/gateway.toml"))

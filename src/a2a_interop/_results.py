@@ -229,6 +229,14 @@ class Coverage(_Model):
     """Why it was not tested, or how to test it."""
 
 
+class GatewayInfo(_Model):
+    """A real gateway."""
+
+    name: Text
+    version: Text | None = None
+    """As its program gave it."""
+
+
 class StackInfo(_Model):
     """A row or column of the matrix."""
 
@@ -245,6 +253,8 @@ class StackInfo(_Model):
     """A server's own word on whether its model is `scripted` or `real`."""
     tool_calls: int | None = None
     """How many tool calls a server said it had made by the end of the run."""
+    gateway: GatewayInfo | None = None
+    """For a server's variant: the one that stands before it."""
     url: Text | None = None
     """Set for a deployed target."""
     messages_sent: int | None = None

@@ -11,6 +11,7 @@ from packaging.requirements import Requirement
 from uv import find_uv_bin
 
 from a2a_interop._defects.sources import REPRODUCTIONS, our_stacks
+from a2a_interop._stacks.gateway import shipped_gateways
 from a2a_interop._stacks.stack import LOCK
 
 each_script = pytest.mark.parametrize(
@@ -66,7 +67,9 @@ def test_it_records_a_difference_and_uses_nothing_of_ours(script):
 @each_script
 def test_its_pins_are_those_of_its_stack(script):
     source = script.read_text(encoding="utf-8")
-    stack = next(each for each in our_stacks() if each.name == script.parent.name)
+    stack = next(
+        each for each in (*our_stacks(), *shipped_gateways()) if each.name == script.parent.name
+    )
     if script.suffix == ".py":
         header = re.search(r"(?s)# dependencies = \[(.*?)\]\n# (?:///|\w|\[)", source)[1]
         pins = [Requirement(each) for each in re.findall(r'"([^"]+==[^"]+)"', header)]

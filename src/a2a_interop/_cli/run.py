@@ -9,7 +9,7 @@ import click
 
 from a2a_interop._cli import _options, _target_options
 from a2a_interop._errors import UsageError
-from a2a_interop._paths import platforms_with
+from a2a_interop._paths import gateway_names, platforms_with
 
 if TYPE_CHECKING:
     from a2a_interop._config import Target
@@ -45,9 +45,13 @@ _PLAN_KEYS = (
 @click.option(
     "--platform",
     "platforms",
-    type=click.Choice(platforms_with("model"), case_sensitive=False),
     multiple=True,
-    help="Also put a model of this platform's ingress before each server. nginx is the real one.",
+    metavar="NAME",
+    callback=lambda _, __, names: tuple(name.strip().lower() for name in names),
+    help=(
+        f"Also put this before each server: a model of {', '.join(platforms_with('model'))}; "
+        f"or a real {', '.join(gateway_names())}, or a gateway of your own. Repeatable."
+    ),
 )
 @click.option("--shard", metavar="I/N", help="Run the Ith of N parts, split by server.")
 @click.option(

@@ -35,6 +35,7 @@ class RemedyEntry(Table):
     text: str
     client_variant: str | None = None
     server_variant: str | None = None
+    """A pattern, such as `*-tuned`, stands for that set-up of whichever gateway failed."""
     code: str | None = None
     """The region of the stack's source to show, if it is not named as the variant is."""
     checks: list[str] | None = None
@@ -94,6 +95,9 @@ class Signature(Table):
         started = [each for each in (server, client) if each and each.messages_sent is None]
         if self.side is Side.CLIENT:
             started.reverse()
+        if server and (gateway := server.gateway) and gateway.version:
+            versions = {gateway.name: gateway.version}
+            started.insert(0, StackInfo(name=gateway.name, role="server", versions=versions))
         return all(_has_within(started, name, span) for name, span in self.versions.items())
 
     def shows_in(self, result: Result, stacks: Stacks) -> bool:

@@ -1,7 +1,8 @@
-"""What our stacks and reproductions hold on a defect: where it is, its proof, and its remedies."""
+"""What our stacks, gateways and reproductions hold on a defect: its place, proof and remedies."""
 
 import re
 from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 from textwrap import dedent
@@ -10,6 +11,7 @@ from a2a_interop._defects.entries import ANY, Defect, RemedyEntry, Signature, is
 from a2a_interop._paths import SUITE_ROOT
 from a2a_interop._results import REFERENCE, DefectInfo, Remedy, Role, Side, Snippet, split_variant
 from a2a_interop._stacks.catalogue import shipped_stacks
+from a2a_interop._stacks.gateway import TEMPLATE, Gateway, Site, shipped_gateways
 from a2a_interop._stacks.stack import LOCK, Stack
 
 REPRODUCTIONS = SUITE_ROOT / "reproductions"
@@ -81,6 +83,10 @@ def _is_built_with(stack: Stack, package: str, span: str) -> bool:
 def snippets_of(remedy: RemedyEntry, defect: Defect) -> list[Snippet]:
     """Cut from the variants that a run tries, so that what is shown is what was run."""
     by_code: dict[tuple[str, str], list[str]] = {}
+    for gateway, set_up in set_ups_applying(remedy):
+        own_name = set_up.removeprefix(gateway.name).removeprefix("-")
+        if code := _configuration(gateway, set_up, remedy.code or own_name):
+            by_code.setdefault(code, []).append(gateway.name)
     for stack, variant in variants_applying(remedy, defect):
         if code := _regions(stack).get(remedy.code or variant):
             by_code.setdefault(code, []).append(stack.name)
@@ -88,6 +94,34 @@ def snippets_of(remedy: RemedyEntry, defect: Defect) -> list[Snippet]:
         Snippet(stacks=names, language=language, text=text)
         for (language, text), names in by_code.items()
     ]
+
+
+def set_ups_applying(remedy: RemedyEntry) -> Iterator[tuple[Gateway, str]]:
+    for gateway in shipped_gateways():
+        for name in gateway.set_ups:
+            if fnmatchcase(name, remedy.server_variant or ""):
+                yield gateway, name
+
+
+def _configuration(gateway: Gateway, set_up: str, region: str) -> tuple[str, str] | None:
+    """Cut from the files as that set-up gets them. Each region stands under its file's name."""
+    files = gateway.render(set_up, Site()).files
+    found = [
+        (name, f"# {name}\n{code}")
+        for name in sorted(files)
+        if f"{name}{TEMPLATE}" in gateway.files
+        for each, code in _regions_in(files[name])
+        if each == region
+    ]
+    if not found:
+        return None
+    language = "yaml" if found[0][0].endswith((".yml", ".yaml")) else "text"
+    return language, "\n\n".join(code for _, code in found)
+
+
+def _regions_in(source: bytes) -> Iterator[tuple[str, str]]:
+    for names, code in _REGION.findall(source.decode().replace("\r\n", "\n")):
+        yield from ((each.strip(), dedent(code).strip().expandtabs(4)) for each in names.split(","))
 
 
 def variants_applying(remedy: RemedyEntry, defect: Defect) -> Iterator[tuple[Stack, str]]:
@@ -112,9 +146,8 @@ def _regions(stack: Stack) -> dict[str, tuple[str, str]]:
     found: dict[str, list[str]] = {}
     for name in sorted(stack.files, key=lambda name: (name.startswith("kit/"), name)):
         if LANGUAGES.get(Path(name).suffix) == language:
-            for names, code in _REGION.findall(stack.files[name].decode().replace("\r\n", "\n")):
-                for each in names.split(","):
-                    found.setdefault(each.strip(), []).append(dedent(code).strip().expandtabs(4))
+            for each, code in _regions_in(stack.files[name]):
+                found.setdefault(each, []).append(code)
     return {name: (language, "\n\n".join(regions)) for name, regions in found.items()}
 
 

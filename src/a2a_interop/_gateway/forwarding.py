@@ -10,6 +10,7 @@ from starlette.types import Receive, Scope, Send
 
 from a2a_interop._gateway.listener import raw_target
 
+UNREACHED = "the gateway could not reach the server"
 # Without Accept-Encoding nothing is compressed, so the record is readable.
 _OF_ONE_HOP = {
     *(b"connection", b"keep-alive", b"transfer-encoding", b"upgrade", b"http2-settings"),
@@ -54,7 +55,7 @@ class Forwarder:
         try:
             response = await self._transport.handle_async_request(request)
         except httpx.TransportError as error:
-            refusal = PlainTextResponse(f"the gateway could not reach the server: {error!r}", 502)
+            refusal = PlainTextResponse(f"{UNREACHED}: {error!r}", 502)
             await refusal(scope, receive, send)
             return
         try:

@@ -61,6 +61,9 @@ class RunningServer:
     def url(self) -> str:
         return f"{self.front.origin}{self.path}/"
 
+    async def require_ready(self) -> None:
+        """For what stands before it and starts only when needed. Raises HarnessError."""
+
     @property
     def settings(self) -> Json:
         """This site's entry in A2A_INTEROP_SITES."""

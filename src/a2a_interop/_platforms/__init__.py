@@ -1,7 +1,8 @@
 """One folder a platform, found by its name.
 
 Its `target.py` has a `PLATFORM`, for `check --platform`. Its `model.py` has `PROFILES`, for
-`run --platform`. Its checks and proofs are found as a subject's are.
+`run --platform`. Its checks and proofs are found as a subject's are. `real_gateways` has neither
+module, and runs the folders of gateways/.
 """
 
 from collections.abc import Mapping
@@ -28,11 +29,8 @@ def profiles_of(platform: str) -> Mapping[str, Profile]:
 
 
 def variants_of(platform: str) -> dict[str, Variant]:
-    """Those that `run --platform` adds to every server. Raises UsageError if it cannot run here."""
-    profiles = profiles_of(platform)
-    for profile in profiles.values():
-        profile.require()
+    """Those that `run --platform` adds to every server."""
     return {
         name: Variant(description=each.description, checks=each.checks, platform=platform)
-        for name, each in profiles.items()
+        for name, each in profiles_of(platform).items()
     }

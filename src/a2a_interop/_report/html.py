@@ -14,7 +14,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from a2a_interop._paths import SUITE_ROOT
-from a2a_interop._report import carriers, latency
+from a2a_interop._report import carriers, gateways, latency
 from a2a_interop._report.causes import cause_id, kind_of
 from a2a_interop._report.conformance import Conformance
 from a2a_interop._report.overview import Overview, sdk_label
@@ -60,6 +60,8 @@ def render(overview: Overview) -> str:
         readings=carriers.readings(overview),
         arrangements=arrangements(overview),
         conformance=Conformance(overview),
+        gateways=gateways.gateway_table(overview),
+        gateway_columns=gateways.COLUMNS.values(),
         plots=latency.Plots(overview),
         policy=(
             f"default-src 'none'; style-src '{digest(style)}'; script-src '{digest(script)}'; "

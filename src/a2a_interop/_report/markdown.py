@@ -6,6 +6,7 @@ from a2a_interop._report.carriers import CARRIERS, placements, readings
 from a2a_interop._report.causes import Cause, FindingKind
 from a2a_interop._report.cells import Cell, Pair
 from a2a_interop._report.conformance import Conformance, Rules
+from a2a_interop._report.gateways import COLUMNS, LEGEND, gateway_table
 from a2a_interop._report.markdown_text import block, bullets, escape, table
 from a2a_interop._report.overview import Overview, sdk_label
 from a2a_interop._report.remedies import remedies_of
@@ -19,7 +20,16 @@ _BREAKDOWNS_SHOWN = 10
 
 
 def render(overview: Overview) -> str:
-    sections = (_opening, _problems, _findings, _conformance, _variants, _carriers, _stacks)
+    sections = (
+        _opening,
+        _problems,
+        _gateways,
+        _findings,
+        _conformance,
+        _variants,
+        _carriers,
+        _stacks,
+    )
     return "\n\n".join(part for section in sections for part in section(overview)) + "\n"
 
 
@@ -138,6 +148,22 @@ def _conformance(overview: Overview) -> Iterator[str]:
         yield "## Conformance"
         yield "The `must` rules that passed / failed / were not tested."
         yield table(["Server", "Interfaces", "all", *map(escape, conformance.subjects)], rows)
+
+
+def _gateways(overview: Overview) -> Iterator[str]:
+    rows = [
+        [
+            escape(gateway),
+            f"**{escape(row.name)}**<br>{escape(row.description)}",
+            *(cell.state.mark for cell in row.cells),
+        ]
+        for gateway, set_ups in gateway_table(overview).items()
+        for row in set_ups
+    ]
+    if rows:
+        yield "## Gateways"
+        yield f"What survives each set-up: {LEGEND.replace('  ', ', ')}."
+        yield table(["Gateway", "Set-up", *COLUMNS.values()], rows)
 
 
 def _rules(rules: Rules | None) -> str:

@@ -144,6 +144,8 @@ def _stacks(stacks: list[StackInfo]) -> list[StackInfo]:
         if earlier is not stack:
             earlier.versions |= stack.versions
             earlier.coverage = earlier.coverage or stack.coverage
+            if stack.gateway and stack.gateway.version:
+                earlier.gateway = stack.gateway
             earlier.model = earlier.model or stack.model
             earlier.tool_calls = _sum(earlier.tool_calls, stack.tool_calls)
             earlier.messages_sent = _sum(earlier.messages_sent, stack.messages_sent)

@@ -91,6 +91,8 @@ class Overview:
         tried = [cell for cell in cells if cell.call is not State.UNTRIED]
         if not tried and any(server.messages_sent for server in self.servers):
             return "No plain call got far enough to be judged."
+        if not tried and any(each.check == "platform/answer" for each in self.results.results):
+            return "Only calls through a platform or a gateway were judged."
         if not tried:
             return "No plain call was made."
         if self.is_check and len(cells) == 1:

@@ -4,19 +4,21 @@ import shlex
 from pathlib import Path
 
 from rich.console import Console
+from rich.text import Text
 
 from a2a_interop._gate import ExitCode
 from a2a_interop._report.causes import Cause
 from a2a_interop._report.cells import State
 from a2a_interop._report.conformance import Conformance
 from a2a_interop._report.console import Printer
+from a2a_interop._report.gateways import COLUMNS, LEGEND, gateway_table
 from a2a_interop._report.latency import Series
 from a2a_interop._report.overview import Overview
 from a2a_interop._report.remedies import remedies_of
 from a2a_interop._report.terminal_findings import print_findings
 from a2a_interop._report.terminal_grid import STATE_STYLES, Grid
 from a2a_interop._results import Results, Verdict
-from a2a_interop._text import plural, shorten
+from a2a_interop._text import one_line, plural, shorten
 
 _BREAKDOWNS_SHOWN = 3
 _AGENTS_SHOWN = 20
@@ -33,6 +35,7 @@ def print_summary(results: Results, out: Path | None, console: Console | None = 
         _agents(printer, overview)
     else:
         _matrix(printer, overview)
+        _gateways(printer, overview)
     printer.paragraph((overview.call_sentence, "bold"))
     printer.paragraph((overview.findings_sentence, "bold"))
     for notice in overview.notices[:_NOTICES_SHOWN]:
@@ -73,6 +76,25 @@ def _conformance(printer: Printer, overview: Overview) -> None:
             mark = f"{row.whole.state.mark} ", STATE_STYLES[row.whole.state]
             printer.paragraph(mark, f"{row.server:{width}}  ", (row.whole.tally, "dim"), hang=2)
         printer.gap()
+
+
+def _gateways(printer: Printer, overview: Overview) -> None:
+    if not (table := gateway_table(overview)):
+        return
+    names = [*table, *(f"  {row.name}" for rows in table.values() for row in rows)]
+    width = max(map(len, names)) + 2
+    printer.paragraph(("Gateways: what survives each set-up", "bold"))
+    for gateway, rows in table.items():
+        heading = f"{one_line(gateway):{width}}", "bold"
+        printer.extend([Text.assemble(heading, ("  ".join(COLUMNS.values()), "dim"))])
+        for row in rows:
+            line = Text(f"  {one_line(row.name)}".ljust(width))
+            for cell, title in zip(row.cells, COLUMNS.values(), strict=True):
+                line.append(cell.state.mark.ljust(len(title) + 2), STATE_STYLES[cell.state])
+            line.rstrip()
+            printer.extend([line])
+    printer.verbatim(LEGEND, style="dim")
+    printer.gap()
 
 
 def _agents(printer: Printer, overview: Overview) -> None:

@@ -17,7 +17,7 @@ from a2a_interop._defects.known import KnownDefects
 from a2a_interop._errors import UsageError
 from a2a_interop._peers.agent_stack import AgentStack, configured_stacks, is_target
 from a2a_interop._peers.running_server import CONFORMANCE, is_checked_for_conformance
-from a2a_interop._platforms import variants_of
+from a2a_interop._platforms.choice import ChosenPlatforms
 from a2a_interop._report import make_report_folder
 from a2a_interop._results import REFERENCE, Role, Shard
 from a2a_interop._runner.catalogue import agent_cases, pair_cases
@@ -68,14 +68,10 @@ class Plan:
 
     @cached_property
     def catalogue(self) -> Catalogue:
-        variants = {
-            name: each
-            for platform in self.platforms
-            for name, each in variants_of(platform).items()
-        }
+        platforms = ChosenPlatforms(self.platforms, self.config)
         stacks = [*shipped_stacks(), *self._own_stacks]
-        stacks = [replace(each, added_variants=variants).pinned(self.pins) for each in stacks]
-        return Catalogue([*stacks, *map(target_stack, self.targets)])
+        stacks = [platforms.before(each).pinned(self.pins) for each in stacks]
+        return Catalogue([*stacks, *map(target_stack, self.targets)], platforms.gateways)
 
     @cached_property
     def known(self) -> KnownDefects:

@@ -28,7 +28,7 @@ class MatrixRun:
         runtime, info.runtime_reason = choose_runtime(plan.runtime, info.id, self._progress.say)
         info.runtime = runtime.name
         self._progress.say(f"runtime: {runtime.name} ({info.runtime_reason})")
-        self.stacks = RunningStacks(runtime, info.id, plan.catalogue)
+        self.stacks = RunningStacks(runtime, info.id, plan.catalogue, self._progress.say)
         self.runner = Runner(self.stacks, plan.known, cases, info)
         self.runner.announce = self._progress.say
 

@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from fnmatch import fnmatchcase
 from functools import cached_property, partial
 from itertools import chain
 from typing import Any, Literal
@@ -322,5 +323,7 @@ def _disturbed_servers(results: Sequence[Result]) -> list[str]:
 
 def _varied(variant: StackVariant, name: str | None) -> StackVariant | None:
     """None if the stack has no such variant, or if it would take the server off its platform."""
-    varied = variant if name is None else variant.stack.variants.get(name)
-    return varied if varied and varied.platform == variant.platform else None
+    if name is None:
+        return variant
+    named = (each for key, each in variant.stack.variants.items() if fnmatchcase(key, name))
+    return next((each for each in named if each.platform == variant.platform), None)

@@ -26,15 +26,18 @@ from a2a_interop._peers.platform import Platform
 from a2a_interop._peers.running_server import CONFORMANCE, RunningServer, plan_server
 from a2a_interop._peers.webhooks import Receiver, Webhooks, receiving
 from a2a_interop._platforms import platform_named, profiles_of
+from a2a_interop._platforms.real_gateways.running import RunningGateways
 from a2a_interop._redaction import Redactor
-from a2a_interop._results import StackInfo
-from a2a_interop._runtimes.base import Runtime
+from a2a_interop._results import GatewayInfo, StackInfo
+from a2a_interop._runtimes.base import Progress, Runtime
 from a2a_interop._stacks.catalogue import Catalogue
 from a2a_interop._stacks.stack import Stack, StackVariant
 
 
 class RunningStacks:
-    def __init__(self, runtime: Runtime, run_id: str, catalogue: Catalogue) -> None:
+    def __init__(
+        self, runtime: Runtime, run_id: str, catalogue: Catalogue, progress: Progress = print
+    ) -> None:
         self.redactor = Redactor()
         self.catalogue = catalogue
         """Where blame finds the reference stacks."""
@@ -53,6 +56,7 @@ class RunningStacks:
         self._http = httpx.AsyncClient(verify=False, trust_env=False, timeout=30, limits=limits)
         self._cleanup.push_async_callback(runtime.close)
         self._cleanup.push_async_callback(self._http.aclose)
+        self._gateways = RunningGateways(self._cleanup, self.redactor, progress)
         self._drivers: dict[Stack, Driver] = {}
         self._deployments: dict[Stack, Deployment] = {}
         self._targets: dict[Stack, Agent] = {}
@@ -79,12 +83,24 @@ class RunningStacks:
 
     def _deployment_of(self, stack: Stack) -> Deployment:
         if not isinstance(stack, AgentStack):
-            return Deployment(stack, self._run_id, self._http, _plan_server)
+            return Deployment(stack, self._run_id, self._http, self._plan_server)
         if isinstance(stack.settings, OwnServer):
-            return OwnDeployment(stack, stack.settings, self._http, self.redactor, _plan_server)
+            return OwnDeployment(
+                stack, stack.settings, self._http, self.redactor, self._plan_server
+            )
         deployment = AgentDeployment(stack, "", self._http)
         deployment.agent = self.deployed(stack)
         return deployment
+
+    async def _plan_server(
+        self, variant: StackVariant, runtime: Runtime, cleanup: AsyncExitStack
+    ) -> RunningServer:
+        if not variant.platform:
+            return await plan_server(variant, runtime, cleanup)
+        if gateway := self.catalogue.gateways.get(variant.platform):
+            return await self._gateways.plan(gateway, variant, runtime, cleanup)
+        profile = profiles_of(variant.platform)[variant.variant_name]
+        return await profile.plan(variant, runtime, cleanup)
 
     def deployed(self, stack: Stack) -> Agent:
         """A target, which needs no starting."""
@@ -126,6 +142,7 @@ class RunningStacks:
         driver, deployment = await asyncio.gather(
             self.client(client.stack), self.server(server.stack)
         )
+        await self.running(server).require_ready()
         rest = self.running(server), self.script, self.runtime, self._shared
         if not isinstance(deployment, AgentDeployment):
             return Pair(client, driver, deployment, *rest)
@@ -162,6 +179,8 @@ class RunningStacks:
             versions=self.versions(stack),
             sources=stack.pins.sources_as_named(self.versions(stack)),
         )
+        if (name := variant.platform or "") in self.catalogue.gateways:
+            info.gateway = GatewayInfo(name=name, version=self._gateways.versions.get(name))
         deployment = self._deployments.get(stack)
         if agent := self._targets.get(stack):
             agent.describe(info)
@@ -187,14 +206,3 @@ class RunningStacks:
 
 def target_stack(target: Target) -> AgentStack:
     return agent_stack(target, Path(), platform_named(target.platform))
-
-
-async def _plan_server(
-    variant: StackVariant, runtime: Runtime, cleanup: AsyncExitStack
-) -> RunningServer:
-    plan = (
-        profiles_of(variant.platform)[variant.variant_name].plan
-        if variant.platform
-        else plan_server
-    )
-    return await plan(variant, runtime, cleanup)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ from a2a_interop._runtimes.base import Progress
 from a2a_interop._runtimes.cache import ensure_built
 from a2a_interop._runtimes.pinning import files_to_build
 from a2a_interop._runtimes.spawning import require_programs, run_to_end
+from a2a_interop._stacks.gateway import Gateway
+from a2a_interop._stacks.pins import Pins
 from a2a_interop._stacks.stack import LOCK, Stack, content_hash, write_tree
 
 
@@ -31,7 +33,7 @@ async def build(stack: Stack, progress: Progress) -> Built:
     files = await files_to_build(stack, progress)
     search_path = os.environ.get("PATH", os.defpath)
     if LOCK in files:
-        environment = await _python_environment(stack, files, progress)
+        environment = await python_environment(stack, files[LOCK], progress, stack.pins)
         search_path = f"{environment / 'bin'}{os.pathsep}{search_path}"
     folder = cache_root() / "stacks" / f"{stack.role}-{stack.name}-{content_hash(files)}"
 
@@ -44,9 +46,12 @@ async def build(stack: Stack, progress: Progress) -> Built:
     return Built(folder, search_path)
 
 
-async def _python_environment(stack: Stack, files: Mapping[str, bytes], progress: Progress) -> Path:
+async def python_environment(
+    owner: Stack | Gateway, lock: bytes, progress: Progress, pins: Pins | None = None
+) -> Path:
     """Keyed by what it installs alone, so that editing a stack's source installs nothing."""
-    installed = {LOCK: files[LOCK], **stack.pins.files}
+    pins = pins or Pins()
+    installed = {LOCK: lock, **pins.files}
     key = content_hash({**installed, "python": sys.version.encode()})
     folder = cache_root() / "environments" / key
 
@@ -57,16 +62,18 @@ async def _python_environment(stack: Stack, files: Mapping[str, bytes], progress
         create = ["venv", "--no-project", "--python", sys.executable, "venv"]
         install = ["pip", "install", "--python", "venv", "--compile-bytecode", "-r", LOCK]
         # The lock of a source is whole, and may break a bound on purpose.
-        install += ["--no-deps"] if stack.pins.sources else []
+        install += ["--no-deps"] if pins.sources else []
         for arguments in (create, install):
-            await _run(stack, uv + arguments, folder, progress)
+            await _run(owner, uv + arguments, folder, progress)
 
     await ensure_built(folder, fill)
     return folder / "venv"
 
 
-async def _run(stack: Stack, command: Sequence[str], folder: Path, progress: Progress) -> None:
-    progress(f"building the {stack} (first time only)")
+async def _run(
+    owner: Stack | Gateway, command: Sequence[str], folder: Path, progress: Progress
+) -> None:
+    progress(f"building the {owner} (first time only)")
     status, log = await run_to_end(command, folder)
     if status:
-        raise HarnessError(f"the {stack} failed to build", log)
+        raise HarnessError(f"the {owner} failed to build", log)

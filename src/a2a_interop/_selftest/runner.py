@@ -16,7 +16,7 @@ from a2a_interop._faults.altered_pair import AlteredPair
 from a2a_interop._faults.proof import Proof, ServedAgent, Staged
 from a2a_interop._kit.driving import call_handler
 from a2a_interop._paths import platforms_with
-from a2a_interop._platforms import profiles_of, variants_of
+from a2a_interop._platforms import variants_of
 from a2a_interop._redaction import Redactor
 from a2a_interop._reference import stack as reference
 from a2a_interop._results import REFERENCE, Result, Verdict
@@ -27,6 +27,7 @@ from a2a_interop._runner.stacks import RunningStacks
 from a2a_interop._selftest.clock import IdleTimeLoop
 from a2a_interop._selftest.inline_runtime import InlineRuntime
 from a2a_interop._stacks.catalogue import Catalogue, shipped_stacks
+from a2a_interop._stacks.gateway import shipped_gateways
 
 _PROOFS_AT_ONCE = 8
 
@@ -58,12 +59,15 @@ async def results_of(peer: ServedAgent | AlteredPair | Staged) -> list[Result]:
 def _references(server_variant: str) -> Catalogue:
     """A profile is the server's only variant, so that no other listener is opened."""
     client, server = (each for each in shipped_stacks() if each.name == REFERENCE)
-    for platform in platforms_with("model"):
-        if server_variant in profiles_of(platform):
+    for variants in (
+        *map(variants_of, platforms_with("model")),
+        *(each.variants_for(server) for each in shipped_gateways()),
+    ):
+        if server_variant in variants:
             manifest = server.manifest.model_copy(update={"variants": {}})
-            added = {server_variant: variants_of(platform)[server_variant]}
+            added = {server_variant: variants[server_variant]}
             server = replace(server, manifest=manifest, added_variants=added)
-    return Catalogue([client, server])
+    return Catalogue([client, server], shipped_gateways())
 
 
 async def _results_of_pair(pair: AlteredPair) -> list[Result]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from a2a_interop._errors import UsageError
 from a2a_interop._paths import SUITE_ROOT
 from a2a_interop._results import REFERENCE, Role
+from a2a_interop._stacks.gateway import Gateway
 from a2a_interop._stacks.pins import LATEST, VERSION, Pins
 from a2a_interop._stacks.stack import MANIFEST, Stack, StackVariant
 from a2a_interop._text import quote
@@ -25,7 +26,8 @@ def shipped_stacks() -> list[Stack]:
 
 
 class Catalogue:
-    def __init__(self, stacks: Iterable[Stack]) -> None:
+    def __init__(self, stacks: Iterable[Stack], gateways: Iterable[Gateway] = ()) -> None:
+        self.gateways = {each.name: each for each in gateways}
         self._stacks: dict[tuple[Role, str], Stack] = {}
         for stack in sorted(stacks, key=lambda stack: stack.name == REFERENCE):
             if self._stacks.setdefault((stack.role, stack.name), stack) is not stack:

@@ -41,13 +41,13 @@ _ADDRESS_VARIANTS = {
 }
 
 
-def _read_tree(root: Path, name: str) -> Iterator[tuple[str, bytes]]:
+def read_tree(root: Path, name: str) -> Iterator[tuple[str, bytes]]:
     if root.is_file():
         yield name, root.read_bytes()
     elif root.is_dir():
         for child in root.iterdir():
             if child.name not in _LEFT_OUT and not child.name.startswith("."):
-                yield from _read_tree(child, f"{name}/{child.name}".lstrip("/"))
+                yield from read_tree(child, f"{name}/{child.name}".lstrip("/"))
 
 
 def write_tree(root: Path, files: Mapping[str, bytes]) -> None:
@@ -80,12 +80,12 @@ class Stack:
     @cached_property
     def files(self) -> dict[str, bytes]:
         """All that a runtime builds from, by relative path."""
-        files = dict(_read_tree(self.folder, ""))
+        files = dict(read_tree(self.folder, ""))
         del files[MANIFEST]
         if "kit" in self.manifest.include:
-            files.update(_read_tree(PACKAGE_ROOT / "_kit", "kit"))
+            files.update(read_tree(PACKAGE_ROOT / "_kit", "kit"))
         if "reference" in self.manifest.include:
-            files.update(_read_tree(PACKAGE_ROOT, PACKAGE_ROOT.name))
+            files.update(read_tree(PACKAGE_ROOT, PACKAGE_ROOT.name))
         return files
 
     @cached_property

@@ -23,6 +23,14 @@ from a2a_interop._wire.protocol import VERSION_HEADER
 from a2a_interop._wire.refusals import is_denied
 
 
+def _other_address(seen: Hosted) -> str | None:
+    """What the card names, if none of its interfaces is where the platform serves the agent."""
+    fetches = seen.hosted_call.call.card_fetches
+    urls = [each.url for each in interfaces_of(object_in(fetches[0].body) if fetches else {})]
+    is_elsewhere = urls and not any(url.startswith(seen.url.rstrip("/")) for url in urls)
+    return urls[0] if is_elsewhere else None
+
+
 def _cause(seen: Hosted) -> tuple[str, Side | None]:
     """Words that open the message, and whose fault it is, if the two sides of the platform tell."""
     call, delivered = seen.hosted_call.call, seen.hosted_call.delivered
@@ -31,10 +39,8 @@ def _cause(seen: Hosted) -> tuple[str, Side | None]:
             has_credential = "authorization" in denied[0].request_headers
             words = f"the platform refused the card with HTTP {denied[0].status}: "
             return words, Side.GATEWAY if has_credential else Side.CLIENT
-        card = object_in(call.card_fetches[0].body) if call.card_fetches else {}
-        urls = [each.url for each in interfaces_of(card)]
-        if urls and not any(url.startswith(seen.url.rstrip("/")) for url in urls):
-            return f"the card names {quote(urls[0])}, and not the platform: ", Side.SERVER
+        if url := _other_address(seen):
+            return f"the card names {quote(url)}, and not the platform: ", Side.SERVER
         return "no call reached the platform: ", None
     sent = call.sends[0]
     if delivered.sends and not delivered.sends[0].succeeded:
@@ -43,7 +49,8 @@ def _cause(seen: Hosted) -> tuple[str, Side | None]:
             return f"the platform dropped {VERSION_HEADER}: ", Side.GATEWAY
     if own_error := seen.model.describe_own_error(sent):
         return f"the platform gave {own_error}: ", None
-    return "", None
+    # The references would blame the server, since they meet the same gateway before it.
+    return "", Side.GATEWAY if seen.is_real else None
 
 
 @check(
@@ -66,6 +73,12 @@ def answer(seen: Hosted) -> Remarks:
         yield Note("the caller got the answer through the platform")
     elif call.received.outcome == "answer" and not call.sends:
         yield Finding(f"{context}the call went around it", call.exchanges, side=side)
+    elif call.sends and not seen.hosted_call.delivered.sends and (url := _other_address(seen)):
+        message = (
+            f"the card names {quote(url)}, without the prefix that the gateway strips, "
+            f"so the gateway answered the call itself, with {call.sends[0].exchange.describe()}"
+        )
+        yield Finding(message, call.exchanges, side=Side.GATEWAY)
     else:
         finding = wrong_answer(call, side, context=context)
         if not call.expected:

@@ -55,8 +55,6 @@ class Profile:
     description: str
     checks: list[str]
     plan: PlanServer
-    require: Callable[[], object] = lambda: None
-    """Raises UsageError if it cannot run on this machine."""
 
 
 @dataclass(kw_only=True)
@@ -64,6 +62,8 @@ class HostedServer(RunningServer):
     container: Listener
     """The far side of the platform: what reaches this is what the server gets."""
     model: Model
+    is_real: bool = False
+    """A real gateway stands before it, and no model."""
     imitation: tuple[Ingress, ...] = ()
     """For a real proxy: what makes our own gateway do the same."""
     signers: dict[Signer, str] = field(default_factory=dict)

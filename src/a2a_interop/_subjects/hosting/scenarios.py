@@ -1,6 +1,7 @@
 """Requests to a platform: to a real one's ingress, and through a model watched on both sides."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -90,13 +91,21 @@ async def pass_through(
     **settings: Any,
 ) -> HostedCall:
     """`before` stands on the client's side of the platform, and `beyond` on the server's."""
+    async with watching_beyond(pair, *beyond) as delivered:
+        call = await pair.call(streaming=streaming, ingress=before, **settings)
+    return HostedCall(call, Traffic(delivered))
+
+
+@asynccontextmanager
+async def watching_beyond(pair: Pair, *ingress: Ingress) -> AsyncIterator[list[Exchange]]:
+    """Collects what the platform passes on to the server."""
     server = hosted_server_of(pair)
     # Only the models speak TLS or need a signature, so a scenario cannot name this need itself.
     if "tls" in server.call_settings and (reason := pair.client.lacks.get("targets")):
         raise Unsupported(f"the client {pair.client.name} lacks targets: {reason}")
-    async with server.watched, server.container.watch(*beyond) as delivered:
-        call = await pair.call(streaming=streaming, ingress=before, **settings)
-    return HostedCall(call, Traffic(delivered))
+    async with server.watched, server.container.watch(*ingress) as delivered:
+        yield delivered
+    await server.require_ready()
 
 
 async def as_owner(pair: Pair, streaming: bool = False) -> HostedCall:
@@ -111,14 +120,14 @@ class Hosted:
     url: str
     """Where callers reach the platform."""
     model: Model
+    is_real: bool
 
 
 async def _hosted(pair: Pair, streaming: bool) -> Hosted:
     bare = without_platform(pair)
     direct = await plain_call(bare, streaming=streaming)
-    return Hosted(
-        await as_owner(pair, streaming), direct, pair.server.url, hosted_server_of(pair).model
-    )
+    server = hosted_server_of(pair)
+    return Hosted(await as_owner(pair, streaming), direct, server.url, server.model, server.is_real)
 
 
 @dataclass(frozen=True)

@@ -70,8 +70,13 @@ async def watch_flow(pair: Pair, *detour: Ingress) -> Flow:
 class ProxyComparison:
     """One case, through the real proxy and through our gateway doing the same."""
 
+    name: str
     real: Tampered | Routed | Flow
     ours: Tampered | Routed | Flow
+
+
+def _name_of(pair: Pair) -> str:
+    return str(pair.server.variant.platform)
 
 
 async def _real_and_ours(pair: Pair) -> tuple[Call, Call]:
@@ -82,17 +87,17 @@ async def _real_and_ours(pair: Pair) -> tuple[Call, Call]:
 async def _compared_headers(pair: Pair) -> ProxyComparison:
     calls, intact = await _real_and_ours(pair), await without_platform(pair).control()
     protocols = pair.server.variant.protocols
-    return ProxyComparison(*(Tampered(intact, call, protocols) for call in calls))
+    return ProxyComparison(_name_of(pair), *(Tampered(intact, call, protocols) for call in calls))
 
 
 async def _compared_routes(pair: Pair) -> ProxyComparison:
     calls, url = await _real_and_ours(pair), pair.server.public_url
-    return ProxyComparison(*(Routed(call, "prefix", url, None) for call in calls))
+    return ProxyComparison(_name_of(pair), *(Routed(call, "prefix", url, None) for call in calls))
 
 
 async def _compared_flows(pair: Pair) -> ProxyComparison:
     return ProxyComparison(
-        await watch_flow(pair), await watch_flow(pair, _our_gateway_instead(pair))
+        _name_of(pair), await watch_flow(pair), await watch_flow(pair, _our_gateway_instead(pair))
     )
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from a2a_interop._core import INTEROP, Blocked, Check, Finding, Note, Observation, Remarks, check
 from a2a_interop._core.verdicts import evaluate
-from a2a_interop._platforms.nginx import scenarios
-from a2a_interop._platforms.nginx.scenarios import HOLD_SECONDS, Flow, ProxyComparison
+from a2a_interop._platforms.real_gateways import scenarios
+from a2a_interop._platforms.real_gateways.scenarios import HOLD_SECONDS, Flow, ProxyComparison
 from a2a_interop._redaction import Redactor
 from a2a_interop._results import FailureKind, Result, Side, Verdict
 from a2a_interop._subjects.card import address_checks as card
@@ -21,7 +21,8 @@ from a2a_interop._wire.exchange import EVENT_STREAM
 def stream_flows(seen: Flow) -> Remarks:
     """A stream's first event passes the proxy while the stream is still open.
 
-    Fix: Set proxy_buffering off, or send X-Accel-Buffering: no with each stream.
+    Fix: Have the proxy buffer no response (for nginx, proxy_buffering off), or send
+    X-Accel-Buffering: no with each stream.
     """
     sent = require_reply(seen.call)
     if sent.exchange.media_type != EVENT_STREAM:
@@ -58,7 +59,7 @@ _READERS: dict[type, tuple[Check[Any], ...]] = {
     side=Side.GATEWAY,
 )
 def proxy_agrees(seen: ProxyComparison) -> Remarks:
-    """A control: a real nginx gives the same verdicts as our gateway when both do the same.
+    """A control: a real proxy gives the same verdicts as our gateway when both do the same.
 
     Fix: Trust the real proxy's verdict, and report the difference to a2a-interop.
     """
@@ -73,7 +74,7 @@ def proxy_agrees(seen: ProxyComparison) -> Remarks:
         if real.verdict is not ours.verdict:
             yield Finding(
                 f"{real.check} gave {ours.verdict} through our gateway, "
-                f"and {real.verdict} through nginx: {real.message}"
+                f"and {real.verdict} through {seen.name}: {real.message}"
             )
     agreed = ", and ".join(f"{real.verdict} for {real.check}" for real, _ in telling)
-    yield Note(f"nginx and our gateway both give {agreed}")
+    yield Note(f"{seen.name} and our gateway both give {agreed}")

@@ -1,0 +1,1 @@
+"""Real gateways, each started from a folder of gateways/."""
