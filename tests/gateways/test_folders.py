@@ -5,6 +5,7 @@ import re
 import pytest
 
 from a2a_interop._defects.entries import shipped_defects
+from a2a_interop._defects.lookup import of_stack
 from a2a_interop._defects.sources import our_stacks, set_ups_applying, snippets_of
 from a2a_interop._errors import UsageError
 from a2a_interop._platforms.choice import ChosenPlatforms
@@ -38,6 +39,13 @@ def test_a_gateway_with_a_lock_needs_no_program_and_its_remedy_needs_the_servers
 
     assert chosen.before(SERVERS["a2a-sdk"]).variants["litellm-compat"].options["compat"] is True
     assert set(chosen.before(SERVERS["reference"]).added_variants) == {"litellm"}
+
+
+def test_a_gateways_defects_are_its_own_and_those_that_proxies_share():
+    ids = {each.id for each in of_stack("Traefik")}
+
+    assert {"traefik-buffers-streams", "gateway-drops-version-header"} <= ids
+    assert not [each for each in ids if each.startswith(("nginx", "litellm", "agentcore"))]
 
 
 def test_released_variants_keep_their_names():

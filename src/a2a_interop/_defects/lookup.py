@@ -4,8 +4,9 @@ import re
 from difflib import SequenceMatcher
 
 from a2a_interop._defects.entries import Defect, Withdrawn, shipped
-from a2a_interop._defects.sources import our_stacks, stacks_with
+from a2a_interop._defects.sources import is_behind, our_stacks, stacks_with
 from a2a_interop._errors import UsageError
+from a2a_interop._stacks.gateway import shipped_gateways
 from a2a_interop._text import quote
 from a2a_interop._user_files import suggestion
 
@@ -25,9 +26,12 @@ def by_id(name: str) -> Defect | Withdrawn | None:
 
 
 def of_stack(name: str) -> list[Defect]:
-    """As a client or as a server. A variant or a version counts as its stack."""
+    """As a client, a server or a gateway. A variant or a version counts as its stack."""
     wanted = re.split("[+@]", name.strip().lower())[0]
-    if wanted not in (names := sorted({each.name for each in our_stacks()})):
+    gateways = {each.name: each for each in shipped_gateways()}
+    if gateway := gateways.get(wanted):
+        return [each for each in shipped().defect if is_behind(each, gateway)]
+    if wanted not in (names := sorted({*gateways, *(each.name for each in our_stacks())})):
         raise UsageError(f"no stack named {quote(name)}; {suggestion(wanted, names)}")
     return [each for each in shipped().defect if wanted in {s.name for s in stacks_with(each)}]
 

@@ -61,6 +61,12 @@ def stacks_with(defect: Defect) -> list[Stack]:
     ]
 
 
+def is_behind(defect: Defect, gateway: Gateway) -> bool:
+    """Whether a signature names one of its set-ups."""
+    patterns = {pattern for each in defect.signatures for pattern in each.servers}
+    return any(f"*+{name}" in patterns for name in gateway.set_ups)
+
+
 def _is_in(stack: Stack, signature: Signature) -> bool:
     if signature.side not in (None, Side.PAIR, stack.role):
         return False
@@ -85,7 +91,11 @@ def _is_built_with(stack: Stack, package: str, span: str) -> bool:
 def snippets_of(remedy: RemedyEntry, defect: Defect) -> list[Snippet]:
     """Cut from the variants that a run tries, so that what is shown is what was run."""
     by_code: dict[tuple[str, str], list[str]] = {}
-    for gateway, set_up in set_ups_applying(remedy):
+    # A report that knows no gateway shows the first, so that is one in which the defect was found.
+    witnesses = " ".join(each.witness.server for each in defect.signatures if each.witness)
+    for gateway, set_up in sorted(
+        set_ups_applying(remedy), key=lambda each: f"+{each[0].name}" not in witnesses
+    ):
         own_name = set_up.removeprefix(gateway.name).removeprefix("-")
         if code := _configuration(gateway, set_up, remedy.code or own_name):
             by_code.setdefault(code, []).append(gateway.name)

@@ -3,14 +3,13 @@
 import asyncio
 import base64
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from a2a_interop._core import SCRIPTED_PAIR, Blocked, Cell, Scenario
+from a2a_interop._core import ANY_PAIR, SCRIPTED_PAIR, Blocked, Cell, Scenario
 from a2a_interop._gateway.ingress import as_ingress
 from a2a_interop._gateway.listener import Ingress, replaying
 from a2a_interop._peers.pair import Call, Pair, Traffic
@@ -27,7 +26,7 @@ from a2a_interop._subjects.hosting.scenarios import (
     without_platform,
 )
 from a2a_interop._waiting import wait_for_event
-from a2a_interop._wire.lenient import Json, as_object, object_in
+from a2a_interop._wire.lenient import as_object, object_in
 
 LARGE_MEGABYTES = 2
 _TRIES = 3
@@ -44,16 +43,12 @@ async def _require_passage(pair: Pair) -> None:
         raise Blocked(f"a plain call got {call.received.describe()}", "platform/answer")
 
 
-async def _send(pair: Pair, prompt: str, parts: Sequence[Json] = ()) -> HostedCall:
-    await _require_passage(pair)
-    async with watching_beyond(pair) as delivered:
-        call = await send(pair, prompt, parts)
-    return HostedCall(call, Traffic(delivered))
-
-
 async def _large_message(pair: Pair) -> HostedCall:
+    await _require_passage(pair)
     raw = base64.b64encode(bytes(LARGE_MEGABYTES * 750_000)).decode()
-    return await _send(pair, "plain large", [{"raw": raw, "mediaType": "image/png"}])
+    async with watching_beyond(pair) as delivered:
+        call = await send(pair, "plain large", [{"raw": raw, "mediaType": "image/png"}])
+    return HostedCall(call, Traffic(delivered))
 
 
 def _pausing(streaming: bool, held: asyncio.Event, ended: asyncio.Event) -> Ingress:
@@ -115,12 +110,25 @@ class FetchedTask:
     delivered: Traffic
 
 
+async def _task_call(pair: Pair) -> Call:
+    if pair.server.variant.stack.manifest.scripted:
+        # Of the script's behaviours, this one makes a task on every stack.
+        if pair.server.variant.platform:
+            async with watching_beyond(pair):
+                return await pair.call("chunks")
+        return await pair.call("chunks")
+    # Messages to a user's agent cost money, so it gets no further one.
+    return (await as_owner(pair)).call if pair.server.variant.platform else await pair.control()
+
+
 async def _fetched_task(pair: Pair) -> FetchedTask:
-    # Of the script's behaviours, this one makes a task on every stack.
-    call, bare = (await _send(pair, "chunks through")).call, without_platform(pair)
-    control = (await send(bare, "chunks directly")).received.reply.task_id
-    if not control or not (await operate(bare, "get", task_id=control)).state:
+    await _require_passage(pair)
+    bare = without_platform(pair)
+    if not (control := (await _task_call(bare)).received.reply.task_id):
+        raise Blocked("the agent answered with a message, so there is no task to fetch")
+    if not (await operate(bare, "get", task_id=control)).state:
         raise Blocked("GetTask gives no task without the gateway either", "task/retrievable")
+    call = await _task_call(pair)
     if not (task_id := call.received.reply.task_id):
         raise Blocked(f"the call made no task: it got {call.received.describe()}")
     async with watching_beyond(pair) as delivered:
@@ -175,7 +183,7 @@ SLOW_REPLIES = [
         when=_tries_the_gateway,
     ),
 ]
-FETCHED_TASK = Scenario(_fetched_task, SCRIPTED_PAIR, when=tries_the_server)
+FETCHED_TASK = Scenario(_fetched_task, ANY_PAIR, when=tries_the_server)
 REFUSED = [
     Scenario(_refused_message, SCRIPTED_PAIR, "message", when=_tries_the_gateway),
     Scenario(_refused_subscription, SCRIPTED_PAIR, "subscription", when=_tries_the_gateway),

@@ -47,6 +47,10 @@ def _cause(seen: Hosted) -> tuple[str, Side | None]:
         asked, got = (each.exchange.request_headers for each in (sent, delivered.sends[0]))
         if VERSION_HEADER in asked and VERSION_HEADER not in got:
             return f"the platform dropped {VERSION_HEADER}: ", Side.GATEWAY
+    for poll in delivered.operations:
+        if not poll.succeeded and poll.dialect.version != sent.dialect.version:
+            words = f"the platform sent {poll.operation} on in version {poll.dialect.version}: "
+            return words, Side.GATEWAY
     if own_error := seen.model.describe_own_error(sent):
         return f"the platform gave {own_error}: ", None
     # The references would blame the server, since they meet the same gateway before it.
