@@ -151,7 +151,11 @@ class Contestants:
     async def agent(self, contestant: Contestant) -> Agent:
         server = self._servers[contestant.name]
         if isinstance(server.stack, AgentStack):
-            return await self._stacks.agent(server)
+            agent = await self._stacks.agent(server)
+            if not is_target(server.stack) and agent.card and not agent.endpoints:
+                advice = "it must name the address in PUBLIC_URL"
+                raise HarnessError(f"its card offers no interface that we can call; {advice}")
+            return agent
         target = Target(url=self._stacks.running(server).url, **self._limits)
         agent = Agent(target, Platform(), self.redactor)
         self._cleanup.push_async_callback(agent.close)

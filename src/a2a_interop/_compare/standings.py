@@ -151,7 +151,10 @@ def _mean(sums: Sequence[_Sum]) -> float:
 
 def _bootstrap(pool: Sequence[_Sum], size: int) -> Interval:
     chance = random.Random(_SEED)
-    means = sorted(_mean(chance.choices(pool, k=size)) for _ in range(_RESAMPLES))
+    # As complex numbers, totals and counts add up in one quick pass.
+    packed = [complex(*each) for each in pool]
+    sums = (sum(chance.choices(packed, k=size)) for _ in range(_RESAMPLES))
+    means = sorted(each.real / each.imag for each in sums)
     tail = round(_RESAMPLES * _ALPHA / 2)
     return round(means[tail - 1], 4), round(means[-tail], 4)
 
@@ -166,7 +169,8 @@ def _chance_of(wins: Sequence[_Sum]) -> float:
     """That equal agents would split the briefs so unevenly."""
     won = sum(total > count / 2 for total, count in wins)
     lost = sum(total < count / 2 for total, count in wins)
-    return 2 * sum(math.comb(won + lost, k) for k in range(min(won, lost) + 1)) / (1 << won + lost)
+    decided = won + lost
+    return 2 * sum(math.comb(decided, k) for k in range(min(won, lost) + 1)) / (1 << decided)
 
 
 def standing_of(
