@@ -71,7 +71,8 @@ class Store:
 
     def add(self, *things: Lineup | Draft | Opinion) -> None:
         if not self._has_journal:
-            things = (*self.drafts.values(), *self.opinions.values(), *things)
+            lineup = [self.lineup] if self.lineup else []
+            things = (*lineup, *self.drafts.values(), *self.opinions.values(), *things)
         lines = [_Line.model_validate({type(each).__name__.lower(): each}) for each in things]
         text = "".join(f"{line.model_dump_json(exclude_defaults=True)}\n" for line in lines)
         self._take(lines)
