@@ -87,6 +87,8 @@ function facts(result) {
     "Tries": result.confirmation && `failed in ${result.confirmation.failures} of ${result.confirmation.plays}`,
     "Tolerated": result.tolerated,
     "Fault": isFailure && [result.side, result.failure_kind].filter(Boolean).join(", "),
+    "Hop": result.direct && [result.direct.conclusion, ...(result.direct.differences ?? [])].join(" "),
+    "Hint": result.hint,
     "Fix": isFailure && !result.known && check?.fix,
     "Finding": result.finding && link(`#finding-${encodeURIComponent(result.finding)}`, result.finding),
     "Blocked by": result.blocked_by,
@@ -117,8 +119,13 @@ function row(result) {
   const details = element("details", { open: matches.length === 1 }, element("summary", {}, tag, what));
   const fill = () => {
     const exchanges = (result.exchanges ?? []).map(timeline);
-    details.append(element("div", { className: "body" },
-      comparison(result), exchanges.length > 0 && element("h4", {}, "Exchange, redacted"), exchanges, facts(result)));
+    const direct = result.direct?.exchange;
+    const evidence = direct
+      ? element("div", { className: "compare" },
+        element("div", {}, element("h4", {}, "Through the gateway, redacted"), exchanges),
+        element("div", {}, element("h4", {}, "Directly, redacted"), timeline(direct)))
+      : exchanges.length > 0 && element("div", {}, element("h4", {}, "Exchange, redacted"), exchanges);
+    details.append(element("div", { className: "body" }, comparison(result), evidence, facts(result)));
   };
   if (details.open) fill();
   else details.addEventListener("toggle", fill, { once: true });

@@ -20,6 +20,7 @@ from pydantic import (
 )
 
 from a2a_interop._conversations import Conversation, Expectation
+from a2a_interop._credentials.origins import Origin
 from a2a_interop._credentials.settings import AccessSettings
 from a2a_interop._errors import UsageError
 from a2a_interop._paths import platforms_with
@@ -149,12 +150,26 @@ class AgentSettings(AccessSettings):
         return _LOOPBACK, httpx.URL(self.webhook_url or "").port or 0
 
 
+class Direct(AccessSettings):
+    """The agent's own address, past the gateway, and how to get in there."""
+
+    url: Annotated[str, AfterValidator(_as_url)]
+
+
 class Target(AgentSettings):
     url: Annotated[str, AfterValidator(_as_url)]
+    direct: Direct | None = None
     name: Words | None = None
     card_only: bool = False
     platform: str | None = None
     fresh_sessions: int | None = Field(None, ge=1, strict=True)
+
+    @field_validator("direct", mode="before")
+    @classmethod
+    def _address_or_table(cls, direct: Any) -> Any:
+        if not isinstance(direct, str | dict | Direct | None):
+            raise ValueError("expected a URL, or a table with url")
+        return {"url": direct} if isinstance(direct, str) else direct
 
     @field_validator("platform")
     @classmethod
@@ -168,6 +183,41 @@ class Target(AgentSettings):
     def label(self) -> str:
         """The `server` of its results. Leaves out the parts of a URL that may hold a secret."""
         return self.name or str(httpx.URL(self.url).copy_with(userinfo=b"", query=None)).rstrip("/")
+
+
+class DirectTarget(Target):
+    """What a target says to its agent, said at the direct address."""
+
+    @classmethod
+    def of(cls, target: Target, direct: Direct) -> "DirectTarget":
+        """Raises UsageError if one path's credential could travel on the other."""
+        ours, theirs = _places(target), _places(direct)
+        if ours[0] == theirs[0]:
+            raise UsageError(
+                "--direct needs the agent's own address, on another host or port than the gateway's"
+            )
+        if ours[0] in theirs or theirs[0] in ours:
+            raise UsageError(
+                "with --direct, neither address may be an allowed origin of the other, "
+                "since it would get the other's credential"
+            )
+        said = (AgentSettings.model_fields.keys() | {"card_only"}) - Direct.model_fields.keys()
+        keys = {key: getattr(target, key) for key in target.model_fields_set & said}
+        keys |= {"ca_file": target.ca_file, "name": f"{target.label} (direct)"}
+        keys |= {key: getattr(direct, key) for key in direct.model_fields_set}
+        return cls.model_construct(**keys)
+
+
+def _places(settings: Target | Direct) -> list[tuple[str, int]]:
+    """The hosts and ports that get its credential, that of its own address first."""
+    origins = filter(None, map(Origin.of, (settings.url, *settings.allow_origins)))
+    return [place_of(each.host, each.port) for each in origins]
+
+
+def place_of(host: str, port: int) -> tuple[str, int]:
+    """The same for each usual name of this machine."""
+    is_here = host in ("localhost", "::1", "0.0.0.0", "::") or host.endswith(".localhost")
+    return _LOOPBACK if is_here else host.rstrip("."), port
 
 
 class CardFile(Target):

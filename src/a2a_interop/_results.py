@@ -140,6 +140,21 @@ class FormerResult(_Model):
     message: Text
 
 
+class DirectResult(_Model):
+    """What the same check gave at the agent's own address, past the gateway."""
+
+    verdict: Verdict | None = None
+    """Null if the check does not apply there."""
+    message: Text = ""
+    plays: int = 0
+    conclusion: Text
+    """Whose fault the failure is, or why that cannot be told."""
+    differences: list[Text] = []
+    """What the gateway did, as far as the two exchanges show it."""
+    exchange: Evidence | None = None
+    """The counterpart of the result's first exchange."""
+
+
 class Result(_Model):
     """One check's verdict on one client and server."""
 
@@ -151,6 +166,7 @@ class Result(_Model):
     verdict: Verdict
     level: Level
     side: Side | None = None
+    """Null on a failure if `direct` could not tell the gateway's fault from the agent's."""
     failure_kind: FailureKind | None = None
     message: Text
     details: list[Text] = []
@@ -179,6 +195,10 @@ class Result(_Model):
     exchanges: list[Evidence] = []
     rerun: Text | None = None
     """A command that runs this case again."""
+    direct: DirectResult | None = None
+    """Set on a failure of a target that has a direct address."""
+    hint: Text | None = None
+    """Set on a failure that gateways often cause, if the target has no direct address."""
 
     @property
     def key(self) -> ResultKey:
@@ -237,6 +257,11 @@ class GatewayInfo(_Model):
     """As its program gave it."""
 
 
+class DirectAddress(_Model):
+    url: Text
+    messages_sent: int
+
+
 class StackInfo(_Model):
     """A row or column of the matrix."""
 
@@ -258,7 +283,9 @@ class StackInfo(_Model):
     url: Text | None = None
     """Set for a deployed target."""
     messages_sent: int | None = None
-    """How many messages a deployed target was sent."""
+    """How many messages a deployed target was sent, at both addresses if it has two."""
+    direct: DirectAddress | None = None
+    """The agent's own address, if `url` is that of a gateway."""
     coverage: list[Coverage] = []
     """For a user's agent: what its card declares, and whether that was exercised."""
     resembles: list[Text] = []

@@ -109,7 +109,8 @@ class Check:
             pytest.fail("; ".join(problems), pytrace=False)
         results = [each for each in run.results if each.check == self.id]
         if not results and (options := missing_options(all_checks()[self.id], self._target)):
-            pytest.skip(f"it needs {' and '.join(f'{key} = True' for key in options)} in a2a_agent")
+            keys = (f"{key} = {'URL' if key == 'direct' else True}" for key in options)
+            pytest.skip(f"it needs {' and '.join(keys)} in a2a_agent")
         assert_acceptable(*results, strict=strict)
 
 

@@ -44,6 +44,17 @@ _OPTIONS = (
         help="Also send the examples of the card's skills. They may have side effects.",
     ),
     click.option(
+        "--direct",
+        metavar="URL",
+        help="The agent's own address, past a gateway. Check both, to tell whose fault a failure "
+        "is. It doubles the messages.",
+    ),
+    click.option(
+        "--direct-bearer-env",
+        metavar="VAR",
+        help="Send the bearer token held in VAR to the direct address, and only there.",
+    ),
+    click.option(
         "--webhook-url",
         metavar="URL",
         help="With --thorough, the address at which a remote agent reaches our webhook.",
@@ -119,6 +130,28 @@ def _refuse_flags_for_an_agent(flags: Mapping[str, Any]) -> None:
             raise UsageError(f"{option.opts[0]} needs a running agent, and not a card on disk")
 
 
+def _direct(targets: Sequence["Target"], flags: Mapping[str, Any]) -> dict[str, Any]:
+    """A configured credential is for the configured address, and does not follow --direct."""
+    from a2a_interop._config import target_of
+
+    url, variable = flags.get("direct"), flags.get("direct_bearer_env")
+    if url is None and variable is None:
+        return {}
+    if len(targets) > 1:
+        raise UsageError(
+            "a direct address belongs to one agent; "
+            "name one target, or give each its key direct in the configuration"
+        )
+    direct = targets[0].direct
+    typed = None if url is None else target_of({"url": targets[0].url, "direct": url}).direct
+    if typed and not (direct and direct.url.rstrip("/") == typed.url.rstrip("/")):
+        direct = typed
+    if direct is None:
+        raise UsageError("--direct-bearer-env needs --direct URL")
+    keys = {key: getattr(direct, key) for key in direct.model_fields_set}
+    return keys if variable is None else keys | {"credential": {"bearer": {"env": variable}}}
+
+
 def with_flags(targets: Sequence["Target"], flags: Mapping[str, Any]) -> list["Target"]:
     """What the command line gave replaces what the configuration said."""
     from a2a_interop._config import CardFile, target_of
@@ -132,6 +165,8 @@ def with_flags(targets: Sequence["Target"], flags: Mapping[str, Any]) -> list["T
             "a credential on the command line would go to every target; "
             "name one target, or give each its credential in the configuration"
         )
+    if direct := _direct(targets, flags):
+        given["direct"] = direct
     overrides = target_of({"url": targets[0].url} | given)
     update = {key: getattr(overrides, key) for key in given}
     return [target.model_copy(update=update).overridden_by(access) for target in targets]

@@ -16,7 +16,12 @@ import click
     show_default=True,
     help="Markdown fits a pull request's comment.",
 )
-def command(old: Path, new: Path, output_format: str) -> None:
+@click.option(
+    "--same-agent",
+    is_flag=True,
+    help="The runs checked one agent at two addresses, although its cards differ in their names.",
+)
+def command(old: Path, new: Path, output_format: str, same_agent: bool) -> None:
     """Show what regressed, was fixed, was added or vanished between two runs.
 
     OLD and NEW are each a results.json or the folder that holds one. The exit code is 1 on a
@@ -26,7 +31,7 @@ def command(old: Path, new: Path, output_format: str) -> None:
     from a2a_interop._report.diff import Diff
     from a2a_interop._report.files import read_results
 
-    diff = Diff(read_results(old), read_results(new))
+    diff = Diff(read_results(old), read_results(new), same_agent=same_agent)
     if output_format == "markdown":
         click.echo(diff_output.markdown(diff).encode())
     else:

@@ -16,6 +16,8 @@ from a2a_interop._core.scenarios import (
     ANY_AGENT,
     ANY_CARD,
     ANY_PAIR,
+    BOTH_CARDS,
+    BOTH_PATHS,
     CARD,
     EACH_INTERFACE,
     EXAMPLES,

@@ -22,9 +22,11 @@ LEVELS = {
 }
 FAMILIES = (
     *("call", "card", "carrier", "version", "auth", "rpc"),
-    *("task", "stream", "parts", "push", "platform"),
+    *("task", "stream", "parts", "push", "gateway", "platform"),
 )
 _ID = re.compile(rf"({'|'.join(FAMILIES)})/[a-z0-9.]+(-[a-z0-9.]+)*")
+OPTIONS = {Need.THOROUGH: "thorough", Need.EXAMPLES: "examples", Need.DIRECT: "direct"}
+"""The key of a target that meets each need."""
 _FIX = "\n\nFix: "
 
 Seen = TypeVar("Seen", contravariant=True)
@@ -64,7 +66,7 @@ class Check(Generic[Seen]):
     @property
     def what_it_judges(self) -> str:
         alone = (each.needs for each in self.on if Need.ADDRESS in each.needs)
-        options = (Need.THOROUGH, " (with --thorough)"), (Need.EXAMPLES, " (with --examples)")
+        options = ((need, f" (with --{key})") for need, key in OPTIONS.items())
         needs = list(alone)
         option = "".join(words for need, words in options if all(need in each for each in needs))
         parties = [f"an agent by itself{option}"] * bool(needs)

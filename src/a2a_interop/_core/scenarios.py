@@ -25,6 +25,7 @@ class Need(Flag):
     ADMISSION = auto()
     THOROUGH = auto()
     EXAMPLES = auto()
+    DIRECT = auto()
     CLIENT = auto()
     SERVER = auto()
     SCRIPT = auto()
@@ -45,6 +46,10 @@ THOROUGH = OPEN_INTERFACE | Need.THOROUGH
 """Likewise, with --thorough. A server stack always has it."""
 EXAMPLES = ANY_AGENT | Need.EXAMPLES
 """With --examples. The scenario gets an `Agent`."""
+BOTH_CARDS = CARD | Need.DIRECT
+"""With --direct. The scenario gets the `Agent` at the gateway, whose `direct` is the other."""
+BOTH_PATHS = OPEN_INTERFACE | Need.DIRECT
+"""Likewise, and it gets each open `Endpoint` of the gateway."""
 REAL_CLIENT = Need.CLIENT
 """A client stack, and no call to the server beside it. The scenario gets a `Pair`."""
 ANY_PAIR = REAL_CLIENT | Need.SERVER

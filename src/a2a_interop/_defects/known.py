@@ -11,7 +11,7 @@ from a2a_interop._defects.entries import (
 )
 from a2a_interop._defects.sources import describe, our_stacks
 from a2a_interop._defects.upkeep import Upkeep
-from a2a_interop._results import REFERENCE, Result, Results, Side, split_variant
+from a2a_interop._results import REFERENCE, Result, Results, Side, Verdict, split_variant
 
 
 class KnownDefects:
@@ -66,7 +66,7 @@ def recognise(failures: Sequence[Result], heard: str) -> list[str]:
         if Side.CLIENT not in (defect.side, signature.side)
         and failure.is_among(signature.checks)
         and is_among(failure.client, signature.clients)
-        and signature.is_way_of(failure)
+        and _is_like(failure, defect, signature)
     ]
     fitting = [each for each in alike if set(_servers_of(each[2])).intersection(resembled)]
     for failure, defect, _ in fitting + [each for each in alike if each[2].distinctive]:
@@ -80,3 +80,15 @@ def _servers_of(signature: Signature) -> list[str]:
     names = [signature.witness.server] if signature.witness else []
     stacks = (split_variant(name)[0] for name in (*names, *signature.servers))
     return [name for name in stacks if name not in ("*", REFERENCE)]
+
+
+def _is_like(failure: Result, defect: Defect, signature: Signature) -> bool:
+    """What a gateway did is no defect of the agent's framework, and may hide one."""
+    if failure.direct is None:
+        return signature.is_way_of(failure)
+    if failure.side is Side.GATEWAY:
+        return Side.GATEWAY in (defect.side, signature.side) and signature.is_way_of(failure)
+    own = failure.model_copy(update={"side": failure.side or Side.SERVER})
+    if failure.direct.verdict is Verdict.FAIL:
+        own.message = failure.direct.message
+    return signature.is_way_of(own)

@@ -13,7 +13,7 @@ from a2a_interop._faults.altered_agent import Alterations
 from a2a_interop._faults.altered_pair import AlteredPair
 from a2a_interop._faults.altered_server import AlteredServer
 from a2a_interop._faults.work import says
-from a2a_interop._results import AVAILABILITY, Result, Verdict
+from a2a_interop._results import AVAILABILITY, Result, Side, Verdict
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import Binding
 
@@ -47,6 +47,8 @@ class Proof:
     """Some of its requests fail by design, so the availability finding may report them."""
     may_block: Collection[str] = ()
     """Checks that may fail as well, and keep one of `fails` from a verdict."""
+    side: Side | None = None
+    """If set, whose fault each of `fails` must be."""
 
     @property
     def may_use_threads(self) -> bool:
@@ -69,6 +71,11 @@ class Proof:
             messages = [result.message for result in failures if result.check == check_id]
             if check_id not in excused and not any(reason in message for message in messages):
                 problems.append(f'{check_id} should fail with "{reason}", and gave {messages}')
+        problems += [
+            f"{each.check} should be blamed on the {self.side}, and got {each.side}"
+            for each in failures
+            if self.side not in (None, each.side)
+        ]
         if not self.fails and not any(result.verdict is Verdict.PASS for result in results):
             problems.append("no check passed")
         return problems

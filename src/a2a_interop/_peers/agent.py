@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import httpx
 
@@ -32,13 +33,16 @@ from a2a_interop._redaction import Redactor
 from a2a_interop._reference.client import CannotConnect, ReferenceClient, connect
 from a2a_interop._reference.http import perform
 from a2a_interop._reference.limits import large_body_turn
-from a2a_interop._results import Coverage, StackInfo
+from a2a_interop._results import Coverage, DirectAddress, StackInfo
 from a2a_interop._stacks.manifest import Feature
 from a2a_interop._text import shorten
 from a2a_interop._wire.card import Interface
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import Json, as_text
 from a2a_interop._wire.protocol import EXTENSIONS_HEADER, LEGACY, Binding
+
+if TYPE_CHECKING:
+    from a2a_interop._peers.direct_agent import DirectAgent
 
 _RUNNING_TASKS_AT_ONCE = REQUESTS_AT_ONCE // 2
 """Each has a stream open, and needs room for a request beside it."""
@@ -75,6 +79,8 @@ class Agent:
         self.discovery = Discovery(self.access.has_credential)
         self.endpoints: list[Endpoint] = []
         """One for each interface that we may and can call, in the card's order."""
+        self.direct: DirectAgent | None = None
+        """The same agent at its own address, if this one is a gateway's."""
         self.once = Once()
         self._discovering = Once()
         self._cleanup = AsyncExitStack()
@@ -101,10 +107,22 @@ class Agent:
     async def discover(self) -> Discovery:
         return await self._discovering(None, self._discover)
 
+    async def find_card(self) -> None:
+        async def find() -> None:
+            large_body_turn.set(self.budget.large_body)
+            await self._cleanup.enter_async_context(self.access)
+            self.discovery = await discover(self.access, self.send)
+
+        await self._discovering("card", find)
+
+    async def _prepare_calls(self) -> None:
+        if self.direct and self.access.has_credential:
+            await self.direct.learn_grpc_addresses(self)
+
     async def _discover(self) -> Discovery:
-        large_body_turn.set(self.budget.large_body)
-        await self._cleanup.enter_async_context(self.access)
-        self.discovery = await discover(self.access, self.send)
+        await self.find_card()
+        if not self.target.card_only:
+            await self._prepare_calls()
         for case, interface in {} if self.target.card_only else named_interfaces(self.card).items():
             # The scenario `unusable_interfaces` says why.
             with suppress(CannotConnect):
@@ -119,9 +137,19 @@ class Agent:
         url = under_the_cards_name(interface.url, self.card_exchange.url)
         return replace(interface, url=url or interface.url)
 
+    def route(self, url: str) -> str:
+        """Where a client stack's request for `url` goes."""
+        return url
+
+    @property
+    def card_url_for_clients(self) -> str:
+        return self.card_exchange.url
+
     def client_for(self, interface: Interface) -> ReferenceClient:
         """Raises CannotConnect for an interface that we cannot, or may not, call."""
         interface = self._as_called(interface)
+        if self.direct and self.access.has_credential:
+            self.direct.require_apart(interface, self.direct)
         client = connect(self.access, interface, self.channel.timeout)
         if client.dialect.binding is not Binding.GRPC and not self.access.allows(interface.url):
             raise CannotConnect(str(OriginRefused(interface.url)))
@@ -148,6 +176,10 @@ class Agent:
             )
             info.versions = {name or "agent": version}
         info.messages_sent = self.budget.messages_sent
+        if direct := self.direct:
+            url, sent = self.redactor.text(direct.address), direct.budget.messages_sent
+            info.direct = DirectAddress(url=url, messages_sent=sent)
+            info.messages_sent += sent
         info.coverage = [
             each.model_copy(update={"topic": self.redactor.text(each.topic)})
             for each in self.coverage
@@ -160,6 +192,8 @@ class Agent:
         self.endpoints = [
             Endpoint(self, each.interface, each.case, each.client) for each in self.endpoints
         ]
+        if self.direct:
+            await self.direct.end_scenarios()
 
     async def close(self) -> None:
         async with self._cleanup:

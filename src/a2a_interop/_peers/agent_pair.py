@@ -187,8 +187,8 @@ class TargetPair(OwnPair):
         self, messages: Sequence[Json], seconds: float, settings: dict[str, object]
     ) -> tuple[list[Received], list[Exchange]]:
         agent, front = self.deployment.agent, self.server.front
-        card_url = agent.card_exchange.url
-        proxy = CredentialProxy(agent.access, front.origin, seconds)
+        card_url = agent.card_url_for_clients
+        proxy = CredentialProxy(agent.access, front.origin, seconds, agent.route)
         settings |= {"card_url": card_url, "authorize_url": proxy.authorize_url}
         async with self.server.in_use, front.watch(lambda _: proxy):
             turns = await converse(
@@ -205,9 +205,9 @@ class TargetPair(OwnPair):
 
     def _url(self, card_url: str) -> str:
         """A client that reads no card is given the endpoint, as its caller would give it."""
-        access, card = self.deployment.agent.access, self.deployment.agent.card
-        endpoint = self._interface(card).url
-        if "discovery" in self.client.lacks and access.allows(endpoint):
+        agent = self.deployment.agent
+        access, endpoint = agent.access, self._interface(agent.card).url
+        if "discovery" in self.client.lacks and access.allows(agent.route(endpoint)):
             return endpoint
         base, found, query = card_url.partition(CARD_PATH)
         return f"{base}/{query}" if found else access.url

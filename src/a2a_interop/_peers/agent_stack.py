@@ -5,11 +5,20 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from a2a_interop._config import DEFAULT_PROMPT, CardFile, Config, OwnServer, Prompt, Target
+from a2a_interop._config import (
+    DEFAULT_PROMPT,
+    CardFile,
+    Config,
+    DirectTarget,
+    OwnServer,
+    Prompt,
+    Target,
+)
 from a2a_interop._core import Cell
 from a2a_interop._core.cells import When
 from a2a_interop._errors import UsageError
 from a2a_interop._peers.agent import Agent
+from a2a_interop._peers.direct_agent import DirectAgent
 from a2a_interop._peers.platform import Platform
 from a2a_interop._redaction import Redactor
 from a2a_interop._stacks.manifest import Manifest, Variant
@@ -27,6 +36,7 @@ _AT_A_TARGET = [
 _AT_OUR_GATEWAY = [*_AT_A_TARGET, "call/latency:", "card/routing:"]
 _DESCRIPTIONS = {
     Target: "A deployed agent.",
+    DirectTarget: "A deployed agent, past its gateway.",
     CardFile: "A card on disk.",
     OwnServer: "An agent of your own.",
 }
@@ -56,6 +66,13 @@ class AgentStack(Stack):
     def packages(self) -> list[str]:
         return []
 
+    @cached_property
+    def direct(self) -> "AgentStack | None":
+        """The same agent at its own address. It is no column of the report."""
+        if not isinstance(target := self.settings, Target) or target.direct is None:
+            return None
+        return agent_stack(DirectTarget.of(target, target.direct), self.folder, Platform())
+
     def require_secrets(self) -> None:
         """Raises UsageError if a variable or file that it names is missing."""
         if isinstance(target := self.settings, OwnServer):
@@ -64,7 +81,9 @@ class AgentStack(Stack):
                     raise UsageError(f"the {self} needs {name}, which is unset or empty")
             if target.dockerfile and not target.dockerfile.is_file():
                 raise UsageError(f"the {self} names {target.dockerfile}, which is no file")
-        Agent(target_of_server(self), self.platform, Redactor())
+        agent = Agent(target_of_server(self), self.platform, Redactor())
+        if self.direct:
+            DirectAgent(target_of_server(self.direct), agent)
 
 
 def agent_stack(settings: Target | OwnServer, folder: Path, platform: Platform) -> AgentStack:
@@ -82,6 +101,12 @@ def agent_stack(settings: Target | OwnServer, folder: Path, platform: Platform) 
 
 def is_target(stack: Stack) -> bool:
     return isinstance(stack, AgentStack) and isinstance(stack.settings, Target)
+
+
+def past_the_gateway(cell: Cell) -> Cell | None:
+    stack = cell.server.stack
+    direct = stack.direct if isinstance(stack, AgentStack) else None
+    return Cell(cell.client, direct.variants[""]) if direct else None
 
 
 def target_of_server(stack: Stack) -> Target:

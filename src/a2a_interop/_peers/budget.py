@@ -17,10 +17,19 @@ LARGE_BODIES_KEPT = 64 * 1024 * 1024
 class Budget:
     max_messages: int | None
     messages_sent: int = 0
+    is_half: bool = False
+    """The rest of the user's cap is for the other path to the agent."""
     _large_slots: asyncio.Semaphore = field(
         default_factory=lambda: asyncio.Semaphore(LARGE_BODIES_AT_ONCE)
     )
     _large_bytes: int = 0
+
+    def share_with(self, other: "Budget") -> None:
+        """One agent pays for the messages on both paths, so the cap holds for their sum."""
+        if self.max_messages is not None:
+            other.max_messages = self.max_messages // 2
+            self.max_messages -= other.max_messages
+            self.is_half = other.is_half = True
 
     @asynccontextmanager
     async def large_body(self, exchange: Exchange) -> AsyncIterator[None]:
@@ -38,7 +47,7 @@ class Budget:
     def spend_message(self, count: int = 1) -> None:
         """Counts a message that should be refused too, since a lax agent would work on it."""
         if self.max_messages is not None and self.messages_sent + count > self.max_messages:
-            cap = plural(self.max_messages, "message")
+            cap = plural(self.max_messages, "message") + " on this path" * self.is_half
             raise Blocked(f"this needs a message beyond the cap of {cap}; raise --max-messages")
         self.messages_sent += count
 

@@ -31,6 +31,7 @@ _LONG_WAIT, _TIMEOUTS_IN_A_LONG_WAIT = 30, 5
 _SHARE_OF_TIME_LEFT = 0.75
 _FEW_TRIES, _MANY_TRIES = 3, 8
 _RESPONSES_KEPT, _BYTES_KEPT = 500, 8_000
+_EXCHANGES_LOGGED = 2_000
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,8 @@ class Channel:
         """What came of the latest try, if it was disturbed."""
         self.heard: list[str] = []
         """How the first responses begin, which tells what the agent is built on."""
+        self.log: list[tuple[str, Exchange]] | None = None
+        """If it is kept: each exchange, with the address of its request."""
         self._health: dict[tuple[str, bool], _Health] = {}
 
     @property
@@ -118,6 +121,8 @@ class Channel:
         async with self.pace.turn(is_subscription=request.is_subscription):
             exchange = await attempt(seconds)
         exchange.sent_by = PLAYING.get()
+        if self.log is not None and len(self.log) < _EXCHANGES_LOGGED:
+            self.log.append((request.address, exchange))
         if len(self.heard) < _RESPONSES_KEPT:
             headers = (f"{name}: {value}\n" for name, value in exchange.response_headers.items())
             self.heard.append(

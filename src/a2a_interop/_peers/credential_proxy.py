@@ -7,7 +7,7 @@ name, and the limits on a response hold.
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 
 import httpx
 from starlette.requests import Request
@@ -31,8 +31,10 @@ def _carried(headers: list[tuple[bytes, bytes]]) -> httpx.Headers:
 class CredentialProxy:
     """An ASGI app, to be served at `origin` for the length of one call."""
 
-    def __init__(self, access: Access, origin: str, timeout: float) -> None:
-        self._access = access
+    def __init__(
+        self, access: Access, origin: str, timeout: float, route: Callable[[str], str] = str
+    ) -> None:
+        self._access, self._route = access, route
         self._origin = origin
         self._timeout = timeout
         self._authorize_path = f"/{secrets.token_hex(16)}"
@@ -46,7 +48,7 @@ class CredentialProxy:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, response = Request(scope, receive), Response(status_code=404)
         if scope["path"] == self._authorize_path:
-            response = self._issue_ticket((await request.json())["url"])
+            response = self._issue_ticket(self._route((await request.json())["url"]))
         elif url := self._tickets.pop(scope["path"], None):
             await self._carry(request, url, send)
             return

@@ -78,12 +78,27 @@ def _variants_in(result: Result) -> int:
     return sum(shipped_name(name) != name for name in (result.client, result.server))
 
 
+def _is_its_job(failure: Result) -> bool:
+    """A gateway serves cards and authenticates by itself, so the check's own fix suits it."""
+    is_of_a_call = any(each.method != "GET" for each in failure.exchanges)
+    is_of_the_card = failure.family == "card" and not is_of_a_call
+    own = (
+        "call/admitted",
+        "card/interface-serves",
+        "version/header-arrives",
+        "stream/not-buffered",
+    )
+    return is_of_the_card or failure.family in ("auth", "gateway") or failure.check in own
+
+
 def cause_id(result: Result) -> str:
     culprits = map(shipped_name, blamed(result))
     # One exhausted quota fails several checks.
     root = FailureKind.PROVIDER if result.failure_kind is FailureKind.PROVIDER else result.check
     if result.known:
         return f"{result.known}:{result.server}" if result.recognised else result.known
+    if result.direct and result.side in (None, Side.GATEWAY):
+        return ":".join([root, result.side or "untold", result.server])
     return ":".join([root, result.side or Side.PAIR, *culprits])
 
 
@@ -169,6 +184,10 @@ class Cause:
         return reason and f"This does not fail the run: {reason}."
 
     @property
+    def hint(self) -> str | None:
+        return next((each.hint for each in self.failures if each.hint), None)
+
+    @property
     def check_ids(self) -> list[str]:
         return list(dict.fromkeys(result.check for result in self.failures))
 
@@ -184,6 +203,9 @@ class Cause:
     def advice(self) -> str | None:
         """A check's general advice may not be open to the users of a framework with a defect."""
         if not self.defect or self.kind is FindingKind.ACCEPTED or self.is_a_guess:
+            example = self.example
+            if example.direct and example.side is Side.GATEWAY and not _is_its_job(example):
+                return "Have the gateway pass this request and its response on as they are."
             return " ".join(check.fix for check in self.checks[:1]) or None
         remedies = self.defect.remedies
         has_one = any(each.is_among(remedy.checks) for remedy in remedies for each in self.failures)
@@ -193,9 +215,15 @@ class Cause:
     def culprit(self) -> str:
         """Whose fault it is. A variant is named only where its stack as shipped is clear."""
         by_side: dict[Side, dict[tuple[str, ...], None]] = defaultdict(dict)
-        for result in self.failures:
-            by_side[result.side or Side.PAIR][blamed(result)] = None
         phrases = []
+        for result in self.failures:
+            if result.direct and result.side is Side.GATEWAY:
+                phrases.append(f"the gateway at {result.server}")
+            elif result.direct and result.side is None:
+                phrases.append(f"the gateway or the agent at {result.server}")
+            else:
+                by_side[result.side or Side.PAIR][blamed(result)] = None
+        phrases = list(dict.fromkeys(phrases))
         for side, culprits in by_side.items():
             names = [
                 " → ".join(stacks)

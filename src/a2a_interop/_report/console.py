@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
@@ -57,6 +58,21 @@ class Printer:
     def code(self, text: str, *, indent: int = 0) -> None:
         for line in text.splitlines():
             self.verbatim(line, indent=indent if line else 0, style="cyan")
+
+    def columns(self, cells: Sequence[tuple[str, str]], *, indent: int = 0) -> None:
+        """One row of a table: a label and two values, each a text and its style."""
+        room = max(min(self._console.width, _READABLE_WIDTH) - indent, 40)
+        widths = room // 4, (room - room // 4) // 2, (room - room // 4) // 2
+        wrapped = [
+            Text(one_line(text), style).wrap(self._console, width - 2, overflow="fold")
+            for (text, style), width in zip(cells, widths, strict=True)
+        ]
+        for pieces in zip_longest(*wrapped, fillvalue=Text()):
+            line = Text(" " * indent)
+            for piece, width in zip(pieces, widths, strict=True):
+                line.append(piece).append(" " * (width - piece.cell_len))
+            line.rstrip()
+            self._lines.append(line)
 
     def heading(self, text: str) -> None:
         self.gap()

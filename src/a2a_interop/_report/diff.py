@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from a2a_interop._gate import ExitCode, decide, fails_gate
 from a2a_interop._report.causes import shipped_name
-from a2a_interop._results import Result, Results, Verdict
+from a2a_interop._results import Result, Results, StackInfo, Verdict
 
 
 class Kind(StrEnum):
@@ -42,7 +42,14 @@ class Change:
 
 
 class Diff:
-    def __init__(self, old: Results, new: Results) -> None:
+    def __init__(self, old: Results, new: Results, *, same_agent: bool = False) -> None:
+        """`same_agent` is the user's word for it, where the two cards differ in their names."""
+        addresses = _two_addresses(old, new)
+        self.addresses = None
+        """The old and the new name of one agent, as through its gateway and directly."""
+        if addresses and (same_agent or _is_one_agent(*addresses)):
+            self.addresses = addresses[0].name, addresses[1].name
+            old = _renamed(old, *self.addresses)
         self.versions = _version_changes(old, new)
         self.tool_versions = old.run.tool_version, new.run.tool_version
         merged = {name: each.id for each in new.defects for name in each.former_ids}
@@ -68,6 +75,7 @@ class Diff:
         for changes in self.changes.values():
             changes.sort(key=lambda change: change.results[0].verdict is not Verdict.FAIL)
         self.doubts = _doubts(new, has_overlap=not before.keys().isdisjoint(after))
+        self.may_be_one_agent = bool(addresses and not self.addresses)
 
     def _beside(self, results: list[Result]) -> list[str]:
         stacks = {("client", shipped_name(result.client)) for result in results}
@@ -83,6 +91,34 @@ class Diff:
         if self.doubts:
             return ExitCode.INCOMPLETE
         return ExitCode.FAILED if self.changes[Kind.REGRESSED] else ExitCode.SATISFIED
+
+
+def _two_addresses(old: Results, new: Results) -> tuple[StackInfo, StackInfo] | None:
+    """The deployed agent that only the old run has, and the one that only the new run has."""
+    was, now = (
+        {each.name: each for each in run.stacks if each.url and each.messages_sent is not None}
+        for run in (old, new)
+    )
+    gone, come = [was[name] for name in was.keys() - now], [now[name] for name in now.keys() - was]
+    return (gone[0], come[0]) if len(gone) == len(come) == 1 else None
+
+
+def _is_one_agent(first: StackInfo, second: StackInfo) -> bool:
+    """They share an address, or the name in the card."""
+    ours, theirs = (
+        {
+            *(name.casefold() for name in each.versions),
+            *(url.rstrip("/") for url in (each.url, each.direct and each.direct.url) if url),
+        }
+        for each in (first, second)
+    )
+    return not ours.isdisjoint(theirs)
+
+
+def _renamed(run: Results, name: str, to: str) -> Results:
+    stacks = [e.model_copy(update={"name": to}) if e.name == name else e for e in run.stacks]
+    results = [e.model_copy(update={"server": to}) if e.server == name else e for e in run.results]
+    return run.model_copy(update={"stacks": stacks, "results": results})
 
 
 def _kind(was: Result | None, now: Result | None, *, strict: bool) -> Kind | None:

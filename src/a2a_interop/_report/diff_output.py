@@ -21,6 +21,8 @@ def print_text(diff: Diff) -> None:
     printer = Printer()
     printer.paragraph((_headline(diff), "bold"))
     printer.paragraph(_counts(diff))
+    if note := _addresses(diff):
+        printer.paragraph(note)
     if versions := _versions(diff):
         printer.heading("Versions")
         for version, stacks in versions.items():
@@ -47,6 +49,8 @@ def markdown(diff: Diff) -> str:
 def _markdown_parts(diff: Diff) -> Iterator[str]:
     yield f"## A2A interoperability: {escape(_headline(diff))}"
     yield _counts(diff)
+    if note := _addresses(diff):
+        yield escape(note)
     if versions := _versions(diff):
         yield bullets((escape(change), escape(stacks)) for change, stacks in versions.items())
     for kind, changes in diff.changes.items():
@@ -86,6 +90,18 @@ def _headline(diff: Diff) -> str:
 def _counts(diff: Diff) -> str:
     counts = [f"{diff.count(kind):,} {kind}" for kind in Kind]
     return f"{', '.join(counts)}, {diff.unchanged:,} unchanged."
+
+
+def _addresses(diff: Diff) -> str | None:
+    if diff.addresses:
+        old, new = diff.addresses
+        return (
+            f"Compared as one agent: {old} in the old run, and {new} in the new. "
+            "If one is a gateway, check --direct tells whose fault each failure is."
+        )
+    if diff.may_be_one_agent:
+        return "Each run has an agent that the other lacks. If they are one, pass --same-agent."
+    return None
 
 
 def _versions(diff: Diff) -> dict[str, str]:

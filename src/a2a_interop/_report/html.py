@@ -17,8 +17,9 @@ from a2a_interop._paths import SUITE_ROOT
 from a2a_interop._report import carriers, gateways, latency
 from a2a_interop._report.causes import cause_id, kind_of
 from a2a_interop._report.conformance import Conformance
-from a2a_interop._report.overview import Overview, sdk_label
+from a2a_interop._report.overview import Overview, sdk_label, sent_directly
 from a2a_interop._report.remedies import remedies_of, remedy_note
+from a2a_interop._report.side_by_side import SideBySide
 from a2a_interop._report.variants import arrangements
 from a2a_interop._results import Result, StackInfo, Verdict
 from a2a_interop._text import plural, shorten, visible
@@ -42,6 +43,8 @@ def templates() -> Environment:
         "duration": latency.duration,
         "by_sdk": _by_sdk,
         "sdk_label": sdk_label,
+        "sent_directly": sent_directly,
+        "side_by_side": SideBySide.of,
         "remedies_of": remedies_of,
         "remedy_note": remedy_note,
     }

@@ -8,13 +8,16 @@ from a2a_interop._report.cells import Cell, Pair
 from a2a_interop._report.conformance import Conformance, Rules
 from a2a_interop._report.gateways import COLUMNS, LEGEND, gateway_table
 from a2a_interop._report.markdown_text import block, bullets, escape, table
-from a2a_interop._report.overview import Overview, sdk_label
+from a2a_interop._report.overview import Overview, sdk_label, sent_directly
 from a2a_interop._report.remedies import remedies_of
+from a2a_interop._report.side_by_side import Row, SideBySide
 from a2a_interop._report.variants import arrangements
+from a2a_interop._results import StackInfo
 from a2a_interop._text import plural
 
 _FINDINGS_SHOWN = 60
 _PAIRS_SHOWN = 6
+_ROWS_SHOWN = 8
 _UNTESTED_SHOWN = 30
 _BREAKDOWNS_SHOWN = 10
 
@@ -36,10 +39,12 @@ def render(overview: Overview) -> str:
 def _opening(overview: Overview) -> Iterator[str]:
     yield f"# {'A2A check: ' if overview.is_check else ''}{escape(overview.title)}"
     yield f"**{escape(overview.call_sentence)} {overview.findings_sentence}**"
+    if overview.hops_sentence:
+        yield overview.hops_sentence
     yield f"{escape(overview.gate_sentence)}. {overview.tally}. {overview.tested_sentence}"
     if overview.is_check:
         rows = [
-            [escape(agent.name), _cell(overview.agent_cell(agent)), _number(agent.messages_sent)]
+            [escape(agent.name), _cell(overview.agent_cell(agent)), _sent(agent)]
             for agent in overview.servers
         ]
         yield table(["Agent", "Call and findings", "Messages sent"], rows)
@@ -68,8 +73,9 @@ def _opening(overview: Overview) -> Iterator[str]:
         yield escape(overview.independence)
 
 
-def _number(count: int | None) -> str:
-    return "" if count is None else f"{count:,}"
+def _sent(agent: StackInfo) -> str:
+    count = agent.messages_sent
+    return "" if count is None else f"{count:,}{escape(sent_directly(agent))}"
 
 
 def _cell(cell: Cell) -> str:
@@ -98,6 +104,9 @@ def _findings(overview: Overview) -> Iterator[str]:
     for cause in overview.causes[:_FINDINGS_SHOWN]:
         yield f"### {cause.standing}: {escape(cause.example.known or cause.example.check)}"
         yield bullets(_facts(cause))
+        if paths := SideBySide.of(cause.example):
+            rows = (_marked(row) for row in paths.gist(_ROWS_SHOWN))
+            yield table(["", "Through the gateway", "Directly"], rows)
         for remedy in remedies_of(cause):
             yield f"**Remedy:** {escape(remedy.text)} *{escape(remedy.evidence)}*"
             yield from (block(each.text) for each in remedy.code)
@@ -105,6 +114,18 @@ def _findings(overview: Overview) -> Iterator[str]:
         if cause.example.rerun:
             yield block(cause.example.rerun)
     yield from _more(len(overview.causes) - _FINDINGS_SHOWN)
+
+
+def _marked(row: Row) -> list[str]:
+    label = f"**≠ {escape(row.label)}**" if row.differs else escape(row.label)
+    return [label, escape(row.through), escape(row.direct)]
+
+
+def _hop(cause: Cause) -> Iterator[tuple[str, str]]:
+    if direct := cause.example.direct:
+        yield "Hop", " ".join(map(escape, [direct.conclusion, *direct.differences]))
+    if cause.hint:
+        yield "Hint", escape(cause.hint)
 
 
 def _facts(cause: Cause) -> Iterator[tuple[str, str]]:
@@ -116,6 +137,7 @@ def _facts(cause: Cause) -> Iterator[tuple[str, str]]:
     if cause.tolerated:
         yield "Note", escape(cause.tolerated)
     yield "Fault", escape(cause.culprit)
+    yield from _hop(cause)
     yield "Level", escape(", ".join([cause.tag, *(f"§{number}" for number in cause.sections)]))
     pairs = [escape(str(Pair(*pair))) for pair in cause.pairs]
     more = f", and {len(pairs) - _PAIRS_SHOWN} more" if len(pairs) > _PAIRS_SHOWN else ""

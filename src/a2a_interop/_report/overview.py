@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from a2a_interop._gate import ExitCode, decide
 from a2a_interop._report.causes import Cause, breakdowns_of, causes_of, classes_of, shipped_name
 from a2a_interop._report.cells import Cell, Cells, State, tally
-from a2a_interop._results import REFERENCE, Results, Role, StackInfo, Verdict
+from a2a_interop._results import REFERENCE, Results, Role, Side, StackInfo, Verdict
 from a2a_interop._text import plural
 
 _OUTCOMES = {
@@ -133,6 +133,19 @@ class Overview:
         return f"{total}: {len(self.causes) - known} new and {known} already known."
 
     @property
+    def hops_sentence(self) -> str | None:
+        """With a direct address: how the findings divide between the gateway and the agent."""
+        sides = Counter(cause.example.side for cause in self.causes if cause.example.direct)
+        words = {
+            Side.GATEWAY: "the gateway causes",
+            Side.SERVER: "the agent causes",
+            Side.PAIR: "a client and the agent together cause",
+            None: "the hop is not known for",
+        }
+        clauses = [f"{words[side]} {sides[side]}" for side in words if sides[side]]
+        return f"Of the findings, {listing(clauses)}." if clauses else None
+
+    @property
     def ended_sentence(self) -> str | None:
         """For a run with a package that was built from a path or a git URL."""
         sources = {name: where for each in self.stacks for name, where in each.sources.items()}
@@ -247,6 +260,12 @@ def sdk_label(stack: StackInfo) -> str:
     if stack.url:
         return "deployed"
     return "no SDK" if shipped_name(stack.name) == REFERENCE else "SDK not stated"
+
+
+def sent_directly(agent: StackInfo) -> str:
+    """To follow the count of all its messages."""
+    direct = agent.direct
+    return f", {direct.messages_sent:,} of them directly to {direct.url}" if direct else ""
 
 
 def listing(words: Sequence[str]) -> str:

@@ -13,7 +13,7 @@ from a2a_interop._report.conformance import Conformance
 from a2a_interop._report.console import Printer
 from a2a_interop._report.gateways import COLUMNS, LEGEND, gateway_table
 from a2a_interop._report.latency import Series
-from a2a_interop._report.overview import Overview
+from a2a_interop._report.overview import Overview, sent_directly
 from a2a_interop._report.remedies import remedies_of
 from a2a_interop._report.terminal_findings import print_findings
 from a2a_interop._report.terminal_grid import STATE_STYLES, Grid
@@ -38,6 +38,8 @@ def print_summary(results: Results, out: Path | None, console: Console | None = 
         _gateways(printer, overview)
     printer.paragraph((overview.call_sentence, "bold"))
     printer.paragraph((overview.findings_sentence, "bold"))
+    if overview.hops_sentence:
+        printer.paragraph((overview.hops_sentence, "bold"))
     for notice in overview.notices[:_NOTICES_SHOWN]:
         printer.paragraph(("Note: ", "yellow"), shorten(notice, _MESSAGE_LIMIT), hang=2)
     printer.more(len(overview.notices) - _NOTICES_SHOWN)
@@ -61,7 +63,7 @@ def _matrix(printer: Printer, overview: Overview) -> None:
         printer.extend(Grid(clients, servers, overview.cells).lines(printer.width))
         for agent in [each for each in overview.servers if each.messages_sent][:_AGENTS_SHOWN]:
             sent = plural(agent.messages_sent or 0, "message")
-            printer.paragraph((f"{sent} sent to {agent.name}", "dim"))
+            printer.paragraph((f"{sent} sent to {agent.name}{sent_directly(agent)}", "dim"))
         printer.gap()
         _conformance(printer, overview)
 
@@ -105,7 +107,7 @@ def _agents(printer: Printer, overview: Overview) -> None:
     for agent, cell in cells[:_AGENTS_SHOWN]:
         facts = [plural(cell.findings, "finding")] if len(cells) > 1 else []
         if agent.messages_sent is not None:
-            facts.append(f"{plural(agent.messages_sent, 'message')} sent")
+            facts.append(f"{plural(agent.messages_sent, 'message')} sent{sent_directly(agent)}")
         printer.paragraph(
             (f"{cell.call.mark} {cell.call:9}", STATE_STYLES[cell.call]),
             (agent.name, "bold"),

@@ -6,7 +6,8 @@ from a2a_interop._report.causes import Cause, FindingKind
 from a2a_interop._report.console import Printer
 from a2a_interop._report.overview import Overview, listing
 from a2a_interop._report.remedies import remedies_of, remedy_note
-from a2a_interop._results import DefectInfo, Result
+from a2a_interop._report.side_by_side import SideBySide
+from a2a_interop._results import DefectInfo, Result, Side
 from a2a_interop._text import shorten
 
 _NEW_SHOWN = 6
@@ -18,6 +19,14 @@ _CODE_LINES_SHOWN = 8
 _EFFECTS_TOLD = 3
 _DETAILS_SHOWN = 10
 _MESSAGE_LIMIT = 300
+_LOCATED_SHOWN, _ROWS_SHOWN, _CELL_LIMIT = 30, 4, 100
+_HOPS = {
+    Side.GATEWAY: "the gateway",
+    Side.SERVER: "the agent",
+    Side.CLIENT: "the client",
+    Side.PAIR: "the client and the agent",
+    None: "the gateway or the agent",
+}
 _HEADINGS = {
     FindingKind.BUG: "Bugs",
     FindingKind.DESIGN: "Design choices",
@@ -54,6 +63,7 @@ def _new(printer: Printer, overview: Overview) -> None:
         )
         for example in cause.examples:
             _message(printer, example)
+        _hop(printer, cause)
         if cause.tolerated:
             printer.paragraph((cause.tolerated, "dim"), indent=2)
         if cause.example.simulated:
@@ -63,7 +73,36 @@ def _new(printer: Printer, overview: Overview) -> None:
         if cause.defect and cause.looks_like:
             printer.paragraph((cause.looks_like, "bold"), f" {cause.defect.cause}", indent=2)
             _remedies(printer, cause, cause.defect)
-    printer.more(len(new) - _NEW_SHOWN)
+    _rest(printer, new[_NEW_SHOWN:])
+
+
+def _rest(printer: Printer, rest: list[Cause]) -> None:
+    """With --direct the user has asked whose fault each finding is, so each gets a line."""
+    located = [cause for cause in rest if cause.example.direct][:_LOCATED_SHOWN]
+    for cause in located:
+        printer.paragraph(
+            ("✗ ", "bold red") if cause.fails_gate else ("~ ", "yellow"),
+            (cause.example.check, "bold"),
+            (f"  {cause.level}, fault: {_HOPS[cause.example.side]}", "dim"),
+        )
+    printer.more(len(rest) - len(located))
+
+
+def _hop(printer: Printer, cause: Cause) -> None:
+    failure = cause.example
+    if cause.hint:
+        printer.paragraph((cause.hint, "dim"), indent=2)
+    if failure.direct:
+        conclusion = shorten(failure.direct.conclusion, _MESSAGE_LIMIT)
+        found = (f" {shorten(each, _MESSAGE_LIMIT)}" for each in failure.direct.differences)
+        printer.paragraph((conclusion, "bold"), *found, indent=2)
+    if paths := SideBySide.of(failure):
+        headings = "", "through the gateway", "directly"
+        printer.columns([(each, "dim underline") for each in headings], indent=4)
+        for row in paths.gist(_ROWS_SHOWN):
+            mark, style = ("≠ ", "yellow") if row.differs else ("", "dim")
+            values = ((shorten(each, _CELL_LIMIT), style) for each in (row.through, row.direct))
+            printer.columns([(mark + shorten(row.label, _CELL_LIMIT), style), *values], indent=4)
 
 
 def _message(printer: Printer, failure: Result) -> None:

@@ -2,13 +2,14 @@
 
 import importlib
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from typing import Any
 
 from a2a_interop._config import CardFile, Target
 from a2a_interop._core import ANY_CARD, CARD, OPEN_INTERFACE, REAL_CLIENT, Cell, Check, Need
 from a2a_interop._core.case import Case, cases_in
-from a2a_interop._core.registry import FAMILIES, REGISTRY
+from a2a_interop._core.registry import FAMILIES, OPTIONS, REGISTRY
 from a2a_interop._paths import PACKAGE_ROOT
 from a2a_interop._peers.agent_stack import target_of_server
 
@@ -32,10 +33,10 @@ def all_checks() -> dict[str, Check[Any]]:
 
 
 def _at_hand_for(target: Target) -> Need:
-    if target.card_only:
-        return ANY_CARD if isinstance(target, CardFile) else CARD
-    at_hand = OPEN_INTERFACE | Need.THOROUGH if target.thorough else OPEN_INTERFACE
-    return at_hand | Need.EXAMPLES if target.examples else at_hand
+    if isinstance(target, CardFile):
+        return ANY_CARD
+    chosen = (need for need, key in OPTIONS.items() if getattr(target, key))
+    return reduce(or_, chosen, CARD if target.card_only else OPEN_INTERFACE)
 
 
 def agent_cases(cell: Cell) -> list[Case]:

@@ -7,7 +7,7 @@ from a2a_interop._core import Check, Disturbed, Finding, Observation, Scenario
 from a2a_interop._results import AVAILABILITY, Confirmation, FailureKind, Result, Verdict
 
 MOST_PLAYS = 5
-_ALWAYS, _SOMETIMES = 3, 2
+ALWAYS, _SOMETIMES = 3, 2
 """The failures that confirm a fault which shows in every play, and one which comes and goes."""
 
 
@@ -43,7 +43,7 @@ class Plays:
         are_disturbances = all(f.failure_kind is FailureKind.TRANSPORT for f in self._failures)
         if self._passes and (are_disturbances or self._is_all_chance):
             self._failures, self._is_settled = [], True
-        enough = MOST_PLAYS if self._is_all_chance else _SOMETIMES if self._passes else _ALWAYS
+        enough = MOST_PLAYS if self._is_all_chance else _SOMETIMES if self._passes else ALWAYS
         self._is_settled |= len(self._failures) >= enough
         self.is_open = not self._is_settled
 

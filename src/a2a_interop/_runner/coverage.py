@@ -5,17 +5,16 @@ from typing import Any
 
 from a2a_interop._config import Target
 from a2a_interop._core import Check, Need
+from a2a_interop._core.registry import OPTIONS
 from a2a_interop._peers.agent import Agent
 from a2a_interop._results import Coverage, Result, Verdict
 from a2a_interop._runner.catalogue import all_checks
-
-_OPTIONS = {Need.THOROUGH: "thorough", Need.EXAMPLES: "examples"}
 
 
 def missing_options(check: Check[Any], target: Target) -> list[str]:
     """The keys without which the check does not run on this agent."""
     needs = [each.needs for each in check.on if Need.ADDRESS in each.needs]
-    wanted = (key for need, key in _OPTIONS.items() if all(need in each for each in needs))
+    wanted = (key for need, key in OPTIONS.items() if all(need in each for each in needs))
     return [key for key in wanted if not getattr(target, key)]
 
 

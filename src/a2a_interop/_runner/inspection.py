@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -132,14 +132,36 @@ class Inspection:
                 for (case, spot), plays in self._plays.items()
                 if spot[1] in interfaces and (plays.is_open or plays.waits_for_another)
             }
-            spots = [
-                (scenario, interface)
-                for (_, (own, interface)), plays in due.items()
-                for scenario in (first_requests, own, *plays.senders)
-                if Need.INTERFACE in scenario.needs and not scenario.is_played_once
-            ]
-            await self._agent.end_scenarios()
-            await self._play(spots, seen := {})
+            seen = await self._play_anew((spot, plays.senders) for (_, spot), plays in due.items())
+
+    async def _play_anew(
+        self, due: Iterable[tuple[_Spot, Collection[Scenario[Any]]]]
+    ) -> dict[_Spot, list[Observation[Any]]]:
+        """Each spot comes with the other scenarios whose requests it reads."""
+        spots = [
+            (scenario, interface)
+            for (own, interface), senders in due
+            for scenario in (first_requests, own, *senders)
+            if Need.INTERFACE in scenario.needs and not scenario.is_played_once
+        ]
+        seen: dict[_Spot, list[Observation[Any]]] = {}
+        await self._agent.end_scenarios()
+        await self._play(spots, seen)
+        return seen
+
+    async def play_again(
+        self, wanted: Mapping[tuple[str, str], Collection[Scenario[Any]]]
+    ) -> list[Result]:
+        """Once more, apart from `results`. `wanted` has the senders, by check and case."""
+        due = [
+            (case, spot, wanted[key])
+            for case in self._cases
+            for spot in self._spots_of(case)
+            if (endpoint := self._endpoint(spot[1])) and not spot[0].is_played_once
+            if (key := (case.check.id, endpoint.observed(None, spot[0].case).case)) in wanted
+        ]
+        seen = await self._play_anew((spot, senders) for _, spot, senders in due)
+        return list(filter(None, (self._evaluate(case, seen[spot][0]) for case, spot, _ in due)))
 
     def _spots_of(self, case: Case) -> list[_Spot]:
         interfaces = [each.case for each in self._agent.endpoints]

@@ -13,6 +13,10 @@ def _told(result: Result) -> str:
         if result.known
         else []
     )
+    if direct := result.direct:
+        hint += [direct.conclusion, *direct.differences]
+    if result.hint:
+        hint.append(result.hint.replace("pass --direct URL", "set direct in a2a_agent"))
     lines = [f"{name}: {result.message}", *result.details, *hint, result.log or ""]
     return "\n".join(lines).strip()
 

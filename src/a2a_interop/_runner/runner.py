@@ -24,8 +24,10 @@ from a2a_interop._defects.entries import Defect, Stacks
 from a2a_interop._defects.known import KnownDefects, recognise
 from a2a_interop._gate import fails_gate
 from a2a_interop._once import Once
-from a2a_interop._peers.agent_stack import AgentStack, is_target
+from a2a_interop._peers.agent_stack import AgentStack, is_target, past_the_gateway
+from a2a_interop._peers.pair import Traffic
 from a2a_interop._results import (
+    ACCEPTED,
     AVAILABILITY,
     REFERENCE,
     SCHEMA_VERSION,
@@ -39,6 +41,8 @@ from a2a_interop._results import (
 from a2a_interop._runner.catalogue import agent_cases, all_checks
 from a2a_interop._runner.confirmation import MOST_PLAYS, Plays
 from a2a_interop._runner.coverage import coverage_of
+from a2a_interop._runner.hints import add_hints
+from a2a_interop._runner.hops import Hops, plays_needed
 from a2a_interop._runner.inspection import Inspection
 from a2a_interop._runner.stacks import RunningStacks
 from a2a_interop._stacks.catalogue import ROLES
@@ -65,6 +69,7 @@ class Runner:
         self._inspected: dict[Case, list[Result]] = {}
         self._incomplete: list[str] = []
         self._heard: dict[Stack, list[str]] = {}
+        self._hops: dict[Stack, Hops] = {}
         self._once = Once()
         self._scenario_slots = asyncio.Semaphore(_SCENARIOS_AT_ONCE)
         self._agent_slots = asyncio.Semaphore(_AGENTS_AT_ONCE)
@@ -135,9 +140,14 @@ class Runner:
             except Exception as error:
                 judged |= {each: self._evaluate(each, Observation(error)) for each in cases}
                 return
-            inspection = Inspection(agent, cases, self._result, partial(self._is_new, cell))
+            is_new, hops = partial(self._is_new, cell), None
+            if direct := past_the_gateway(cell):
+                await self.stacks.agent(direct.server)
+                hops = Hops(agent, cases, agent_cases(direct), self._result, is_new)
+                self._hops[cell.server.stack] = hops
+            inspection = hops or Inspection(agent, cases, self._result, is_new)
             is_users = isinstance(cell.server.stack, AgentStack)
-            self._heard[cell.server.stack] = agent.channel.heard
+            self._heard[cell.server.stack] = (agent.direct or agent).channel.heard
             try:
                 # An agent's deadline starts with its turn.
                 async with self._agent_slots:
@@ -195,6 +205,8 @@ class Runner:
                 result.remedies = await self._try_remedies(case, result, defect)
         if case.is_of_a_pair and isinstance(case.cell.server.stack, AgentStack):
             results = [await self._confirmed(case, result) for result in results]
+            for result in results:
+                await self._blame_hop(case, result)
         self.decided[case] = results
         return results
 
@@ -230,6 +242,23 @@ class Runner:
             if any(result.verdict is Verdict.FAIL for result in results):
                 return side
         return Side.PAIR
+
+    async def _blame_hop(self, case: Case, failure: Result) -> None:
+        """The gateway is at fault if the same client gets along with the agent directly."""
+        cell = past_the_gateway(case.cell)
+        is_explained = failure.known and not failure.known.startswith(ACCEPTED)
+        if cell is None or failure.side in (None, Side.CLIENT) or is_explained:
+            return
+        direct, plays = replace(case, cell=cell), list[Result]()
+        for replay in range(1 if case.scenarios[0].is_played_once else plays_needed(failure)):
+            plays += self._evaluate(direct, await asyncio.shield(self._observe(direct, replay)))
+            if any(each.verdict is not Verdict.PASS for each in plays):
+                break
+        hops = self._hops[case.cell.server.stack]
+        seen = (await self._observe(direct)).seen
+        exchanges = seen.exchanges if isinstance(seen, Traffic) else ()
+        hops.blame_for_a_client(failure, plays, exchanges)
+        self._incomplete += hops.why_not_told([failure])
 
     def _reference_for(self, variant: StackVariant, peer: StackVariant) -> StackVariant:
         """The reference in the same arrangement as `variant`, in a version that `peer` speaks."""
@@ -290,18 +319,20 @@ class Runner:
             run=self._info,
             stacks=list(map(self.stacks.describe, shown)),
             checks=[check.info for check in all_checks().values() if check in planned],
-            incomplete=self._incomplete,
+            incomplete=list(dict.fromkeys(self._incomplete)),
             results=in_order,
         )
         for variant, info in zip(shown, results.stacks, strict=True):
             if isinstance(variant.stack, AgentStack):
                 info.resembles = self._recognise(variant, in_order)
+                add_hints(variant, in_order)
         self._known.account_for(results, all_checks())
         return results
 
     def _recognise(self, agent: StackVariant, results: list[Result]) -> list[str]:
         failures = [r for r in results if r.server == agent.name and r.verdict is Verdict.FAIL]
-        return recognise(failures, "\n".join(self._heard.get(agent.stack, []))) if failures else []
+        heard = "\n".join(self._heard.get(agent.stack, []))
+        return recognise(failures, heard) if failures else []
 
 
 def run_info(command: Literal["run", "check"], **fields: Any) -> RunInfo:

@@ -21,6 +21,7 @@ from a2a_interop._peers.agent_pair import OwnPair, TargetPair
 from a2a_interop._peers.agent_stack import AgentStack, agent_stack, is_target, target_of_server
 from a2a_interop._peers.card_on_disk import CardOnDisk
 from a2a_interop._peers.deployment import Deployment
+from a2a_interop._peers.direct_agent import DirectAgent
 from a2a_interop._peers.pair import Pair
 from a2a_interop._peers.platform import Platform
 from a2a_interop._peers.running_server import CONFORMANCE, RunningServer, plan_server
@@ -107,8 +108,13 @@ class RunningStacks:
         assert isinstance(stack, AgentStack) and isinstance(stack.settings, Target)
         if stack not in self._targets:
             kind = CardOnDisk if isinstance(stack.settings, CardFile) else Agent
-            self._targets[stack] = agent = kind(stack.settings, stack.platform, self.redactor)
+            agent = kind(stack.settings, stack.platform, self.redactor)
             self._cleanup.push_async_callback(agent.close)
+            if stack.direct:
+                agent.direct = DirectAgent(target_of_server(stack.direct), agent)
+                self._targets[stack.direct] = agent.direct
+                self._cleanup.push_async_callback(agent.direct.close)
+            self._targets[stack] = agent
         return self._targets[stack]
 
     async def agent(self, server: StackVariant) -> Agent:

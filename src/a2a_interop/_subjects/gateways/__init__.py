@@ -1,0 +1,1 @@
+"""What only a comparison of the two paths to an agent shows, with --direct."""

@@ -1,0 +1,225 @@
+"""Gateways that each break one thing, gateways that only do their job, and whose fault it is."""
+
+import asyncio
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from a2a_interop._faults.altered_agent import Alterations
+from a2a_interop._faults.altered_gateway import AlteredGateway, for_the_card
+from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, PUSH, REST, AlteredServer
+from a2a_interop._faults.edits import Edit
+from a2a_interop._faults.guards import (
+    AS_ALICE,
+    BEARER,
+    Guard,
+    Incoming,
+    requiring,
+)
+from a2a_interop._faults.proof import Proof
+from a2a_interop._faults.responses import NOT_FOUND, editing_card, rewriting
+from a2a_interop._faults.work import ANSWER, says, takes
+from a2a_interop._gateway.ingress import as_ingress, mount_under, strip_header, with_body
+from a2a_interop._gateway.listener import Ingress, replaying
+from a2a_interop._reference.server.tasks import new_id
+from a2a_interop._results import Side, Verdict
+from a2a_interop._wire.lenient import Json, as_object, object_in
+from a2a_interop._wire.protocol import EXTENSIONS_HEADER, VERSION_HEADER, ErrorCode, Operation
+
+_URI = "https://extensions.example/trace/v1"
+BUFFERING = rewriting(lambda _: None)
+
+
+def agent(**options: Any) -> AlteredServer:
+    """`options` are fields of `Alterations` or `AlteredServer`."""
+    options.setdefault("work", says(ANSWER))
+    return AlteredServer(alterations=Alterations.taken_from(options), **options)
+
+
+def _proof(name: str, fails: Mapping[str, str] = {}, *ingress: Ingress, **options: Any) -> Proof:
+    """`options` are fields of `AlteredGateway`. Each of `fails` must be the gateway's fault."""
+    options.setdefault("server", agent())
+    peer = AlteredGateway(ingress=ingress, **options)
+    return Proof(f"a gateway: {name}", peer, fails, side=Side.GATEWAY)
+
+
+def _legal(name: str, check: str, verdict: Verdict, *ingress: Ingress, **options: Any) -> Proof:
+    return replace(_proof(name, {}, *ingress, **options), gives={check: verdict})
+
+
+def limiting_bodies(size: int) -> Ingress:
+    refusal = PlainTextResponse("Request Entity Too Large", 413)
+    return with_body(lambda _, body: refusal if len(body) > size else None)
+
+
+def changing_the_card(edit: Edit) -> Ingress:
+    return for_the_card(editing_card(edit))
+
+
+def _answering(operation: Operation, response: ASGIApp) -> Ingress:
+    return with_body(lambda *seen: response if Incoming(*seen).operation is operation else None)
+
+
+def editing_requests(edit: Edit) -> Ingress:
+    async def forward(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+        body = await Request(scope, receive).body()
+        if document := object_in(body):
+            edit(document)
+            body = json.dumps(document).encode()
+            MutableHeaders(scope=scope)["content-length"] = str(len(body))
+        await app(scope, replaying(body, receive), send)
+
+    return as_ingress(forward)
+
+
+def _renew_the_message_id(request: Json) -> None:
+    if "messageId" in (message := as_object(as_object(request.get("params")).get("message"))):
+        message["messageId"] = new_id()
+
+
+@as_ingress
+async def _activating(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+    async def activate(message: Message) -> None:
+        is_asked = _URI in Headers(scope=scope).get(EXTENSIONS_HEADER, "")
+        if is_asked and message["type"] == "http.response.start":
+            MutableHeaders(scope=message)[EXTENSIONS_HEADER] = _URI
+        await send(message)
+
+    await app(scope, receive, activate)
+
+
+@as_ingress
+async def _far_away(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+    await asyncio.sleep(2)
+    await app(scope, receive, send)
+
+
+def _drop_the_timestamp(result: Json) -> None:
+    for holder in (result, *map(as_object, result.values())):
+        as_object(holder.get("status")).pop("timestamp", None)
+
+
+def _declare_the_extension(card: Json) -> None:
+    card["capabilities"]["extensions"] = [{"uri": _URI}]
+
+
+_SLOW = agent(work=takes(1.5))
+# Without timestamps, `stream/not-buffered` has nothing to go by.
+_UNTIMED = agent(work=takes(1.5), results=_drop_the_timestamp)
+_EXTENDED = agent(card=_declare_the_extension, app=_activating)
+_FLOWS, _LIMIT = "gateway/stream-flows", "gateway/body-limit"
+_KEPT, _METHODS = "gateway/card-kept", "gateway/methods-forwarded"
+_EXTENSIONS = "gateway/extensions-forwarded"
+_FORBIDDEN = JSONResponse({"error": "forbidden"}, 403)
+
+PROOFS = [
+    _legal("the agent's card names it", _LIMIT, Verdict.PASS),
+    _legal("it rewrites the card", "card/same-origin", Verdict.PASS, card="rewritten"),
+    _legal("it strips a prefix", _METHODS, Verdict.PASS, mount_under("/echo"), prefix="/echo"),
+    _legal(
+        "it carries three dialects",
+        "gateway/message-id-kept",
+        Verdict.PASS,
+        server=agent(dialects=[JSONRPC, REST, JSONRPC_0_3]),
+    ),
+    _legal(
+        "it authenticates for an open agent",
+        "auth/anonymous-refused",
+        Verdict.PASS,
+        Guard(),
+        changing_the_card(requiring(main=BEARER)),
+        target=AS_ALICE,
+    ),
+    _proof("it does not rewrite the card", {"card/same-origin": "card's origin"}, card="own"),
+    _proof(
+        "it drops A2A-Version",
+        {"version/header-arrives": "likely to drop it"},
+        strip_header(VERSION_HEADER),
+    ),
+    replace(
+        _proof(
+            "it hides no fault of the agent",
+            {"task/not-found": "TaskNotFoundError"},
+            server=agent(instead={ErrorCode.TASK_NOT_FOUND: ErrorCode.INTERNAL}),
+        ),
+        side=Side.SERVER,
+    ),
+    _proof(
+        "it buffers",
+        {_FLOWS: "held them back for 1.5 s"},
+        BUFFERING,
+        server=_UNTIMED,
+    ),
+    _legal("it streams", _FLOWS, Verdict.PASS, server=_SLOW),
+    _legal("it streams from far away", _FLOWS, Verdict.PASS, _far_away, server=_SLOW),
+    _legal("it buffers a stream that takes no time", _FLOWS, Verdict.BLOCKED, BUFFERING),
+    _legal(
+        "the agent itself buffers",
+        _FLOWS,
+        Verdict.BLOCKED,
+        server=replace(_UNTIMED, app=BUFFERING),
+    ),
+    _proof("it takes 1 MB", {_LIMIT: "3 MB to get through"}, limiting_bodies(2**20)),
+    _proof(
+        "it takes 1 MB, and the agent 2 MB",
+        {_LIMIT: "1.2 MB to get through"},
+        limiting_bodies(2**20),
+        server=agent(app=limiting_bodies(2**21)),
+    ),
+    _legal(
+        "it takes 1 MB, as the agent does",
+        _LIMIT,
+        Verdict.BLOCKED,
+        limiting_bodies(2**20),
+        server=agent(app=limiting_bodies(2**20)),
+    ),
+    replace(
+        _proof(
+            "its card lacks push notifications",
+            {_KEPT: '"pushNotifications"'},
+            changing_the_card(lambda card: card["capabilities"].pop("pushNotifications")),
+            server=agent(capabilities=PUSH),
+        ),
+        family="gateway",
+    ),
+    _proof(
+        "its card lacks an extension",
+        {_KEPT: _URI},
+        changing_the_card(lambda card: card["capabilities"].pop("extensions")),
+        server=_EXTENDED,
+    ),
+    _proof(
+        "its card lacks a skill",
+        {_KEPT: "each skill"},
+        changing_the_card(lambda card: card["skills"][0].update(id="other")),
+    ),
+    _proof(
+        "it has no route for ListTasks",
+        {_METHODS: "ListTasks to reach the agent", "task/list": "404"},
+        _answering(Operation.LIST_TASKS, NOT_FOUND),
+    ),
+    _legal(
+        "it forbids ListTasks", _METHODS, Verdict.PASS, _answering(Operation.LIST_TASKS, _FORBIDDEN)
+    ),
+    replace(
+        _proof(
+            "it gives each message a new id",
+            {"gateway/message-id-kept": "got another"},
+            editing_requests(_renew_the_message_id),
+        ),
+        family="gateway",
+    ),
+    _legal("it forwards A2A-Extensions", _EXTENSIONS, Verdict.PASS, server=_EXTENDED),
+    _proof(
+        "it drops A2A-Extensions",
+        {_EXTENSIONS: "drops A2A-Extensions"},
+        strip_header(EXTENSIONS_HEADER),
+        server=_EXTENDED,
+    ),
+]
