@@ -24,6 +24,9 @@ from a2a_interop._results import (
 )
 
 _CULPRITS_SHOWN = 3
+_PASS_IT_ON = (
+    "Have the gateway pass this request on as it is, wait for the response, and return all of it."
+)
 Classes = Mapping[str, DefectClass | None]
 """By a known defect's id."""
 
@@ -205,7 +208,7 @@ class Cause:
         if not self.defect or self.kind is FindingKind.ACCEPTED or self.is_a_guess:
             example = self.example
             if example.direct and example.side is Side.GATEWAY and not _is_its_job(example):
-                return "Have the gateway pass this request and its response on as they are."
+                return _PASS_IT_ON
             return " ".join(check.fix for check in self.checks[:1]) or None
         remedies = self.defect.remedies
         has_one = any(each.is_among(remedy.checks) for remedy in remedies for each in self.failures)

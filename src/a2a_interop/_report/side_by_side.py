@@ -62,7 +62,7 @@ class SideBySide:
             is_cut = any(_CUT.search(each.text) for each in (ours, theirs))
             rows += _compared(*fields, may_lack=is_cut)
         if bool(pair[0].response) != bool(pair[1].response):
-            first = ("".join(event.text for event in each.response[:1]) for each in pair)
+            first = ("".join(_bare(event.text) for event in each.response[:1]) for each in pair)
             rows += _compared(*({"body": text} if text else {} for text in first))
         return [
             row._replace(

@@ -26,7 +26,8 @@ def add_hints(agent: StackVariant, results: Iterable[Result]) -> None:
         return
     for result in results:
         is_open = result.verdict is Verdict.FAIL and result.server == agent.name
-        if is_open and not result.known and _is_typical(result):
+        is_explained = result.known and not (result.recognised and result.side is Side.GATEWAY)
+        if is_open and not is_explained and _is_typical(result):
             result.hint = HINT
 
 

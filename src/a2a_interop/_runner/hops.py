@@ -13,7 +13,15 @@ from a2a_interop._errors import HarnessError
 from a2a_interop._evidence import evidence_of
 from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL
-from a2a_interop._results import AVAILABILITY, DirectResult, FailureKind, Result, Side, Verdict
+from a2a_interop._results import (
+    AVAILABILITY,
+    DirectResult,
+    FailureKind,
+    Level,
+    Result,
+    Side,
+    Verdict,
+)
 from a2a_interop._runner.confirmation import ALWAYS, MOST_PLAYS
 from a2a_interop._runner.inspection import Inspection
 from a2a_interop._subjects.calls.opening_checks import admitted, deadline
@@ -27,6 +35,7 @@ _UNTOLD = "It may be the gateway's fault or the agent's"
 _GIVE_A_CREDENTIAL = "pass --direct-bearer-env VAR, or set direct.credential in a2a-interop.toml"
 _OF_A_MODEL = (FailureKind.CONTENT, FailureKind.PROVIDER)
 _OF_THE_MOMENT = (AVAILABILITY, deadline.id)
+_SAME_ORIGIN = "card/same-origin"
 _ADDRESS = re.compile(r"https?://[^\s\",;]*")
 _Key = tuple[str, str]
 """A check and a case."""
@@ -79,7 +88,7 @@ class Hops(Inspection):
         """One path after the other, so that the agent has no more at once than without --direct."""
         target = self._agent.target
         if announce and not target.card_only:
-            cost = "--direct sends each message twice, once on each path, and more to confirm a failure"
+            cost = "--direct sends each message on both paths, and more to confirm a failure"
             if target.max_messages is not None:
                 cost += f"; the total is capped at {target.max_messages}"
             announce(self._agent.redactor.text(f"{target.label}: {cost}"))
@@ -137,10 +146,19 @@ class Hops(Inspection):
     def _plays_of(self, failure: Result) -> list[Result]:
         key = self._direct_key(failure)
         plays = self._direct_plays.get(key, []) if key else []
-        if failure.check == "card/same-origin" and self._direct.names_the_gateway:
-            passed = {"verdict": Verdict.PASS, "message": "the agent's card names the gateway"}
-            return [each.model_copy(update=passed) for each in plays]
-        return plays
+        return list(map(self._as_its_own_card, plays)) if failure.check == _SAME_ORIGIN else plays
+
+    def _as_its_own_card(self, direct: Result) -> Result:
+        """An agent may name its gateway, or itself by another name for this machine."""
+        if direct.verdict is not Verdict.FAIL:
+            return direct
+        if self._direct.names_the_gateway:
+            message = "the agent's card names the gateway"
+        elif direct.level is Level.SHOULD:
+            message = "the agent's card names the agent"
+        else:
+            return direct
+        return direct.model_copy(update={"verdict": Verdict.PASS, "message": message})
 
     def _is_suspect(self, failure: Result) -> bool:
         is_compared = failure.check in self._comparable and not self._no_baseline
@@ -182,7 +200,8 @@ class Hops(Inspection):
             return
         key = self._direct_key(failure)
         self._conclude(failure, self._plays_of(failure), is_called=key is not None)
-        if exchanges and key and not self._no_baseline:
+        is_judged = failure.direct and failure.direct.verdict in (Verdict.PASS, Verdict.FAIL)
+        if exchanges and key and is_judged and not self._no_baseline:
             interface = key[1].partition(", ")[0]
             log = self._direct.channel.log or []
             self._show(failure, exchanges[0], [each for at, each in log if at in (interface, "")])
@@ -206,7 +225,7 @@ class Hops(Inspection):
         redactor = self._agent.redactor
         failure.direct.exchange = evidence_of(other, redactor)
         if failure.side is Side.GATEWAY:
-            found = differences(failure.check, exchange, other)
+            found = differences(failure.check, exchange, other, self._agent.card_exchange.url)
             failure.direct.differences = [shorten(redactor.text(each), 400) for each in found]
 
     def _conclude(self, failure: Result, plays: Sequence[Result], *, is_called: bool) -> None:

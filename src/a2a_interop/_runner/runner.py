@@ -214,7 +214,8 @@ class Runner:
         """Gives a failure its side, and its known defect."""
         if result.verdict is not Verdict.FAIL:
             return None
-        result.side = result.side or await self._blame(case)
+        if not (result.side or result.direct):
+            result.side = await self._blame(case)
         return self._known.mark(result, self._described(case.cell))
 
     async def _confirmed(self, case: Case, result: Result) -> Result:

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 
 from a2a_interop._credentials.origins import Origin
 from a2a_interop._peers.discovery import card_in
+from a2a_interop._subjects.calls.opening_scenarios import SERVES
 from a2a_interop._subjects.findings import has_code
 from a2a_interop._text import quote
 from a2a_interop._wire.card import interfaces_of
@@ -13,7 +14,13 @@ from a2a_interop._wire.disturbances import disturbance_in
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import as_object, object_in
 from a2a_interop._wire.outcome import Outcome, recognise
-from a2a_interop._wire.protocol import EXTENSIONS_HEADER, VERSION_HEADER, Binding, ErrorCode
+from a2a_interop._wire.protocol import (
+    CARD_PATH,
+    EXTENSIONS_HEADER,
+    VERSION_HEADER,
+    Binding,
+    ErrorCode,
+)
 from a2a_interop._wire.refusals import is_error
 
 NOTICEABLE_SECONDS = 0.5
@@ -41,6 +48,7 @@ def counterpart(exchange: Exchange, candidates: Sequence[Exchange]) -> Exchange 
             not disturbance_in(each),
             each.sent_by is exchange.sent_by,
             SequenceMatcher(None, wanted, _shape(each), autojunk=False).quick_ratio(),
+            each.status == exchange.status,
         ),
         default=None,
     )
@@ -86,17 +94,21 @@ def is_not_forwarded(through: Outcome, direct: Outcome) -> bool:
     return error.code in (ErrorCode.METHOD_NOT_FOUND, ErrorCode.UNSUPPORTED_OPERATION)
 
 
-def differences(check_id: str, through: Exchange, direct: Exchange) -> Iterator[str]:
+def differences(check_id: str, through: Exchange, direct: Exchange, card_url: str) -> Iterator[str]:
     """We see neither what the gateway sends on nor what it gets back, so some are inferred."""
     if check_id in _ABOUT_ADDRESSES:
         yield from _of_addresses(through, direct)
+        return
+    base, is_usual, _ = card_url.partition(CARD_PATH)
+    if check_id == SERVES and is_usual and not through.url.startswith(base):
+        yield f"An address not rewritten: the card is under {base}, and its interface is not."
         return
     ours, theirs = recognise(through), recognise(direct)
     if ours and theirs:
         yield from _of_outcomes(ours, theirs)
     elif through.status != direct.status:
         yield f"Another response: {through.describe()}, and directly {direct.describe()}."
-    if through.status == direct.status:
+    if through.status == direct.status and bool(through.body) == bool(direct.body):
         for name in _HEADERS_THAT_MATTER:
             if name in direct.response_headers and name not in through.response_headers:
                 yield f"A header dropped: the response has no {name}."
@@ -132,9 +144,18 @@ def _of_outcomes(through: Outcome, direct: Outcome) -> Iterator[str]:
     elif through.succeeded and direct.succeeded and _is_cut(through, direct):
         yield "A stream cut: directly it runs to the end of the task."
     elif direct.succeeded and not through.succeeded:
-        yield f"A call that fails only here: directly {direct.operation} succeeds."
+        yield _why_only_here(through.exchange, direct)
     if _keeps_the_id(direct) and not _keeps_the_id(through):
         yield "An id replaced: directly the response has the id of its request."
+
+
+def _why_only_here(through: Exchange, direct: Outcome) -> str:
+    if through.status == 504 and through.seconds < direct.exchange.seconds:
+        return (
+            f"A timeout too short: the gateway gave up after {through.seconds:.1f} s, "
+            f"and directly the agent answers in {direct.exchange.seconds:.1f} s."
+        )
+    return f"A call that fails only here: directly {direct.operation} succeeds."
 
 
 def _is_cut(through: Outcome, direct: Outcome) -> bool:

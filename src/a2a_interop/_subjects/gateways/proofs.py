@@ -105,6 +105,18 @@ def _drop_the_timestamp(result: Json) -> None:
         as_object(holder.get("status")).pop("timestamp", None)
 
 
+def _keep_to_0_3(card: Json) -> None:
+    """The agent serves 1.0 all the same, which stands in for a gateway that translates."""
+    del card["supportedInterfaces"]
+
+
+def _offer_1_0(card: Json) -> None:
+    card["supportedInterfaces"] = [
+        {"url": card["url"], "protocolBinding": "JSONRPC", "protocolVersion": version}
+        for version in ("1.0", "0.3")
+    ]
+
+
 def _declare_the_extension(card: Json) -> None:
     card["capabilities"]["extensions"] = [{"uri": _URI}]
 
@@ -135,6 +147,13 @@ PROOFS = [
         Guard(),
         changing_the_card(requiring(main=BEARER)),
         target=AS_ALICE,
+    ),
+    _legal(
+        "it offers 1.0 for an agent whose card has only 0.3",
+        _METHODS,
+        Verdict.PASS,
+        changing_the_card(_offer_1_0),
+        server=agent(dialects=[JSONRPC, JSONRPC_0_3], app=changing_the_card(_keep_to_0_3)),
     ),
     _proof("it does not rewrite the card", {"card/same-origin": "card's origin"}, card="own"),
     _proof(
