@@ -152,7 +152,7 @@ class DirectResult(_Model):
     differences: list[Text] = []
     """What the gateway did, as far as the two exchanges show it."""
     exchange: Evidence | None = None
-    """The counterpart of the result's first exchange."""
+    """The counterpart of the result's first exchange with the same HTTP method."""
 
 
 class Result(_Model):

@@ -104,6 +104,7 @@ def test_each_report_sets_the_exchanges_side_by_side_as_text(compared, tmp_path)
     shown = CliRunner().invoke(main, ["report", str(tmp_path), "--out", str(tmp_path)]).output
     markdown, page = ((tmp_path / name).read_text() for name in ("report.md", "report.html"))
 
+    assert "Error" not in shown
     assert "≠ id" in shown
     assert "\x1b" not in shown
     assert "| **≠ id** |" in markdown

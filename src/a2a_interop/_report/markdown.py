@@ -39,9 +39,9 @@ def render(overview: Overview) -> str:
 def _opening(overview: Overview) -> Iterator[str]:
     yield f"# {'A2A check: ' if overview.is_check else ''}{escape(overview.title)}"
     yield f"**{escape(overview.call_sentence)} {overview.findings_sentence}**"
+    yield f"{escape(overview.gate_sentence)}. {overview.tally}. {overview.tested_sentence}"
     if overview.hops_sentence:
         yield overview.hops_sentence
-    yield f"{escape(overview.gate_sentence)}. {overview.tally}. {overview.tested_sentence}"
     if overview.is_check:
         rows = [
             [escape(agent.name), _cell(overview.agent_cell(agent)), _sent(agent)]

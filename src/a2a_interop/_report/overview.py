@@ -139,6 +139,7 @@ class Overview:
         words = {
             Side.GATEWAY: "the gateway causes",
             Side.SERVER: "the agent causes",
+            Side.CLIENT: "a client causes",
             Side.PAIR: "a client and the agent together cause",
             None: "the hop is not known for",
         }

@@ -40,7 +40,10 @@ class SideBySide:
     @classmethod
     def of(cls, failure: Result) -> "SideBySide | None":
         other = failure.direct and failure.direct.exchange
-        return cls(failure.exchanges[0], other) if other and failure.exchanges else None
+        if other is None or not failure.exchanges:
+            return None
+        alike = (each for each in failure.exchanges if each.method == other.method)
+        return cls(next(alike, failure.exchanges[0]), other)
 
     @property
     def rows(self) -> list[Row]:

@@ -199,7 +199,7 @@ class Hops(Inspection):
         if failure.check not in self._comparable:
             return
         key = self._direct_key(failure)
-        self._conclude(failure, self._plays_of(failure), is_called=key is not None)
+        self._conclude(failure, self._plays_of(failure), Side.SERVER, is_called=key is not None)
         is_judged = failure.direct and failure.direct.verdict in (Verdict.PASS, Verdict.FAIL)
         if exchanges and key and is_judged and not self._no_baseline:
             interface = key[1].partition(", ")[0]
@@ -207,12 +207,15 @@ class Hops(Inspection):
             self._show(failure, exchanges[0], [each for at, each in log if at in (interface, "")])
 
     def blame_for_a_client(
-        self, failure: Result, plays: Sequence[Result], exchanges: Sequence[Exchange]
+        self, failure: Result, plays: Sequence[Result], exchanges: Sequence[Exchange], own: Side
     ) -> None:
-        """`plays` and `exchanges` are those of the same client at the direct address."""
-        self._conclude(failure, plays, is_called=True)
+        """These are of the same client at the direct address. `own` is at fault if it fails."""
+        self._conclude(failure, plays, own, is_called=True)
         if failure.direct and failure.exchanges:
-            method = failure.exchanges[0].method
+            # The message if there was one, and not the request for the card.
+            method = max(
+                (each.method for each in failure.exchanges), key=lambda each: each != "GET"
+            )
             if other := next((each for each in exchanges if each.method == method), None):
                 failure.direct.exchange = evidence_of(other, self._agent.redactor)
 
@@ -228,7 +231,9 @@ class Hops(Inspection):
             found = differences(failure.check, exchange, other, self._agent.card_exchange.url)
             failure.direct.differences = [shorten(redactor.text(each), 400) for each in found]
 
-    def _conclude(self, failure: Result, plays: Sequence[Result], *, is_called: bool) -> None:
+    def _conclude(
+        self, failure: Result, plays: Sequence[Result], own: Side, *, is_called: bool
+    ) -> None:
         failed = [each for each in plays if each.verdict is Verdict.FAIL]
         unjudged = [each for each in plays if not _clears_the_agent(each)]
         shown = next(iter(failed or unjudged or plays), None)
@@ -246,8 +251,7 @@ class Hops(Inspection):
         elif failed and failure.check == admitted.id:
             doubt = "the credential of the direct address is refused too"
         elif failed:
-            side = side if side is Side.PAIR else Side.SERVER
-            whose = "Not the gateway's" if side is Side.PAIR else "The agent's"
+            side, whose = own, "The agent's" if own is Side.SERVER else "Not the gateway's"
             how = "." if _is_alike(failure) else f", in another way: {direct.message}"
             direct.conclusion = f"{whose} fault: it fails directly too{how}"
         elif unjudged:

@@ -258,7 +258,9 @@ class Runner:
         hops = self._hops[case.cell.server.stack]
         seen = (await self._observe(direct)).seen
         exchanges = seen.exchanges if isinstance(seen, Traffic) else ()
-        hops.blame_for_a_client(failure, plays, exchanges)
+        fails = any(each.verdict is Verdict.FAIL for each in plays)
+        own = await self._blame(direct) if fails else Side.SERVER
+        hops.blame_for_a_client(failure, plays, exchanges, own)
         self._incomplete += hops.why_not_told([failure])
 
     def _reference_for(self, variant: StackVariant, peer: StackVariant) -> StackVariant:
