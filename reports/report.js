@@ -89,7 +89,7 @@ function facts(result) {
     "Fault": isFailure && [result.side, result.failure_kind].filter(Boolean).join(", "),
     "Hop": result.direct && [result.direct.conclusion, ...(result.direct.differences ?? [])].join(" "),
     "Hint": result.hint,
-    "Fix": isFailure && !result.known && check?.fix,
+    "Fix": isFailure && !result.known && !(result.direct && result.side === "gateway") && check?.fix,
     "Finding": result.finding && link(`#finding-${encodeURIComponent(result.finding)}`, result.finding),
     "Blocked by": result.blocked_by,
     "Simulated": result.simulated,

@@ -101,7 +101,7 @@ def cause_id(result: Result) -> str:
     if result.known:
         return f"{result.known}:{result.server}" if result.recognised else result.known
     if result.direct and result.side in (None, Side.GATEWAY):
-        return ":".join([root, result.side or "untold", result.server])
+        return ":".join([result.check, result.side or "untold", result.server])
     return ":".join([root, result.side or Side.PAIR, *culprits])
 
 
