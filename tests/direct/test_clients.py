@@ -8,8 +8,8 @@ from starlette.responses import PlainTextResponse
 from a2a_interop._faults.altered_gateway import AlteredGateway
 from a2a_interop._gateway.ingress import before_request
 from a2a_interop._subjects.gateways.proofs import agent
+from tests.conftest import Shell
 from tests.direct.test_blame import NO_LIST
-from tests.harness.conftest import Shell
 from tests.harness.test_plugin import outcomes, run_pytest
 
 pytestmark = pytest.mark.slow

@@ -152,6 +152,8 @@ class Agent:
             self.direct.require_apart(interface, self.direct)
         client = connect(self.access, interface, self.channel.timeout)
         if client.dialect.binding is not Binding.GRPC and not self.access.allows(interface.url):
+            if self.direct and self.direct.is_at(interface.url):
+                raise CannotConnect("the card names the direct address, and not the gateway")
             raise CannotConnect(str(OriginRefused(interface.url)))
         if extensions := required_extensions(self.card):
             is_legacy = client.dialect.version == LEGACY

@@ -97,6 +97,10 @@ class DirectAgent(Agent):
         urls = (each.url for each in listed if each.binding != Binding.GRPC)
         return [url for url in urls if not self.access.allows(url)]
 
+    def is_at(self, url: str) -> bool:
+        places = [place_of(e.host, e.port) for e in map(Origin.of, (url, self.address)) if e]
+        return places[1:] == places[:1]
+
     def is_guessed(self, endpoint: Endpoint) -> bool:
         return endpoint.interface.url in self._moved.values()
 

@@ -39,7 +39,7 @@ class SideBySide:
 
     @classmethod
     def of(cls, failure: Result) -> "SideBySide | None":
-        other = failure.direct and failure.direct.exchange
+        other = failure.direct.exchange if failure.direct else None
         if other is None or not failure.exchanges:
             return None
         alike = (each for each in failure.exchanges if each.method == other.method)
