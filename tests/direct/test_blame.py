@@ -140,6 +140,7 @@ def test_a_direct_address_that_wants_a_credential_names_its_own_option(compared)
     assert "--direct-bearer-env" in run.incomplete[0]
 
 
+@pytest.mark.slow
 def test_a_rate_limit_on_either_path_blames_nobody(compared):
     run = compared(AlteredGateway(agent(app=limiting(6)), [limiting(4)]))
 

@@ -77,6 +77,7 @@ def test_bad_options_are_refused(words, problem, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 async def test_the_key_is_a_url_or_a_table_whose_credential_does_not_follow_the_option(
     check, tmp_path
 ):
