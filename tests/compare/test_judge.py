@@ -49,6 +49,7 @@ def test_only_a_steady_and_readable_choice_wins(two, said, outcome, win_rate):
 
     assert [each["outcome"] for each in ran.document["judgments"]] == [outcome]
     assert (ran.code, ran.win_rate("weather", "judge")) == (0, win_rate)
+    assert ("goes mostly by the order" in ran.output) == (outcome == "flipped")
 
 
 def test_a_refusing_endpoint_is_left_alone_and_asked_again_next_time(two, monkeypatch):

@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.compare.stand_ins import Http
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "compare"
@@ -56,6 +58,7 @@ def test_each_framework_gets_the_same_model_instruction_and_tool(bench, monkeypa
         assert f"is also the model of {name}" in ran.output
 
 
+@pytest.mark.slow
 def test_a_stack_with_no_adapter_is_refused_before_any_message(bench):
     model, other = bench.model(respond), bench.agent("other", "Yes.")
     options = "--runtime=process", f"--model-url={model.url}", "--model=m"

@@ -91,6 +91,8 @@ def _of_judge(comparison: Comparison) -> Iterator[str]:
     pairs = plural(outcomes.total(), "pair")
     if flipped := outcomes["flipped"]:
         yield f"The judge's choice changed with the order in {flipped} of {pairs}; each is a tie."
+    if flipped > outcomes["win"] + outcomes["tie"]:
+        yield "So the judge goes mostly by the order, and its ties do not show equal agents."
     if unjudged := outcomes["not judged"]:
         opinions = (each for judgment in comparison.judgments for each in judgment.opinions)
         example = shorten(next(each.reason for each in opinions if each.choice is None), 200)
