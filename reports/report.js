@@ -20,6 +20,7 @@ const FIELDS = {
   binding: (result) => result.binding,
   client: (result) => result.client,
   server: (result) => result.server,
+  variant: (result) => result.server.split("+")[1],
   check: (result) => result.check,
   case: (result) => result.case ?? "",
   finding: (result) => result.finding,
@@ -86,7 +87,9 @@ function facts(result) {
     "Tries": result.confirmation && `failed in ${result.confirmation.failures} of ${result.confirmation.plays}`,
     "Tolerated": result.tolerated,
     "Fault": isFailure && [result.side, result.failure_kind].filter(Boolean).join(", "),
-    "Fix": isFailure && !result.known && check?.fix,
+    "Hop": result.direct && [result.direct.conclusion, ...(result.direct.differences ?? [])].join(" "),
+    "Hint": result.hint,
+    "Fix": isFailure && !result.known && !(result.direct && result.side === "gateway") && check?.fix,
     "Finding": result.finding && link(`#finding-${encodeURIComponent(result.finding)}`, result.finding),
     "Blocked by": result.blocked_by,
     "Simulated": result.simulated,
@@ -116,8 +119,13 @@ function row(result) {
   const details = element("details", { open: matches.length === 1 }, element("summary", {}, tag, what));
   const fill = () => {
     const exchanges = (result.exchanges ?? []).map(timeline);
-    details.append(element("div", { className: "body" },
-      comparison(result), exchanges.length > 0 && element("h4", {}, "Exchange, redacted"), exchanges, facts(result)));
+    const direct = result.direct?.exchange;
+    const evidence = direct
+      ? element("div", { className: "compare" },
+        element("div", {}, element("h4", {}, "Through the gateway, redacted"), exchanges),
+        element("div", {}, element("h4", {}, "Directly, redacted"), timeline(direct)))
+      : exchanges.length > 0 && element("div", {}, element("h4", {}, "Exchange, redacted"), exchanges);
+    details.append(element("div", { className: "body" }, comparison(result), evidence, facts(result)));
   };
   if (details.open) fill();
   else details.addEventListener("toggle", fill, { once: true });
@@ -135,7 +143,7 @@ function showMore() {
 function title() {
   const [client, server] = [filters.get("client"), filters.get("server")];
   const pair = client && server ? `${client} → ${server}` : client ?? server;
-  const subject = [filters.get("finding") ?? filters.get("check") ?? filters.get("table"), filters.get("subject"), filters.get("case"), pair];
+  const subject = [filters.get("finding") ?? filters.get("check") ?? filters.get("table"), filters.get("subject"), filters.get("case"), filters.get("variant"), pair];
   return subject.filter(Boolean).join(" · ") || (filters.size ? "Checks" : "All checks");
 }
 

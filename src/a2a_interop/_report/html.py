@@ -14,21 +14,22 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from a2a_interop._paths import SUITE_ROOT
-from a2a_interop._report import carriers, latency
+from a2a_interop._report import carriers, gateways, latency
 from a2a_interop._report.causes import cause_id, kind_of
 from a2a_interop._report.conformance import Conformance
-from a2a_interop._report.overview import Overview, sdk_label
+from a2a_interop._report.overview import Overview, sdk_label, sent_directly
 from a2a_interop._report.remedies import remedies_of, remedy_note
+from a2a_interop._report.side_by_side import SideBySide
 from a2a_interop._report.variants import arrangements
 from a2a_interop._results import Result, StackInfo, Verdict
 from a2a_interop._text import plural, shorten, visible
 
-_TEMPLATES = SUITE_ROOT / "reports"
+TEMPLATES = SUITE_ROOT / "reports"
 
 
-def render(overview: Overview) -> str:
+def templates() -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(_TEMPLATES),
+        loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -42,11 +43,18 @@ def render(overview: Overview) -> str:
         "duration": latency.duration,
         "by_sdk": _by_sdk,
         "sdk_label": sdk_label,
+        "sent_directly": sent_directly,
+        "side_by_side": SideBySide.of,
         "remedies_of": remedies_of,
         "remedy_note": remedy_note,
     }
-    style = (_TEMPLATES / "report.css").read_text(encoding="utf-8")
-    script = (_TEMPLATES / "report.js").read_text(encoding="utf-8")
+    return environment
+
+
+def render(overview: Overview) -> str:
+    environment = templates()
+    style = (TEMPLATES / "report.css").read_text(encoding="utf-8")
+    script = (TEMPLATES / "report.js").read_text(encoding="utf-8")
     page = environment.get_template("report.html.jinja").render(
         overview=overview,
         run=overview.run,
@@ -55,9 +63,11 @@ def render(overview: Overview) -> str:
         readings=carriers.readings(overview),
         arrangements=arrangements(overview),
         conformance=Conformance(overview),
+        gateways=gateways.gateway_table(overview),
+        gateway_columns=gateways.COLUMNS.values(),
         plots=latency.Plots(overview),
         policy=(
-            f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; "
+            f"default-src 'none'; style-src '{digest(style)}'; script-src '{digest(script)}'; "
             "base-uri 'none'; form-action 'none'"
         ),
         style=Markup(style),
@@ -91,5 +101,5 @@ def _link_to(result: Result) -> str:
     return _link(**result.key._asdict())
 
 
-def _digest(source: str) -> str:
+def digest(source: str) -> str:
     return f"sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}"

@@ -4,19 +4,21 @@ import shlex
 from pathlib import Path
 
 from rich.console import Console
+from rich.text import Text
 
 from a2a_interop._gate import ExitCode
 from a2a_interop._report.causes import Cause
 from a2a_interop._report.cells import State
 from a2a_interop._report.conformance import Conformance
 from a2a_interop._report.console import Printer
+from a2a_interop._report.gateways import COLUMNS, LEGEND, gateway_table
 from a2a_interop._report.latency import Series
-from a2a_interop._report.overview import Overview
+from a2a_interop._report.overview import Overview, sent_directly
 from a2a_interop._report.remedies import remedies_of
 from a2a_interop._report.terminal_findings import print_findings
 from a2a_interop._report.terminal_grid import STATE_STYLES, Grid
 from a2a_interop._results import Results, Verdict
-from a2a_interop._text import plural, shorten
+from a2a_interop._text import one_line, plural, shorten
 
 _BREAKDOWNS_SHOWN = 3
 _AGENTS_SHOWN = 20
@@ -33,8 +35,11 @@ def print_summary(results: Results, out: Path | None, console: Console | None = 
         _agents(printer, overview)
     else:
         _matrix(printer, overview)
+        _gateways(printer, overview)
     printer.paragraph((overview.call_sentence, "bold"))
     printer.paragraph((overview.findings_sentence, "bold"))
+    if overview.hops_sentence:
+        printer.paragraph((overview.hops_sentence, "bold"))
     for notice in overview.notices[:_NOTICES_SHOWN]:
         printer.paragraph(("Note: ", "yellow"), shorten(notice, _MESSAGE_LIMIT), hang=2)
     printer.more(len(overview.notices) - _NOTICES_SHOWN)
@@ -58,7 +63,7 @@ def _matrix(printer: Printer, overview: Overview) -> None:
         printer.extend(Grid(clients, servers, overview.cells).lines(printer.width))
         for agent in [each for each in overview.servers if each.messages_sent][:_AGENTS_SHOWN]:
             sent = plural(agent.messages_sent or 0, "message")
-            printer.paragraph((f"{sent} sent to {agent.name}", "dim"))
+            printer.paragraph((f"{sent} sent to {agent.name}{sent_directly(agent)}", "dim"))
         printer.gap()
         _conformance(printer, overview)
 
@@ -75,6 +80,25 @@ def _conformance(printer: Printer, overview: Overview) -> None:
         printer.gap()
 
 
+def _gateways(printer: Printer, overview: Overview) -> None:
+    if not (table := gateway_table(overview)):
+        return
+    names = [*table, *(f"  {row.name}" for rows in table.values() for row in rows)]
+    width = max(map(len, names)) + 2
+    printer.paragraph(("Gateways: what survives each set-up", "bold"))
+    for gateway, rows in table.items():
+        heading = f"{one_line(gateway):{width}}", "bold"
+        printer.extend([Text.assemble(heading, ("  ".join(COLUMNS.values()), "dim"))])
+        for row in rows:
+            line = Text(f"  {one_line(row.name)}".ljust(width))
+            for cell, title in zip(row.cells, COLUMNS.values(), strict=True):
+                line.append(cell.state.mark.ljust(len(title) + 2), STATE_STYLES[cell.state])
+            line.rstrip()
+            printer.extend([line])
+    printer.verbatim(LEGEND, style="dim")
+    printer.gap()
+
+
 def _agents(printer: Printer, overview: Overview) -> None:
     """Where there are many agents, those in trouble come first."""
     cells = [(agent, overview.agent_cell(agent)) for agent in overview.servers]
@@ -83,7 +107,7 @@ def _agents(printer: Printer, overview: Overview) -> None:
     for agent, cell in cells[:_AGENTS_SHOWN]:
         facts = [plural(cell.findings, "finding")] if len(cells) > 1 else []
         if agent.messages_sent is not None:
-            facts.append(f"{plural(agent.messages_sent, 'message')} sent")
+            facts.append(f"{plural(agent.messages_sent, 'message')} sent{sent_directly(agent)}")
         printer.paragraph(
             (f"{cell.call.mark} {cell.call:9}", STATE_STYLES[cell.call]),
             (agent.name, "bold"),
