@@ -29,8 +29,7 @@ from a2a_interop._runtimes.process import ProcessRuntime
 from a2a_interop._runtimes.process_build import python_environment
 from a2a_interop._stacks.gateway import Gateway, Imitation, Rendered, Site
 from a2a_interop._stacks.stack import LOCK, StackVariant, write_tree
-from a2a_interop._subjects.hosting.hosted_server import leading_to
-from a2a_interop._subjects.hosting.model import Caller, HostedServer, Model
+from a2a_interop._subjects.hosting.model import Caller, HostedServer, Model, leading_to
 from a2a_interop._waiting import wait_until
 from a2a_interop._wire.protocol import CARD_PATH, VERSION_HEADER
 

@@ -21,21 +21,20 @@ from a2a_interop._gateway.listener import Ingress, Listener, open_listener
 from a2a_interop._gateway.tls import open_tls_listener, trusted_root
 from a2a_interop._runtimes.base import Runtime
 from a2a_interop._stacks.stack import StackVariant
-from a2a_interop._subjects.hosting.model import Caller, HostedServer, Model, Profile, Signer
+from a2a_interop._subjects.hosting.model import (
+    Caller,
+    HostedServer,
+    Model,
+    Profile,
+    Signer,
+    leading_to,
+)
 
 _IS_A_MODEL = (
     "The platform is a model built from its vendor's documents, "
     "and was never compared with the real service."
 )
 _LIFETIME = 24 * 60 * 60
-
-
-def leading_to(container: Listener, entrance: ASGIApp) -> Ingress:
-    def connect(server: ASGIApp) -> ASGIApp:
-        container.upstream = server
-        return entrance
-
-    return connect
 
 
 def _signing_with(key: Signer) -> Ingress:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 import httpx
+from starlette.types import ASGIApp
 
 from a2a_interop._gateway.listener import Ingress, Listener
 from a2a_interop._peers.running_server import PlanServer, RunningServer
@@ -77,3 +78,11 @@ class HostedServer(RunningServer):
         if self.signers:
             settings["authorize_url"] = caller.key and self.signers[caller.key]
         return settings
+
+
+def leading_to(container: Listener, entrance: ASGIApp) -> Ingress:
+    def connect(server: ASGIApp) -> ASGIApp:
+        container.upstream = server
+        return entrance
+
+    return connect
