@@ -199,5 +199,7 @@ addEventListener("hashchange", followAddress);
 addEventListener("click", (event) => {
   if (event.target.closest("a")?.hash === location.hash) followAddress();
 });
+// :target is not set until the page has loaded.
+addEventListener("load", () => location.hash.startsWith(PREFIX) || followAddress());
 draw();
 followAddress();
