@@ -5,6 +5,7 @@
 const PAGE_SIZE = 50;
 const PREFIX = "#checks?";
 const MARKS = { error: "!", fail: "✗", blocked: "–", unsupported: "–", pass: "✓" };
+const HOPS = { client: "middle", server: "end" };
 const VERDICTS = Object.keys(MARKS);
 
 const byId = (id) => document.getElementById(id);
@@ -60,6 +61,7 @@ function timeline(exchange) {
   const after = (seconds = 0) => `+${milliseconds(seconds * 1000)}`;
   return element("ol", { className: "timeline" },
     step("sent",
+      exchange.hop && element("h4", {}, capitalised(exchange.hop)),
       element("code", {}, element("b", {}, `→ ${exchange.method} `), exchange.url),
       folded("Request headers", headers(exchange.request_headers)),
       exchange.request_body && pre(exchange.request_body),
@@ -86,7 +88,7 @@ function facts(result) {
     "Also": result.details && pre(result.details.join("\n")),
     "Tries": result.confirmation && `failed in ${result.confirmation.failures} of ${result.confirmation.plays}`,
     "Tolerated": result.tolerated,
-    "Fault": isFailure && [result.side, result.failure_kind].filter(Boolean).join(", "),
+    "Fault": isFailure && [(FIELDS.family(result) === "chain" && HOPS[result.side]) || result.side, result.failure_kind].filter(Boolean).join(", "),
     "Hop": result.direct && [result.direct.conclusion, ...(result.direct.differences ?? [])].join(" "),
     "Hint": result.hint,
     "Fix": isFailure && !result.known && !(result.direct && result.side === "gateway") && check?.fix,

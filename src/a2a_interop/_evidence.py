@@ -40,6 +40,7 @@ def evidence_of(exchange: Exchange, redactor: Redactor) -> Evidence:
         fault=exchange.fault and clean(exchange.fault.message),
         seconds=round(exchange.seconds, 4),
         command=curl_line(exchange, redactor),
+        hop=exchange.hop,
     )
     if len(exchange.frames) > _EVENT_LIMIT:
         omitted = f"({len(exchange.frames) - _EVENT_LIMIT:,} more events)"

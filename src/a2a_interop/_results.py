@@ -12,6 +12,8 @@ from a2a_interop._text import visible
 
 SCHEMA_VERSION: Literal[1] = 1
 REFERENCE = "reference"
+VIA = "via-"
+"""How the name of a chain's middle begins. It is a result's client, and the end is its server."""
 AVAILABILITY = "call/availability"
 """What a result is `blocked_by` if a disturbance kept it from a verdict."""
 ACCEPTED = "accepted-"
@@ -98,6 +100,8 @@ class Evidence(_Model):
     seconds: float = 0
     command: Text | None = None
     """A shell line that repeats the request."""
+    hop: Text | None = None
+    """In a chain: `caller → middle` or `middle → end`."""
 
 
 class Latency(_Model):

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def command(what: str | None, stack: str | None) -> None:
     """Name the checks, the stacks with their variants, or the known defects.
 
-    WHAT narrows the list: checks, stacks, clients, servers, or a family of checks such as auth.
+    WHAT narrows the list: checks, stacks, clients, servers, middles, or a family such as auth.
     `list defects` names the known defects, and `list defects STACK` those of one stack.
     """
     from a2a_interop._core.registry import FAMILIES
@@ -24,7 +24,7 @@ def command(what: str | None, stack: str | None) -> None:
     from a2a_interop._text import quote
     from a2a_interop._user_files import suggestion
 
-    choices = ["checks", "stacks", "clients", "servers", "defects", *FAMILIES]
+    choices = ["checks", "stacks", "clients", "servers", "middles", "defects", *FAMILIES]
     wanted = what and what.strip().lower().rstrip("/")
     if wanted is not None and wanted not in choices:
         raise UsageError(f"cannot list {quote(what)}; {suggestion(wanted, choices)}")
@@ -35,7 +35,7 @@ def command(what: str | None, stack: str | None) -> None:
         _defects(printer, stack)
     if wanted in (None, "checks", *FAMILIES):
         _checks(printer, wanted if wanted in FAMILIES else None)
-    for role in ("client", "server"):
+    for role in ("client", "server", "middle"):
         if wanted in (None, "stacks", f"{role}s"):
             _stacks(printer, role)
     printer.flush()
@@ -71,16 +71,17 @@ def _defects(printer: "Printer", stack: str | None) -> None:
 
 
 def _stacks(printer: "Printer", role: str) -> None:
-    from a2a_interop._stacks.catalogue import shipped_stacks
+    from a2a_interop._defects.sources import our_stacks
 
     variants = [
         variant
-        for stack in shipped_stacks()
-        if stack.role == role
+        for stack in our_stacks()
+        if stack.part == role
         for variant in stack.variants.values()
     ]
     width = max(len(variant.name) for variant in variants)
-    printer.heading(f"{role.title()}s (* runs by default)")
+    when = "with --chains" if role == "middle" else "by default"
+    printer.heading(f"{role.title()}s (* runs {when})")
     for variant in variants:
         mark = "*" if variant.stack.manifest.core and not variant.variant_name else " "
         style = "" if variant.variant_name else "bold"

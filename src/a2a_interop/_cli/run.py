@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from a2a_interop._runner.plan import Plan
 
 _PLAN_KEYS = (
-    *("runtime", "client_names", "server_names", "everything"),
+    *("runtime", "client_names", "server_names", "everything", "chains"),
     *("accepted", "platforms", "keyword", "strict"),
 )
 
@@ -32,6 +32,11 @@ _PLAN_KEYS = (
 )
 @click.option("--server", "server_names", multiple=True, metavar="NAME", help="A column, likewise.")
 @click.option("--all", "everything", is_flag=True, help="Every stack, not only the core ones.")
+@click.option(
+    "--chains",
+    is_flag=True,
+    help="Run caller → middle → end instead. --client names middles, and --server ends.",
+)
 @click.option(
     "--target",
     "wanted_targets",

@@ -19,6 +19,7 @@ from a2a_interop._core.scenarios import (
     BOTH_CARDS,
     BOTH_PATHS,
     CARD,
+    CHAIN,
     EACH_INTERFACE,
     EXAMPLES,
     OPEN_INTERFACE,

@@ -22,7 +22,7 @@ LEVELS = {
 }
 FAMILIES = (
     *("call", "card", "carrier", "version", "auth", "rpc"),
-    *("task", "stream", "parts", "push", "gateway", "platform"),
+    *("task", "stream", "parts", "push", "chain", "gateway", "platform"),
 )
 _ID = re.compile(rf"({'|'.join(FAMILIES)})/[a-z0-9.]+(-[a-z0-9.]+)*")
 OPTIONS = {Need.THOROUGH: "thorough", Need.EXAMPLES: "examples", Need.DIRECT: "direct"}
@@ -64,7 +64,13 @@ class Check(Generic[Seen]):
         return any(Need.ADDRESS in each.needs for each in self.on)
 
     @property
+    def is_of_a_chain(self) -> bool:
+        return any(Need.MIDDLE in each.needs for each in self.on)
+
+    @property
     def what_it_judges(self) -> str:
+        if self.is_of_a_chain:
+            return "a chain of two agents (with --chains)"
         alone = (each.needs for each in self.on if Need.ADDRESS in each.needs)
         options = ((need, f" (with --{key})") for need, key in OPTIONS.items())
         needs = list(alone)

@@ -29,6 +29,7 @@ class Need(Flag):
     CLIENT = auto()
     SERVER = auto()
     SCRIPT = auto()
+    MIDDLE = auto()
 
 
 ADDRESS = Need.ADDRESS | Need.NETWORK
@@ -56,6 +57,8 @@ ANY_PAIR = REAL_CLIENT | Need.SERVER
 """A client stack, and a server that shares a protocol version with it."""
 SCRIPTED_PAIR = ANY_PAIR | Need.SCRIPT
 """The server must follow our script, so it is no user's agent."""
+CHAIN = SCRIPTED_PAIR | Need.MIDDLE
+"""With --chains. The client is a middle, and the server the end. The scenario gets a `Chain`."""
 
 
 class Order(IntEnum):
@@ -75,7 +78,7 @@ class Order(IntEnum):
 
 
 class Peer(Protocol):
-    """An `Agent`, an `Endpoint` or a `Pair`."""
+    """An `Agent`, an `Endpoint`, a `Pair` or a `Chain`."""
 
     @property
     def once(

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from a2a_interop._defects.entries import Defect, Withdrawn, shipped
 from a2a_interop._defects.sources import is_behind, our_stacks, stacks_with
 from a2a_interop._errors import UsageError
+from a2a_interop._results import VIA
 from a2a_interop._stacks.gateway import shipped_gateways
 from a2a_interop._text import quote
 from a2a_interop._user_files import suggestion
@@ -26,14 +27,15 @@ def by_id(name: str) -> Defect | Withdrawn | None:
 
 
 def of_stack(name: str) -> list[Defect]:
-    """As a client, a server or a gateway. A variant or a version counts as its stack."""
+    """As a client, server, middle or gateway. A variant or a version counts as its stack."""
     wanted = re.split("[+@]", name.strip().lower())[0]
     gateways = {each.name: each for each in shipped_gateways()}
     if gateway := gateways.get(wanted):
         return [each for each in shipped().defect if is_behind(each, gateway)]
     if wanted not in (names := sorted({*gateways, *(each.name for each in our_stacks())})):
         raise UsageError(f"no stack named {quote(name)}; {suggestion(wanted, names)}")
-    return [each for each in shipped().defect if wanted in {s.name for s in stacks_with(each)}]
+    roles = {wanted, VIA + wanted}
+    return [each for each in shipped().defect if roles & {s.name for s in stacks_with(each)}]
 
 
 def by_error(text: str) -> list[Defect]:

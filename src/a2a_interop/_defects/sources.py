@@ -12,6 +12,7 @@ from a2a_interop._paths import SUITE_ROOT
 from a2a_interop._results import REFERENCE, DefectInfo, Remedy, Role, Side, Snippet, split_variant
 from a2a_interop._stacks.catalogue import shipped_stacks
 from a2a_interop._stacks.gateway import TEMPLATE, Gateway, Site, shipped_gateways
+from a2a_interop._stacks.middles import middles_of
 from a2a_interop._stacks.stack import LOCK, Stack
 
 REPRODUCTIONS = SUITE_ROOT / "reproductions"
@@ -20,7 +21,10 @@ _REGION = re.compile(
     r"^[ \t]*(?:#|//) remedy: ([^\n]+)\n(.*?)^[ \t]*(?:#|//) end of remedy$", re.M | re.S
 )
 
-our_stacks = cache(shipped_stacks)
+
+@cache
+def our_stacks() -> list[Stack]:
+    return [*(stacks := shipped_stacks()), *middles_of(stacks)]
 
 
 def describe(defect: Defect, others: Mapping[str, Defect]) -> DefectInfo:
@@ -76,6 +80,8 @@ def _is_in(stack: Stack, signature: Signature) -> bool:
     patterns = signature.clients if stack.role == "client" else signature.servers
     if named := [each for each in patterns if not each.startswith("*")]:
         return any(is_among(each.name, named) for each in stack.variants.values())
+    if stack.is_middle:
+        return False
     other_side = signature.servers if stack.role == "client" else signature.clients
     if signature.side != stack.role and other_side != ANY:
         return False
@@ -148,7 +154,11 @@ def variants_applying(remedy: RemedyEntry, defect: Defect) -> Iterator[tuple[Sta
     for role, variant in variants.items():
         witness = split_variant(getattr(defect.witness, role, ""))[0]
         affected = [each for each in stacks_with(defect) if each.role == role]
-        any_stack = (each for each in our_stacks() if each.role == role and each.name != REFERENCE)
+        any_stack = (
+            each
+            for each in our_stacks()
+            if each.role == role and each.name != REFERENCE and not each.is_middle
+        )
         for stack in sorted(affected or any_stack, key=lambda each: each.name != witness):
             if variant is not None and variant in stack.variants:
                 yield stack, variant

@@ -36,7 +36,7 @@ def for_upstream(defect: Defect) -> str:
 
 
 def facts(defect: Defect, info: DefectInfo) -> Iterator[str]:
-    stacks = [f"{each.role} `{each.name}`" for each in stacks_with(defect)]
+    stacks = [f"{each.part} `{each.name}`" for each in stacks_with(defect)]
     rows = {
         "Class": f"{info.kind[0].upper()}{info.kind[1:]}",
         _BASES.get(defect.class_, "Note"): prose(info.basis),

@@ -15,6 +15,7 @@ from a2a_interop._kit.hosting import Build, Site
 from a2a_interop._kit.script import Script
 from a2a_interop._reference import stack as reference
 from a2a_interop._reference.caller import connect
+from a2a_interop._reference.middle import Middle
 from a2a_interop._results import REFERENCE
 
 
@@ -35,6 +36,8 @@ class AlteredPair:
     server_name: str = REFERENCE
     server_variant: str = ""
     """One of the reference's own, or a profile of any platform."""
+    middle: type[Middle] | None = None
+    """Stands in the client's place, which makes the pair a chain."""
 
     @cached_property
     def _build(self) -> Build:

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from a2a_interop._gateway.listener import Ingress, replaying
 from a2a_interop._wire.protocol import CARD_PATH
@@ -69,3 +69,26 @@ def require_bearer(token: str, *, public_card: bool = False, enforced: bool = Tr
         return JSONResponse({"error": "unauthorized"}, 401, {"www-authenticate": "Bearer"})
 
     return before_request(rule)
+
+
+def readdress_card(old_origin: str, new_origin: str) -> Ingress:
+    """Only for a hop on which the card's address is not under test."""
+
+    async def handle(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+        start: Message = {}
+        body = bytearray()
+
+        async def send_readdressed(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                start.update(message)
+                return
+            body.extend(message.get("body", b""))
+            if not message.get("more_body"):
+                card = bytes(body).replace(old_origin.encode(), new_origin.encode())
+                MutableHeaders(scope=start)["content-length"] = str(len(card))
+                await send(start)
+                await send({"type": "http.response.body", "body": card})
+
+        await app(scope, receive, send_readdressed if scope["path"].endswith(CARD_PATH) else send)
+
+    return as_ingress(handle)

@@ -27,6 +27,8 @@ _CULPRITS_SHOWN = 3
 _PASS_IT_ON = (
     "Have the gateway pass this request on as it is, wait for the response, and return all of it."
 )
+HOPS = {Side.CLIENT: "middle", Side.SERVER: "end", Side.PAIR: "pair"}
+"""What each side is in a chain."""
 Classes = Mapping[str, DefectClass | None]
 """By a known defect's id."""
 
@@ -236,7 +238,10 @@ class Cause:
             ]
             if len(names) > _CULPRITS_SHOWN + 1:
                 names[_CULPRITS_SHOWN:] = [f"and {len(names) - _CULPRITS_SHOWN} more"]
-            phrases.append(f"{side} {', '.join(names)}".strip())
+            is_a_chain = all(result.family == "chain" for result in self.failures)
+            phrases.append(
+                f"{HOPS.get(side, side) if is_a_chain else side} {', '.join(names)}".strip()
+            )
         whose = "; ".join(phrases)
         return f"set-up of the {whose}" if self.kind is FindingKind.PITFALL else whose
 

@@ -11,7 +11,13 @@ from a2a_interop._report.causes import Classes, FindingKind, cause_id, kind_of
 from a2a_interop._results import Level, Result, Verdict
 from a2a_interop._text import plural
 
-_CALLS = ("call/answer", "call/default-timeout", "call/responds", "task/conversation")
+_CALLS = (
+    "call/answer",
+    "chain/answer",
+    "call/default-timeout",
+    "call/responds",
+    "task/conversation",
+)
 _CALL_CASES = ("blocking", "streaming")
 # When one of these fails on a deployed agent, its caller gets no answer either.
 _STOP_A_CALL = {
@@ -89,7 +95,8 @@ class Cell:
     def calls(self) -> dict[str, Verdict]:
         """How each plain call went: blocking and streaming, or each interface of an agent.
 
-        Where only the user's conversations were selected, they stand for the call.
+        Where only the user's conversations were selected, they stand for the call. So does the
+        answer through a chain.
         """
         calls = {
             result.case: result.verdict
@@ -101,6 +108,8 @@ class Cell:
             timed_out = (each for each in self.failures if each.check == "call/default-timeout")
             is_slow = any(each.case in _CALL_CASES for each in timed_out)
             return calls | ({"the default timeout": Verdict.FAIL} if is_slow else {})
+        if calls := self._verdicts_of("chain/answer"):
+            return calls
         calls = self._verdicts_of("call/responds") or self._verdicts_of("task/conversation")
         stopped = (result.case for result in self.failures if result.check in _STOP_A_CALL)
         return calls | dict.fromkeys(stopped if calls else (), Verdict.FAIL)

@@ -14,7 +14,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from a2a_interop._paths import SUITE_ROOT
-from a2a_interop._report import carriers, gateways, latency
+from a2a_interop._report import carriers, chains, gateways, latency
 from a2a_interop._report.causes import cause_id, kind_of
 from a2a_interop._report.conformance import Conformance
 from a2a_interop._report.overview import Overview, sdk_label, sent_directly
@@ -63,6 +63,8 @@ def render(overview: Overview) -> str:
         readings=carriers.readings(overview),
         arrangements=arrangements(overview),
         conformance=Conformance(overview),
+        chains=chains.chain_table(overview),
+        chain_columns=chains.COLUMNS.values(),
         gateways=gateways.gateway_table(overview),
         gateway_columns=gateways.COLUMNS.values(),
         plots=latency.Plots(overview),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from a2a_interop._report.carriers import CARRIERS, placements, readings
 from a2a_interop._report.causes import Cause, FindingKind
 from a2a_interop._report.cells import Cell, Pair
+from a2a_interop._report.chains import chains_in_markdown
 from a2a_interop._report.conformance import Conformance, Rules
 from a2a_interop._report.gateways import COLUMNS, LEGEND, gateway_table
 from a2a_interop._report.markdown_text import block, bullets, escape, table
@@ -27,6 +28,7 @@ def render(overview: Overview) -> str:
         _opening,
         _problems,
         _gateways,
+        chains_in_markdown,
         _findings,
         _conformance,
         _variants,

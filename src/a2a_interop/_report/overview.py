@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from a2a_interop._gate import ExitCode, decide
 from a2a_interop._report.causes import Cause, breakdowns_of, causes_of, classes_of, shipped_name
 from a2a_interop._report.cells import Cell, Cells, State, tally
-from a2a_interop._results import REFERENCE, Results, Role, Side, StackInfo, Verdict
+from a2a_interop._results import REFERENCE, VIA, Results, Role, Side, StackInfo, Verdict
 from a2a_interop._text import plural
 
 _OUTCOMES = {
@@ -260,7 +260,7 @@ def sdk_label(stack: StackInfo) -> str:
         return f"on {stack.sdk}"
     if stack.url:
         return "deployed"
-    return "no SDK" if shipped_name(stack.name) == REFERENCE else "SDK not stated"
+    return "no SDK" if shipped_name(stack.name).removeprefix(VIA) == REFERENCE else "SDK not stated"
 
 
 def sent_directly(agent: StackInfo) -> str:

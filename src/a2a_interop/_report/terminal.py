@@ -9,6 +9,7 @@ from rich.text import Text
 from a2a_interop._gate import ExitCode
 from a2a_interop._report.causes import Cause
 from a2a_interop._report.cells import State
+from a2a_interop._report.chains import print_chains
 from a2a_interop._report.conformance import Conformance
 from a2a_interop._report.console import Printer
 from a2a_interop._report.gateways import COLUMNS, LEGEND, gateway_table
@@ -36,6 +37,7 @@ def print_summary(results: Results, out: Path | None, console: Console | None = 
     else:
         _matrix(printer, overview)
         _gateways(printer, overview)
+        print_chains(printer, overview)
     printer.paragraph((overview.call_sentence, "bold"))
     printer.paragraph((overview.findings_sentence, "bold"))
     if overview.hops_sentence:

@@ -51,4 +51,6 @@ def pair_cases(cell: Cell, checks: Iterable[Check[Any]]) -> Iterator[Case]:
         at_hand |= Need.SERVER
     if cell.server.stack.manifest.scripted:
         at_hand |= Need.SCRIPT
+    if cell.client.stack.is_middle:
+        return cases_in(cell, at_hand | Need.MIDDLE, [c for c in checks if c.is_of_a_chain])
     return cases_in(cell, at_hand, checks)

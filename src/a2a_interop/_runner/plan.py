@@ -19,13 +19,15 @@ from a2a_interop._peers.agent_stack import AgentStack, configured_stacks, is_tar
 from a2a_interop._peers.running_server import CONFORMANCE, is_checked_for_conformance
 from a2a_interop._platforms.choice import ChosenPlatforms
 from a2a_interop._report import make_report_folder
-from a2a_interop._results import REFERENCE, Role, Shard
+from a2a_interop._results import REFERENCE, VIA, Role, Shard
 from a2a_interop._runner.catalogue import agent_cases, pair_cases
 from a2a_interop._runner.stacks import target_stack
 from a2a_interop._runtimes.pinning import require_usable_sources
 from a2a_interop._stacks.catalogue import Catalogue, shipped_stacks
+from a2a_interop._stacks.middles import middles_of
 from a2a_interop._stacks.pins import Pins
 from a2a_interop._stacks.stack import Stack, StackVariant
+from a2a_interop._text import quote
 from a2a_interop._user_files import suggestion
 
 
@@ -42,6 +44,10 @@ def _repeated(flag: str, values: Sequence[object]) -> list[str]:
     return [word for value in values for word in (flag, str(value))]
 
 
+def _can_end_a_chain(server: StackVariant) -> bool:
+    return server.stack.manifest.scripted
+
+
 @dataclass(frozen=True)
 class Plan:
     out: Path
@@ -49,6 +55,8 @@ class Plan:
     client_names: Sequence[str] = ()
     server_names: Sequence[str] = ()
     everything: bool = False
+    chains: bool = False
+    """The rows are middles in place of clients, and the columns are the ends."""
     targets: Sequence[Target] = ()
     config: Path | None = None
     accepted: Path | None = None
@@ -70,6 +78,7 @@ class Plan:
     def catalogue(self) -> Catalogue:
         platforms = ChosenPlatforms(self.platforms, self.config)
         stacks = [*shipped_stacks(), *self._own_stacks]
+        stacks += middles_of(stacks) if self.chains else []
         stacks = [platforms.before(each).pinned(self.pins) for each in stacks]
         return Catalogue([*stacks, *map(target_stack, self.targets)], platforms.gateways)
 
@@ -87,14 +96,39 @@ class Plan:
 
     @cached_property
     def clients(self) -> list[StackVariant]:
+        if self.chains:
+            return self._middles
+        own = {each.name for each in self._own_stacks}
+        for name in self.client_names:
+            if name.lower().startswith(VIA) and re.split("[+@]", name.lower())[0] not in own:
+                raise UsageError(
+                    f"{quote(name)} is named as the middle of a chain is; add --chains"
+                )
         return self.catalogue.select("client", self.client_names or self._usual("client"))
+
+    @property
+    def _middles(self) -> list[StackVariant]:
+        """Each may be named as its server stack is."""
+        middles = [each for each in self.catalogue.stacks("client") if each.is_middle]
+        known = [each.name for each in middles]
+        names = [VIA + name.lower().removeprefix(VIA) for name in self.client_names]
+        for name in names:
+            if re.split("[+@]", name)[0] not in known:
+                raise UsageError(f"no middle named {quote(name)}; {suggestion(name, known)}")
+        own = {VIA + each.name for each in self._own_stacks}
+        usual = (
+            each for each in middles if self.everything or each.manifest.core or each.name in own
+        )
+        return self.catalogue.select("client", names or [each.name for each in usual])
 
     @cached_property
     def _all_servers(self) -> list[StackVariant]:
         names = [*self.server_names, *(target.label for target in self.targets)]
         if not names or (self.everything and not self.server_names):
             names += self._usual("server")
-        return self.catalogue.select("server", names)
+        servers = self.catalogue.select("server", names)
+        is_named = self.server_names or self.targets
+        return [each for each in servers if is_named or not self.chains or _can_end_a_chain(each)]
 
     @cached_property
     def servers(self) -> list[StackVariant]:
@@ -109,6 +143,8 @@ class Plan:
 
     def as_named(self, role: Role) -> list[StackVariant]:
         """The stacks as shipped, and the variants that were asked for by name."""
+        if self.chains:
+            return []
         variants = self.clients if role == "client" else self.servers
         names = {
             name.lower() for name in (self.client_names if role == "client" else self.server_names)
@@ -122,6 +158,8 @@ class Plan:
     def validate(self) -> None:
         """Raises UsageError now, before anything starts."""
         _ = self.known
+        if self.chains:
+            self._validate_chains()
         variants = [*self.clients, *self._all_servers]
         packages = sorted({name for each in variants for name in each.stack.packages})
         for package in sorted(self.pins.packages.difference(packages)):
@@ -133,6 +171,16 @@ class Plan:
             if isinstance(variant.stack, AgentStack):
                 variant.stack.require_secrets()
         make_report_folder(self.out)
+
+    def _validate_chains(self) -> None:
+        if self.platforms:
+            raise UsageError("--chains cannot be combined with --platform; make two runs")
+        for server in self._all_servers:
+            if not _can_end_a_chain(server):
+                raise UsageError(
+                    f"{server.name} cannot end a chain, since it does not follow our script; "
+                    "name a server stack, or leave out --chains"
+                )
 
     def pair_cases(self, checks: Sequence[Check[Any]]) -> Iterator[Case]:
         for server in self.servers:
@@ -164,6 +212,7 @@ class Plan:
             *_repeated("--target", [target.label for target in self.targets]),
             *_repeated("--platform", self.platforms),
             *self._pin_flags,
+            *(["--chains"] if self.chains else []),
             *(["--all"] if self.everything else []),
             *(["-k", self.keyword] if self.keyword else []),
         ]
@@ -173,6 +222,7 @@ class Plan:
         used = {*client.stack.packages, *server.stack.packages}
         words = [
             *(["--config", str(self.config)] if self.config else []),
+            *(["--chains"] if self.chains else []),
             *(
                 "--client",
                 client.name,

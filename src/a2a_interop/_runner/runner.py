@@ -31,6 +31,7 @@ from a2a_interop._results import (
     AVAILABILITY,
     REFERENCE,
     SCHEMA_VERSION,
+    VIA,
     RemedyTrial,
     Result,
     Results,
@@ -120,7 +121,7 @@ class Runner:
 
         async def play() -> Observation[Any]:
             try:
-                pair = replace(await self.stacks.pair(case.cell), replay=replay)
+                pair = replace(await self.stacks.peer(case.cell), replay=replay)
                 async with self._scenario_slots:
                     seen = await scenario(pair)
                 # A call that met a broken runtime or a dead server says nothing about the client.
@@ -265,8 +266,9 @@ class Runner:
 
     def _reference_for(self, variant: StackVariant, peer: StackVariant) -> StackVariant:
         """The reference in the same arrangement as `variant`, in a version that `peer` speaks."""
+        name = VIA + REFERENCE if variant.stack.is_middle else REFERENCE
         return max(
-            self.stacks.catalogue.find(variant.stack.role, REFERENCE).stack.variants.values(),
+            self.stacks.catalogue.find(variant.stack.role, name).stack.variants.values(),
             key=lambda each: (
                 each.variant_name == variant.variant_name
                 if variant.platform

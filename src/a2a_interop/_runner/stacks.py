@@ -20,6 +20,7 @@ from a2a_interop._peers.agent_deployment import AgentDeployment, OwnDeployment
 from a2a_interop._peers.agent_pair import OwnPair, TargetPair
 from a2a_interop._peers.agent_stack import AgentStack, agent_stack, is_target, target_of_server
 from a2a_interop._peers.card_on_disk import CardOnDisk
+from a2a_interop._peers.chain import Chain, MiddleDeployment
 from a2a_interop._peers.deployment import Deployment
 from a2a_interop._peers.direct_agent import DirectAgent
 from a2a_interop._peers.pair import Pair
@@ -83,6 +84,8 @@ class RunningStacks:
         return await self._boots(stack, boot)
 
     def _deployment_of(self, stack: Stack) -> Deployment:
+        if stack.is_middle:
+            return MiddleDeployment(stack, self._run_id, self._http)
         if not isinstance(stack, AgentStack):
             return Deployment(stack, self._run_id, self._http, self._plan_server)
         if isinstance(stack.settings, OwnServer):
@@ -156,6 +159,17 @@ class RunningStacks:
             client, driver, deployment, *rest
         )
 
+    async def peer(self, cell: Cell) -> Pair | Chain:
+        """What the cell's scenarios are played on."""
+        if not cell.client.stack.is_middle:
+            return await self.pair(cell)
+        middle, end = await asyncio.gather(*(self.server(each.stack) for each in cell))
+        assert isinstance(middle, MiddleDeployment)
+        link = await self._shared(
+            cell, partial(middle.link, cell.client, self.running(cell.server))
+        )
+        return Chain(middle, end, link, self.script, self.redactor, self._shared)
+
     def running(self, server: StackVariant) -> RunningServer:
         """For a server whose start was awaited. Raises HarnessError if that failed."""
         deployment: Deployment = self._boots.result(server.stack)
@@ -164,7 +178,8 @@ class RunningStacks:
     async def boot(self, stacks: Iterable[Stack]) -> None:
         """Side by side. A stack that fails raises again for each cell that needs it."""
         boots = (
-            self.client(each) if each.role == "client" else self.server(each) for each in stacks
+            self.server(each) if each.role == "server" or each.is_middle else self.client(each)
+            for each in stacks
         )
         await asyncio.gather(*boots, return_exceptions=True)
 

@@ -62,6 +62,10 @@ class DockerRuntime(Runtime):
         self, stack: Stack, environment: Mapping[str, str], ports: Sequence[int] = ()
     ) -> Program:
         image = await self._image(str(stack), await files_to_build(stack, self._progress))
+        if stack.is_middle:
+            # It shares the image of its server stack, and so not that one's command.
+            network, command = await self._private_network(), stack.manifest.command
+            return await self._start(image, environment, network, ports, command=command)
         if stack.role == "client":
             await self._relay()
             return await self._start(image, environment, f"container:{self._relay_name}")
@@ -129,6 +133,7 @@ class DockerRuntime(Runtime):
         ports: Sequence[int] = (),
         name: str | None = None,
         own_command: Sequence[str] | None = None,
+        command: Sequence[str] = (),
     ) -> Container:
         """With `own_command`, even an empty one, the image keeps its own user and environment."""
         is_ours = own_command is None
@@ -139,7 +144,7 @@ class DockerRuntime(Runtime):
             created = self._api.create_container(
                 image,
                 name=name,
-                command=list(own_command) if own_command else None,
+                command=list(own_command or command) or None,
                 user=_NOBODY if is_ours else None,
                 environment=dict(environment),
                 labels={RUN_LABEL: self._run_id},

@@ -42,10 +42,13 @@ class _InlineProgram(Program):
 
 
 class InlineRuntime(ProcessRuntime):
-    def __init__(self, handlers: Mapping[str, Handler], build: Build) -> None:
+    def __init__(
+        self, handlers: Mapping[str, Handler], build: Build, others: Mapping[str, Build] = {}
+    ) -> None:
+        """`others` are by a stack's name, for those that `build` does not make."""
         super().__init__(progress=print)
         self._handlers = handlers
-        self._build = build
+        self._build, self._others = build, others
         self._running = AsyncExitStack()
 
     async def launch(
@@ -53,10 +56,10 @@ class InlineRuntime(ProcessRuntime):
     ) -> Program:
         program = _InlineProgram(self._handlers)
         self._running.push_async_callback(program.stop)
-        if stack.role == "client":
+        if stack.role == "client" and not stack.is_middle:
             program.say(hello(stack.name, []))
         else:
-            server = hosting(stack.name, [], self._build, environment)
+            server = hosting(stack.name, [], self._others.get(stack.name, self._build), environment)
             await self._running.enter_async_context(server)
         return program
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import cast
 
 from a2a_interop._config import target_of
@@ -14,12 +14,14 @@ from a2a_interop._core.verdicts import evaluate
 from a2a_interop._defects.known import KnownDefects
 from a2a_interop._faults.altered_pair import AlteredPair
 from a2a_interop._faults.proof import Proof, ServedAgent, Staged
+from a2a_interop._kit.delegating import delegating
 from a2a_interop._kit.driving import call_handler
 from a2a_interop._paths import platforms_with
 from a2a_interop._platforms import variants_of
 from a2a_interop._redaction import Redactor
+from a2a_interop._reference import middle
 from a2a_interop._reference import stack as reference
-from a2a_interop._results import REFERENCE, Result, Verdict
+from a2a_interop._results import REFERENCE, VIA, Result, Verdict
 from a2a_interop._runner.catalogue import all_checks
 from a2a_interop._runner.check import check_target
 from a2a_interop._runner.runner import Runner, run_info
@@ -28,6 +30,7 @@ from a2a_interop._selftest.clock import IdleTimeLoop
 from a2a_interop._selftest.inline_runtime import InlineRuntime
 from a2a_interop._stacks.catalogue import Catalogue, shipped_stacks
 from a2a_interop._stacks.gateway import shipped_gateways
+from a2a_interop._stacks.middles import middles_of
 
 _PROOFS_AT_ONCE = 8
 
@@ -67,7 +70,7 @@ def _references(server_variant: str) -> Catalogue:
             manifest = server.manifest.model_copy(update={"variants": {}})
             added = {server_variant: variants[server_variant]}
             server = replace(server, manifest=manifest, added_variants=added)
-    return Catalogue([client, server], shipped_gateways())
+    return Catalogue([client, server, *middles_of([server])], shipped_gateways())
 
 
 async def _results_of_pair(pair: AlteredPair) -> list[Result]:
@@ -75,7 +78,8 @@ async def _results_of_pair(pair: AlteredPair) -> list[Result]:
     server = catalogue.find("server", REFERENCE).stack
     if pair.server_name != REFERENCE:
         server = replace(server, name=pair.server_name)
-    cell = Cell(catalogue.find("client", REFERENCE), server.variants[pair.server_variant])
+    client = catalogue.find("client", VIA + REFERENCE if pair.middle else REFERENCE)
+    cell = Cell(client, server.variants[pair.server_variant])
     cases = [
         Case(check, (each,), cell)
         for check in pair.checks
@@ -83,7 +87,10 @@ async def _results_of_pair(pair: AlteredPair) -> list[Result]:
         if Need.CLIENT in each.needs
     ]
     handlers = {**reference.HANDLERS, "call": call_handler(pair.client), **pair.handlers}
-    stacks = RunningStacks(InlineRuntime(handlers, pair.build), "selftest", catalogue)
+    middles = {
+        VIA + REFERENCE: delegating(partial(middle.build, agent_type=pair.middle or middle.Middle))
+    }
+    stacks = RunningStacks(InlineRuntime(handlers, pair.build, middles), "selftest", catalogue)
     runner = Runner(stacks, KnownDefects([]), cases, run_info("run"))
     await runner.run()
     return [result for case in cases for result in runner.decided[case]]

@@ -69,13 +69,20 @@ class Stack:
     manifest: Manifest
     added_variants: Mapping[str, Variant] = field(default_factory=dict)
     pins: Pins = field(default_factory=Pins)
+    is_middle: bool = False
+    """It is a client to the end of a chain, and is started as a server is."""
 
     @classmethod
     def load(cls, folder: Path, role: Role) -> "Stack":
         return cls(folder.name.lower(), role, folder, load_toml(folder / MANIFEST, Manifest))
 
+    @property
+    def part(self) -> str:
+        """What a user is told that it is."""
+        return "middle" if self.is_middle else self.role
+
     def __str__(self) -> str:
-        return f"{self.role} {self.name}"
+        return f"{self.part} {self.name}"
 
     @cached_property
     def files(self) -> dict[str, bytes]:

@@ -46,6 +46,8 @@ class Exchange:
     seconds: float = 0
     left_open: bool = False
     """The stream stayed open after the agent had finished or asked for input, so we hung up."""
+    hop: str | None = None
+    """In a chain, between which two it passed."""
     sent_by: object = field(default=None, repr=False, compare=False)
     """The scenario to play again if this is the evidence for a failure."""
 

@@ -3,7 +3,7 @@
 import asyncio
 import copy
 import uuid
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -51,12 +51,12 @@ class Task:
             task["history"] = self.history[-(history_length or 0) :]
         return copy.deepcopy(task)
 
-    def set_state(self, state: State, text: str | None = None) -> None:
+    def set_state(self, state: State, text: str | None = None, parts: Sequence[Json] = ()) -> None:
         if replaced := self.status.get("message"):
             self.history.append(replaced)
         message = None
-        if text:
-            message = {"messageId": new_id(), "role": AGENT, "parts": [{"text": text}], **self.ids}
+        if parts := [{"text": text}, *parts] if text else list(parts):
+            message = {"messageId": new_id(), "role": AGENT, "parts": parts, **self.ids}
         self.status = _status(state, message)
         self._publish({"statusUpdate": self.ids | {"status": self.status}})
 

@@ -24,6 +24,13 @@ def inspected(answer: str) -> Json | None:
     return {kind: content, "mediaType": media_type} if kind in ("raw", "url") else None
 
 
+def json_in(text: str) -> object:
+    try:
+        return json.loads(text[text.index("{") : text.rindex("}") + 1])
+    except (ValueError, RecursionError):
+        return None
+
+
 def holds_the_same(sent: Json, arrived: Json) -> bool:
     """An SDK with no data part may carry the value as a JSON file. A file's name may be lost."""
     if "data" in sent:

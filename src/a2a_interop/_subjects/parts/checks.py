@@ -10,7 +10,7 @@ from a2a_interop._core.cells import against_reference
 from a2a_interop._peers.pair import Call
 from a2a_interop._subjects.diagnosis import failed_call, with_values
 from a2a_interop._subjects.parts import scenarios
-from a2a_interop._subjects.parts.attachments import holds_the_same, inspected
+from a2a_interop._subjects.parts.attachments import holds_the_same, inspected, json_in
 from a2a_interop._subjects.parts.scenarios import Carried, Generated
 from a2a_interop._text import plural, quote, shorten
 from a2a_interop._wire.lenient import Json
@@ -73,7 +73,7 @@ def from_agent(seen: Carried) -> Remarks:
     arrived = next((p for p in received.attachments if holds_the_same(seen.part, p)), None)
     if arrived:
         yield Note(f"the caller got the {kind} part" + _as_file(kind, arrived))
-    elif kind == "data" and holds_the_same(seen.part, {"data": _json_in(received.answer)}):
+    elif kind == "data" and holds_the_same(seen.part, {"data": json_in(received.answer)}):
         yield Note("the caller got the data part, as JSON in the answer's text")
     else:
         got, added = received.describe(), ""
@@ -83,13 +83,6 @@ def from_agent(seen: Carried) -> Remarks:
             added = "" if others else received.answer.replace(seen.call.expected, "").strip()
         message = f"expected the caller to get the {kind} part, and it got {got}"
         yield _lost(seen.call, seen.part, message, added)
-
-
-def _json_in(text: str) -> object:
-    try:
-        return json.loads(text[text.index("{") : text.rindex("}") + 1])
-    except (ValueError, RecursionError):
-        return None
 
 
 def _difference(call: Call) -> str:
