@@ -63,9 +63,16 @@ def stacks_with(defect: Defect) -> list[Stack]:
     return [
         stack
         for stack in our_stacks()
-        if stack.name != REFERENCE and defect.side in (None, Side.PAIR, stack.role)
-        if any(_is_in(stack, each) for each in defect.signatures)
+        if stack.name != REFERENCE
+        if any(_is_in(stack, each) for each in _signatures_for(stack, defect))
     ]
+
+
+def _signatures_for(stack: Stack, defect: Defect) -> list[Signature]:
+    """A middle is a server too, so it has a server's defect wherever it is blamed for that."""
+    if defect.side in (None, Side.PAIR, stack.role):
+        return defect.signatures
+    return [each for each in defect.signatures if stack.is_middle and each.side is Side.CLIENT]
 
 
 def is_behind(defect: Defect, gateway: Gateway) -> bool:
