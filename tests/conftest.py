@@ -8,6 +8,7 @@ import sysconfig
 from dataclasses import dataclass
 from pathlib import Path
 
+import docker
 import pytest
 
 from a2a_interop._selftest.clock import IdleTimeLoop
@@ -80,3 +81,20 @@ class Shell:
 @pytest.fixture
 def shell(tmp_path):
     return Shell(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def engine():
+    try:
+        client = docker.from_env()
+    except docker.errors.DockerException:
+        pytest.skip("no Docker engine answers")
+    yield client
+    client.close()
+
+
+@pytest.fixture(params=["process", "docker"])
+def runtime(request):
+    if request.param == "docker":
+        request.getfixturevalue("engine")
+    return request.param

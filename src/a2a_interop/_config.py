@@ -249,6 +249,8 @@ class OwnServer(AgentSettings):
     pass_env: list[str] = Field(default=[])
     """Variables to hand on from the user's environment. Their values are kept out of output."""
     start_timeout: _Seconds = 120
+    downstream_env: str | None = None
+    """The variable from which an orchestrator reads the address of the agent that it calls."""
 
     @field_validator("command", mode="before")
     @classmethod
@@ -263,11 +265,27 @@ class OwnServer(AgentSettings):
             raise ValueError("give image, dockerfile or command")
         return self
 
+    @model_validator(mode="after")
+    def _downstream_is_ours_to_set(self) -> Self:
+        if (name := self.downstream_env) is None:
+            return self
+        # The value is not shown, since an address in its place may hold a password.
+        if not re.fullmatch(r"[A-Za-z_][\w.-]*", name, re.ASCII):
+            raise ValueError("downstream_env is the name of a variable, such as WEATHER_AGENT_URL")
+        if name in ("HOST", "PORT", "PUBLIC_URL"):
+            raise ValueError(f"downstream_env cannot be {name}, which is the server's own")
+        if name in (*self.env, *self.pass_env):
+            raise ValueError(f"we set {name} for downstream_env; take it out of env and pass_env")
+        return self
+
     def at(self, url: str) -> Target:
         shared = {
             key: getattr(self, key)
             for key in self.model_fields_set & AgentSettings.model_fields.keys()
         }
+        if self.downstream_env:
+            # Its cases are played one after another.
+            shared.setdefault("deadline", self.deadline * 3)
         return Target(url=url, name=self.name, **shared)
 
 

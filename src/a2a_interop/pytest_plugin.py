@@ -225,7 +225,13 @@ def _a2a_target(a2a_agent: str | Mapping[str, Any]) -> Target:
     return target_of({"url": a2a_agent} if isinstance(a2a_agent, str) else dict(a2a_agent))
 
 
-@pytest.fixture(params=sorted(each.id for each in all_checks().values() if each.is_for_any_agent))
+@pytest.fixture(
+    params=sorted(
+        each.id
+        for each in all_checks().values()
+        if each.is_for_any_agent and not each.is_of_an_orchestrator
+    )
+)
 def a2a_check(request: pytest.FixtureRequest, _a2a_session: _Session, _a2a_target: Target) -> Check:
     return Check(request.param, _a2a_session, _a2a_target)
 

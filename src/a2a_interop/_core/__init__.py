@@ -23,6 +23,7 @@ from a2a_interop._core.scenarios import (
     EACH_INTERFACE,
     EXAMPLES,
     OPEN_INTERFACE,
+    ORCHESTRATOR,
     REAL_CLIENT,
     SCRIPTED_PAIR,
     THOROUGH,

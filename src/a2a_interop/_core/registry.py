@@ -22,7 +22,7 @@ LEVELS = {
 }
 FAMILIES = (
     *("call", "card", "carrier", "version", "auth", "rpc"),
-    *("task", "stream", "parts", "push", "chain", "gateway", "platform"),
+    *("task", "stream", "parts", "push", "chain", "downstream", "gateway", "platform"),
 )
 _ID = re.compile(rf"({'|'.join(FAMILIES)})/[a-z0-9.]+(-[a-z0-9.]+)*")
 OPTIONS = {Need.THOROUGH: "thorough", Need.EXAMPLES: "examples", Need.DIRECT: "direct"}
@@ -68,7 +68,13 @@ class Check(Generic[Seen]):
         return any(Need.MIDDLE in each.needs for each in self.on)
 
     @property
+    def is_of_an_orchestrator(self) -> bool:
+        return any(Need.DOWNSTREAM in each.needs for each in self.on)
+
+    @property
     def what_it_judges(self) -> str:
+        if self.is_of_an_orchestrator:
+            return "an orchestrator that we start (with downstream_env)"
         if self.is_of_a_chain:
             return "a chain of two agents (with --chains)"
         alone = (each.needs for each in self.on if Need.ADDRESS in each.needs)

@@ -26,6 +26,7 @@ class Need(Flag):
     THOROUGH = auto()
     EXAMPLES = auto()
     DIRECT = auto()
+    DOWNSTREAM = auto()
     CLIENT = auto()
     SERVER = auto()
     SCRIPT = auto()
@@ -51,6 +52,8 @@ BOTH_CARDS = CARD | Need.DIRECT
 """With --direct. The scenario gets the `Agent` at the gateway, whose `direct` is the other."""
 BOTH_PATHS = OPEN_INTERFACE | Need.DIRECT
 """Likewise, and it gets each open `Endpoint` of the gateway."""
+ORCHESTRATOR = OPEN_INTERFACE | Need.DOWNSTREAM
+"""A server that we start with `downstream_env`. The scenario gets an `Endpoint`."""
 REAL_CLIENT = Need.CLIENT
 """A client stack, and no call to the server beside it. The scenario gets a `Pair`."""
 ANY_PAIR = REAL_CLIENT | Need.SERVER
@@ -75,6 +78,8 @@ class Order(IntEnum):
     """Then, with no slow messages in its way, for requests that must find a task still running."""
     LAST = auto()
     """Once the others on this agent have ended."""
+    APART = auto()
+    """Even after those, since it changes what the agent depends on."""
 
 
 class Peer(Protocol):

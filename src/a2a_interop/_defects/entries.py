@@ -69,6 +69,8 @@ class Signature(Table):
     """It comes and goes, so a run in which it does not show leaves the entry in force."""
     distinctive: bool = False
     """The failure by itself points to the defect, whatever an agent seems to be built on."""
+    orchestrator: list[re.Pattern[str]] = Field(default=[])
+    """For a client's defect inside a user's orchestrator: all match what that one sends."""
 
     @field_validator("versions")
     @classmethod
@@ -80,7 +82,9 @@ class Signature(Table):
     def covers(self, result: Result, stacks: Stacks) -> bool:
         """Whether the result is of a check, stack and version that this speaks of."""
         return (
-            result.is_among(self.checks)
+            # What is inside a user's orchestrator is only ever recognised, and never excused.
+            not self.orchestrator
+            and result.is_among(self.checks)
             and is_among(result.client, self.clients)
             and is_among(result.server, self.servers)
             and self._is_in_range(result, stacks)

@@ -51,7 +51,7 @@ class KnownDefects:
 def recognise(failures: Sequence[Result], heard: str) -> list[str]:
     """Names the defect that each failure of a user's agent looks like, and excuses none.
 
-    `heard` is what the agent sent. Returns the server stacks that it resembles.
+    `heard` is what it sent, to us and downstream. Returns the server stacks that it resembles.
     """
     resembled = [
         stack.name
@@ -63,16 +63,22 @@ def recognise(failures: Sequence[Result], heard: str) -> list[str]:
         for failure in failures
         for defect in shipped_defects()
         for signature in defect.signatures
-        if Side.CLIENT not in (defect.side, signature.side)
+        if (signature.orchestrator or Side.CLIENT not in (defect.side, signature.side))
         and failure.is_among(signature.checks)
         and is_among(failure.client, signature.clients)
         and _is_like(failure, defect, signature)
     ]
     fitting = [each for each in alike if set(_servers_of(each[2])).intersection(resembled)]
+    fitting += [each for each in alike if _uses_the_client(each[2], heard)]
     for failure, defect, _ in fitting + [each for each in alike if each[2].distinctive]:
         if not failure.known:
             failure.known, failure.recognised = defect.id, True
     return resembled
+
+
+def _uses_the_client(signature: Signature, heard: str) -> bool:
+    marks = signature.orchestrator
+    return bool(marks) and all(mark.search(heard) for mark in marks)
 
 
 def _servers_of(signature: Signature) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 from a2a_interop._core import Check, Scenario
 from a2a_interop._faults.altered_agent import Alterations
+from a2a_interop._faults.altered_orchestrator import AlteredOrchestrator
 from a2a_interop._faults.altered_pair import AlteredPair
 from a2a_interop._faults.altered_server import AlteredServer
 from a2a_interop._faults.work import says
@@ -36,7 +37,7 @@ class Proof:
     """A peer, run over real sockets, and exactly the checks that it must fail."""
 
     name: str
-    peer: ServedAgent | AlteredPair | Staged
+    peer: ServedAgent | AlteredPair | AlteredOrchestrator | Staged
     fails: Mapping[str, str] = field(default_factory=dict)
     """Check id to words that its message must hold. Empty for a peer that is odd but legal."""
     gives: Mapping[str, Verdict] = field(default_factory=dict)

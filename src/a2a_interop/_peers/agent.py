@@ -25,6 +25,7 @@ from a2a_interop._peers.discovery import (
     required_extensions,
     under_the_cards_name,
 )
+from a2a_interop._peers.downstream import Downstream
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._peers.pace import REQUESTS_AT_ONCE
 from a2a_interop._peers.platform import Platform
@@ -66,6 +67,8 @@ class Agent:
         self._lacks = lacks
         self.conversations = {each.name: each.messages() for each in target.conversations}
         """The parts of each turn."""
+        self.downstream: Downstream | None = None
+        """Set if it is an orchestrator that we started."""
         self.webhooks: Webhooks
         _ = target.webhook_address
         self.running_tasks = asyncio.Semaphore(_RUNNING_TASKS_AT_ONCE)

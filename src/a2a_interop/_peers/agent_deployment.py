@@ -13,6 +13,7 @@ from a2a_interop._errors import HarnessError
 from a2a_interop._kit.listening import LOOPBACK
 from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.deployment import Deployment
+from a2a_interop._peers.downstream import Downstream, open_downstream
 from a2a_interop._peers.platform import Platform
 from a2a_interop._peers.running_server import PlanServer, RunningServer, plan_server
 from a2a_interop._redaction import Redactor, names_a_secret
@@ -52,6 +53,7 @@ class OwnDeployment(AgentDeployment):
         self._redactor = redactor
         self._settings = settings
         self._programs: list[Program] = []
+        self._downstream: Downstream | None = None
         self._passed = {name: os.environ[name] for name in settings.pass_env}
         # A command inherits the whole environment, and the end of its log may be published.
         for name, value in (os.environ | settings.env).items():
@@ -60,9 +62,12 @@ class OwnDeployment(AgentDeployment):
 
     async def start(self, runtime: Runtime, secret: str, cleanup: AsyncExitStack) -> None:
         await self._plan_servers(runtime, cleanup)
+        if variable := self._settings.downstream_env:
+            self._downstream = await cleanup.enter_async_context(open_downstream(variable))
         for server in self.servers.values():
             await self._serve(server, runtime, cleanup)
         self.agent = Agent(self._settings.at(self.servers[""].url), Platform(), self._redactor)
+        self.agent.downstream = self._downstream
         cleanup.push_async_callback(self.agent.close)
         await self.agent.discover()
 
@@ -95,7 +100,9 @@ class OwnDeployment(AgentDeployment):
         if settings.image or settings.dockerfile:
             server.port = settings.port
             command, environment = self._filled_in(server, "0.0.0.0")
-            image = OwnImage(settings.name, settings.image, settings.dockerfile, settings.context)
+            reaches = self._downstream.port if self._downstream else None
+            source = settings.image, settings.dockerfile, settings.context
+            image = OwnImage(settings.name, *source, reaches)
             return await runtime.launch_own(image, command, environment, server.port)
         # All traffic passes the gateway, so a command can serve clients that are in containers.
         here = ProcessRuntime(progress=print)
@@ -112,6 +119,8 @@ class OwnDeployment(AgentDeployment):
 
         templates = {"HOST": "{host}", "PORT": "{port}", "PUBLIC_URL": "{url}"} | self._settings.env
         environment = self._passed | {name: fill(text) for name, text in templates.items()}
+        if self._downstream:
+            environment[self._downstream.variable] = self._downstream.url
         return list(map(fill, self._settings.command or [])), environment
 
     async def _answers(self, origin: str) -> bool:

@@ -109,6 +109,11 @@ def past_the_gateway(cell: Cell) -> Cell | None:
     return Cell(cell.client, direct.variants[""]) if direct else None
 
 
+def is_orchestrator(stack: Stack) -> bool:
+    settings = stack.settings if isinstance(stack, AgentStack) else None
+    return isinstance(settings, OwnServer) and settings.downstream_env is not None
+
+
 def target_of_server(stack: Stack) -> Target:
     """What it is checked with. Only a deployed target's address is known before a run."""
     if not isinstance(stack, AgentStack):

@@ -93,6 +93,12 @@ class Cell:
 
     @cached_property
     def calls(self) -> dict[str, Verdict]:
+        """An orchestrator that loses an answer, or hides a dead agent, works only in part."""
+        is_lost = any(each.family == "downstream" and not each.tolerated for each in self.failures)
+        return self._plain_calls | ({"delegation": Verdict.FAIL} if is_lost else {})
+
+    @property
+    def _plain_calls(self) -> dict[str, Verdict]:
         """How each plain call went: blocking and streaming, or each interface of an agent.
 
         Where only the user's conversations were selected, they stand for the call. So does the

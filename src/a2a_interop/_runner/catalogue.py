@@ -11,7 +11,7 @@ from a2a_interop._core import ANY_CARD, CARD, OPEN_INTERFACE, REAL_CLIENT, Cell,
 from a2a_interop._core.case import Case, cases_in
 from a2a_interop._core.registry import FAMILIES, OPTIONS, REGISTRY
 from a2a_interop._paths import PACKAGE_ROOT
-from a2a_interop._peers.agent_stack import target_of_server
+from a2a_interop._peers.agent_stack import is_orchestrator, target_of_server
 
 
 def modules_named(ending: str) -> list[str]:
@@ -42,6 +42,8 @@ def _at_hand_for(target: Target) -> Need:
 def agent_cases(cell: Cell) -> list[Case]:
     """All that can be learned of the cell's server with no client stack."""
     at_hand = _at_hand_for(target_of_server(cell.server.stack))
+    if is_orchestrator(cell.server.stack):
+        at_hand |= Need.DOWNSTREAM
     return list(cases_in(cell, at_hand, all_checks().values()))
 
 

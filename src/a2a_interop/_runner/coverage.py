@@ -21,6 +21,8 @@ def missing_options(check: Check[Any], target: Target) -> list[str]:
 def coverage_of(agent: Agent, results: Sequence[Result]) -> Iterator[Coverage]:
     """Nothing for an agent that was not called, of which the summary says as much."""
     for check in all_checks().values() if agent.endpoints else ():
+        if check.is_of_an_orchestrator and not agent.downstream:
+            continue
         if topic := check.covers and check.covers(agent.card):
             own = [each for each in results if each.check == check.id]
             is_tested = any(each.verdict in (Verdict.PASS, Verdict.FAIL) for each in own)

@@ -26,7 +26,7 @@ from a2a_interop._subjects.calls.prompts import NO_INTERFACE
 from a2a_interop._subjects.card.discovery_checks import available
 from a2a_interop._text import plural, shorten
 
-_LATER_PHASES = ([Order.LATE], [Order.QUIET], [Order.LAST])
+_LATER_PHASES = ([Order.LATE], [Order.QUIET], [Order.LAST], [Order.APART])
 _PHASES = ([Order.ALONE], [Order.FIRST, Order.EARLY, Order.USUAL], *_LATER_PHASES)
 _PHASES_UNDER_A_CAP = ([Order.ALONE], [Order.FIRST], [Order.EARLY, Order.USUAL], *_LATER_PHASES)
 
@@ -82,6 +82,7 @@ class Inspection:
         )
         most = sum(count(peer) if callable(count) else count for count, peer in counts)
         options = ["--thorough"] * target.thorough + ["--examples"] * target.examples
+        options += ["downstream_env"] * bool(agent.downstream)
         if not (options and most and agent.endpoints):
             return None
         cap = "--max-messages caps the total"

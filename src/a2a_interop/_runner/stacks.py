@@ -126,6 +126,11 @@ class RunningStacks:
         is_contained = isinstance(settings, OwnServer) and (settings.image or settings.dockerfile)
         expose = self.runtime.expose if settings is None or is_contained else None
         agent.webhooks = Webhooks(agent.target, self._receiver_at, expose)
+        if agent.downstream:
+            ours = [each for each in self.catalogue.stacks("server") if each.manifest.core]
+            # Now, since a first build must not use up the agent's deadline.
+            await self.boot(ours)
+            agent.downstream.servers = {each.name: partial(self.server, each) for each in ours}
         return agent
 
     async def _receiver_at(self, host: str, port: int) -> Receiver:

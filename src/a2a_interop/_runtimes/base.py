@@ -90,6 +90,8 @@ class OwnImage(NamedTuple):
     image: str | None
     dockerfile: Path | None
     context: Path | None
+    reaches: int | None = None
+    """A loopback port of the harness that the container must find on its own loopback."""
 
 
 class Runtime(ABC):

@@ -22,6 +22,8 @@ class Container(Program):
         self._loop = asyncio.get_running_loop()
         self._writing = asyncio.Lock()
         self._ports: dict[str, Any] = {}
+        self.publisher = self
+        """The container whose network namespace this one is in."""
 
     def start(self) -> None:
         """Blocks. Attaches first, so that no output is missed."""
@@ -50,7 +52,7 @@ class Container(Program):
                 await asyncio.to_thread(connection.sendall, data)
 
     def local_port(self, port: int) -> int:
-        if not (published := self._ports.get(f"{port}/tcp")):
+        if not (published := self.publisher._ports.get(f"{port}/tcp")):
             raise HarnessError("a container ended as it started", str(self.log))
         return int(published[0]["HostPort"])
 

@@ -56,7 +56,7 @@ class DockerRuntime(Runtime):
         self._builds = asyncio.Semaphore(os.cpu_count() or 2)
         self._closing = threading.Event()
         self._once = Once()
-        self._tunnel: Tunnel | None = None
+        self._tunnels: list[Tunnel] = []
 
     async def launch(
         self, stack: Stack, environment: Mapping[str, str], ports: Sequence[int] = ()
@@ -79,7 +79,15 @@ class DockerRuntime(Runtime):
 
         tag = await self._once(image, lambda: self._engine(prepare))
         network = await self._private_network()
-        return await self._start(tag, environment, network, [port], own_command=command)
+        if not image.reaches:
+            return await self._start(tag, environment, network, [port], own_command=command)
+        # It gets a relay of its own, since ADK calls plain HTTP only on a loopback host.
+        name = f"{self._relay_name}-{next(self._ports)}"
+        relay, tunnel = await self._start_relay(name, port)
+        await tunnel.expose(image.reaches)
+        own = await self._start(tag, environment, f"container:{name}", own_command=command)
+        own.publisher = relay
+        return own
 
     def reserve_port(self) -> int:
         return next(self._ports)
@@ -92,8 +100,8 @@ class DockerRuntime(Runtime):
         return self._relay_name
 
     def require_intact(self) -> None:
-        if self._tunnel:
-            self._tunnel.require_open()
+        for tunnel in self._tunnels:
+            tunnel.require_open()
 
     async def _engine(self, action: Callable[[], _T]) -> _T:
         try:
@@ -115,15 +123,15 @@ class DockerRuntime(Runtime):
         return self._network
 
     async def _relay(self) -> Tunnel:
-        async def start() -> Tunnel:
-            folder = Path(__file__).with_name("relay")
-            files = {name: (folder / name).read_bytes() for name in ("Dockerfile", "relay.py")}
-            image, network = await self._image("relay", files), await self._private_network()
-            relay = await self._start(image, {}, network, [TUNNEL_PORT], self._relay_name)
-            self._tunnel = Tunnel(relay)
-            return self._tunnel
+        return (await self._once("relay", lambda: self._start_relay(self._relay_name)))[1]
 
-        return await self._once("relay", start)
+    async def _start_relay(self, name: str, *published: int) -> tuple[Container, Tunnel]:
+        folder = Path(__file__).with_name("relay")
+        files = {each: (folder / each).read_bytes() for each in ("Dockerfile", "relay.py")}
+        image, network = await self._image("relay", files), await self._private_network()
+        relay = await self._start(image, {}, network, [TUNNEL_PORT, *published], name)
+        self._tunnels.append(tunnel := Tunnel(relay))
+        return relay, tunnel
 
     async def _start(
         self,
@@ -157,7 +165,7 @@ class DockerRuntime(Runtime):
                     network_mode=network,
                     port_bindings={str(port): (LOOPBACK, None) for port in ports},
                     cap_drop=["ALL"] if is_ours else None,
-                    sysctls=_RELAY_SYSCTLS if name == self._relay_name else None,
+                    sysctls=_RELAY_SYSCTLS if name and name.startswith(self._relay_name) else None,
                     security_opt=["no-new-privileges"],
                 ),
             )
@@ -170,8 +178,8 @@ class DockerRuntime(Runtime):
     async def close(self) -> None:
         self._closing.set()
         await self._once.cancel()
-        if self._tunnel:
-            await self._tunnel.close()
+        for tunnel in self._tunnels:
+            await tunnel.close()
         # A request that is still under way could create a container after the sweep.
         await asyncio.to_thread(self._workers.shutdown, cancel_futures=True)
         await asyncio.to_thread(self._remove_labelled)

@@ -13,7 +13,7 @@ from a2a_interop._stacks.stack import Stack
 from a2a_interop._wire.lenient import Json
 
 
-class _InlineProgram(Program):
+class InlineProgram(Program):
     def __init__(self, handlers: Mapping[str, Handler]) -> None:
         self._stderr = asyncio.StreamReader()
         super().__init__(asyncio.StreamReader(LINE_LIMIT), self._stderr)
@@ -54,7 +54,7 @@ class InlineRuntime(ProcessRuntime):
     async def launch(
         self, stack: Stack, environment: Mapping[str, str], ports: Sequence[int] = ()
     ) -> Program:
-        program = _InlineProgram(self._handlers)
+        program = InlineProgram(self._handlers)
         self._running.push_async_callback(program.stop)
         if stack.role == "client" and not stack.is_middle:
             program.say(hello(stack.name, []))

@@ -12,6 +12,7 @@ from a2a_interop._core.case import Case
 from a2a_interop._core.cells import everywhere
 from a2a_interop._core.verdicts import evaluate
 from a2a_interop._defects.known import KnownDefects
+from a2a_interop._faults.altered_orchestrator import AlteredOrchestrator
 from a2a_interop._faults.altered_pair import AlteredPair
 from a2a_interop._faults.proof import Proof, ServedAgent, Staged
 from a2a_interop._kit.delegating import delegating
@@ -28,6 +29,7 @@ from a2a_interop._runner.runner import Runner, run_info
 from a2a_interop._runner.stacks import RunningStacks
 from a2a_interop._selftest.clock import IdleTimeLoop
 from a2a_interop._selftest.inline_runtime import InlineRuntime
+from a2a_interop._selftest.orchestrators import results_of_orchestrator
 from a2a_interop._stacks.catalogue import Catalogue, shipped_stacks
 from a2a_interop._stacks.gateway import shipped_gateways
 from a2a_interop._stacks.middles import middles_of
@@ -42,9 +44,13 @@ class ProofResult:
     mismatches: list[str]
 
 
-async def results_of(peer: ServedAgent | AlteredPair | Staged) -> list[Result]:
+async def results_of(
+    peer: ServedAgent | AlteredPair | AlteredOrchestrator | Staged,
+) -> list[Result]:
     if isinstance(peer, AlteredPair):
         return await _results_of_pair(peer)
+    if isinstance(peer, AlteredOrchestrator):
+        return await results_of_orchestrator(peer)
     if isinstance(peer, Staged):
         observation = Observation(await peer.observe())
         checks = (

@@ -1,0 +1,1 @@
+"""A user's orchestrator, with one agent after another put behind it."""
