@@ -44,14 +44,16 @@ def remote_agent(site: Site, card_url: str) -> RemoteA2aAgent:
         # remedy: propagate
         http = httpx.AsyncClient(timeout=600, event_hooks={"request": [inject_context]})
         factory = ClientFactory(ClientConfig(httpx_client=http))
-        return RemoteA2aAgent("end", card_url, a2a_client_factory=factory)
+        end = RemoteA2aAgent("end", card_url, a2a_client_factory=factory)
         # end of remedy
-    if site.options.get("blocking"):
+    elif site.options.get("blocking"):
         # remedy: blocking
         config = ClientConfig(httpx_client=httpx.AsyncClient(timeout=600), streaming=False)
-        return RemoteA2aAgent("end", card_url, a2a_client_factory=ClientFactory(config))
+        end = RemoteA2aAgent("end", card_url, a2a_client_factory=ClientFactory(config))
         # end of remedy
-    return RemoteA2aAgent("end", card_url, description=DESCRIPTION)
+    else:
+        end = RemoteA2aAgent("end", card_url, description=DESCRIPTION)
+    return end
 
 
 async def build(site: Site, end_url: str) -> ASGIApp:
