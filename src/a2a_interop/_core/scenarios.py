@@ -26,9 +26,11 @@ class Need(Flag):
     THOROUGH = auto()
     EXAMPLES = auto()
     DIRECT = auto()
+    DOWNSTREAM = auto()
     CLIENT = auto()
     SERVER = auto()
     SCRIPT = auto()
+    MIDDLE = auto()
 
 
 ADDRESS = Need.ADDRESS | Need.NETWORK
@@ -50,12 +52,16 @@ BOTH_CARDS = CARD | Need.DIRECT
 """With --direct. The scenario gets the `Agent` at the gateway, whose `direct` is the other."""
 BOTH_PATHS = OPEN_INTERFACE | Need.DIRECT
 """Likewise, and it gets each open `Endpoint` of the gateway."""
+ORCHESTRATOR = OPEN_INTERFACE | Need.DOWNSTREAM
+"""A server that we start with `downstream_env`. The scenario gets an `Endpoint`."""
 REAL_CLIENT = Need.CLIENT
 """A client stack, and no call to the server beside it. The scenario gets a `Pair`."""
 ANY_PAIR = REAL_CLIENT | Need.SERVER
 """A client stack, and a server that shares a protocol version with it."""
 SCRIPTED_PAIR = ANY_PAIR | Need.SCRIPT
 """The server must follow our script, so it is no user's agent."""
+CHAIN = SCRIPTED_PAIR | Need.MIDDLE
+"""With --chains. The client is a middle, and the server the end. The scenario gets a `Chain`."""
 
 
 class Order(IntEnum):
@@ -72,10 +78,12 @@ class Order(IntEnum):
     """Then, with no slow messages in its way, for requests that must find a task still running."""
     LAST = auto()
     """Once the others on this agent have ended."""
+    APART = auto()
+    """Even after those, since it changes what the agent depends on."""
 
 
 class Peer(Protocol):
-    """An `Agent`, an `Endpoint` or a `Pair`."""
+    """An `Agent`, an `Endpoint`, a `Pair` or a `Chain`."""
 
     @property
     def once(

@@ -56,12 +56,16 @@ class DockerRuntime(Runtime):
         self._builds = asyncio.Semaphore(os.cpu_count() or 2)
         self._closing = threading.Event()
         self._once = Once()
-        self._tunnel: Tunnel | None = None
+        self._tunnels: list[Tunnel] = []
 
     async def launch(
         self, stack: Stack, environment: Mapping[str, str], ports: Sequence[int] = ()
     ) -> Program:
         image = await self._image(str(stack), await files_to_build(stack, self._progress))
+        if stack.is_middle:
+            # It shares the image of its server stack, and so not that one's command.
+            network, command = await self._private_network(), stack.manifest.command
+            return await self._start(image, environment, network, ports, command=command)
         if stack.role == "client":
             await self._relay()
             return await self._start(image, environment, f"container:{self._relay_name}")
@@ -75,7 +79,15 @@ class DockerRuntime(Runtime):
 
         tag = await self._once(image, lambda: self._engine(prepare))
         network = await self._private_network()
-        return await self._start(tag, environment, network, [port], own_command=command)
+        if not image.reaches:
+            return await self._start(tag, environment, network, [port], own_command=command)
+        # It gets a relay of its own, since ADK calls plain HTTP only on a loopback host.
+        name = f"{self._relay_name}-{next(self._ports)}"
+        relay, tunnel = await self._start_relay(name, port)
+        await tunnel.expose(image.reaches)
+        own = await self._start(tag, environment, f"container:{name}", own_command=command)
+        own.publisher = relay
+        return own
 
     def reserve_port(self) -> int:
         return next(self._ports)
@@ -88,8 +100,8 @@ class DockerRuntime(Runtime):
         return self._relay_name
 
     def require_intact(self) -> None:
-        if self._tunnel:
-            self._tunnel.require_open()
+        for tunnel in self._tunnels:
+            tunnel.require_open()
 
     async def _engine(self, action: Callable[[], _T]) -> _T:
         try:
@@ -111,15 +123,15 @@ class DockerRuntime(Runtime):
         return self._network
 
     async def _relay(self) -> Tunnel:
-        async def start() -> Tunnel:
-            folder = Path(__file__).with_name("relay")
-            files = {name: (folder / name).read_bytes() for name in ("Dockerfile", "relay.py")}
-            image, network = await self._image("relay", files), await self._private_network()
-            relay = await self._start(image, {}, network, [TUNNEL_PORT], self._relay_name)
-            self._tunnel = Tunnel(relay)
-            return self._tunnel
+        return (await self._once("relay", lambda: self._start_relay(self._relay_name)))[1]
 
-        return await self._once("relay", start)
+    async def _start_relay(self, name: str, *published: int) -> tuple[Container, Tunnel]:
+        folder = Path(__file__).with_name("relay")
+        files = {each: (folder / each).read_bytes() for each in ("Dockerfile", "relay.py")}
+        image, network = await self._image("relay", files), await self._private_network()
+        relay = await self._start(image, {}, network, [TUNNEL_PORT, *published], name)
+        self._tunnels.append(tunnel := Tunnel(relay))
+        return relay, tunnel
 
     async def _start(
         self,
@@ -129,6 +141,7 @@ class DockerRuntime(Runtime):
         ports: Sequence[int] = (),
         name: str | None = None,
         own_command: Sequence[str] | None = None,
+        command: Sequence[str] = (),
     ) -> Container:
         """With `own_command`, even an empty one, the image keeps its own user and environment."""
         is_ours = own_command is None
@@ -139,7 +152,7 @@ class DockerRuntime(Runtime):
             created = self._api.create_container(
                 image,
                 name=name,
-                command=list(own_command) if own_command else None,
+                command=list(own_command or command) or None,
                 user=_NOBODY if is_ours else None,
                 environment=dict(environment),
                 labels={RUN_LABEL: self._run_id},
@@ -152,7 +165,7 @@ class DockerRuntime(Runtime):
                     network_mode=network,
                     port_bindings={str(port): (LOOPBACK, None) for port in ports},
                     cap_drop=["ALL"] if is_ours else None,
-                    sysctls=_RELAY_SYSCTLS if name == self._relay_name else None,
+                    sysctls=_RELAY_SYSCTLS if name and name.startswith(self._relay_name) else None,
                     security_opt=["no-new-privileges"],
                 ),
             )
@@ -165,8 +178,8 @@ class DockerRuntime(Runtime):
     async def close(self) -> None:
         self._closing.set()
         await self._once.cancel()
-        if self._tunnel:
-            await self._tunnel.close()
+        for tunnel in self._tunnels:
+            await tunnel.close()
         # A request that is still under way could create a container after the sweep.
         await asyncio.to_thread(self._workers.shutdown, cancel_futures=True)
         await asyncio.to_thread(self._remove_labelled)
