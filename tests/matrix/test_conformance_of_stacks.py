@@ -2,10 +2,10 @@
 
 from a2a_interop._config import target_of
 from a2a_interop._core import Cell
+from a2a_interop._defects.known import KnownDefects
 from a2a_interop._faults.altered_agent import Alterations, AlteredAgent
 from a2a_interop._faults.altered_pair import AlteredPair
 from a2a_interop._faults.requests import ignoring
-from a2a_interop._known import KnownDefects
 from a2a_interop._runner.catalogue import agent_cases
 from a2a_interop._runner.plan import Plan
 from a2a_interop._runner.runner import Runner, run_info
