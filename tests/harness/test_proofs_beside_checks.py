@@ -11,7 +11,11 @@ def folder_of(module):
     return module.split(".")[2]
 
 
-@pytest.mark.parametrize("module", modules_named("proofs"))
+# Those of `gateways` also prove who is blamed, for a check of any subject.
+MODULES = [each for each in modules_named("proofs") if folder_of(each) != "gateways"]
+
+
+@pytest.mark.parametrize("module", MODULES)
 def test_each_proof_is_beside_a_check_that_it_proves(module):
     # The checks of `hosting` are staged on a platform, which no subject may import.
     homes = {folder_of(module), *(["hosting"] if "._platforms." in module else [])}
