@@ -347,7 +347,9 @@ def test_two_branches_run_together_and_the_password_reaches_no_output(shell, rep
 def test_a_branch_of_the_sdk_ends_the_defect_that_it_fixes(shell, runtime, monkeypatch):
     monkeypatch.delenv("A2A_INTEROP_CACHE")
     release = (ROOT / "servers/a2a-sdk/requirements.in").read_text().split()[0]
-    subprocess.run(["uv", "pip", "install", "--no-deps", "--target=sdk", release], check=True)
+    # A copy, since an edit of a linked file would reach uv's cache and every stack.
+    install = ["uv", "pip", "install", "--no-deps", "--link-mode=copy", "--target=sdk"]
+    subprocess.run([*install, release], check=True)
     routes = Path("sdk/a2a/server/routes/agent_card_routes.py")
     shipped = "cache_control: str | None = None"
     routes.write_text(routes.read_text().replace(shipped, "cache_control = 'max-age=60'"))
