@@ -61,7 +61,7 @@ async def test_agent_text_stays_text_and_fits_a_phone(show, command):
 
     await page.evaluate(OPEN_EVERYTHING)
 
-    await expect(page.locator("#list .body")).to_have_count(8)
+    await expect(page.locator("#list .body")).to_have_count(len(hostile_run().results))
     assert await page.locator("#list .compare pre").first.text_content() == visible(HOSTILE)
     assert await page.locator("img, script").count() == 2
     assert await page.locator("a:not([href^='#'], [href^='https://'])").count() == 0
