@@ -52,7 +52,7 @@ async def _large_message(pair: Pair) -> HostedCall:
 
 
 def _pausing(streaming: bool, held: asyncio.Event, ended: asyncio.Event) -> Ingress:
-    """Once: before the server gets a message, or else after the first event of its stream."""
+    """Once: before the server gets a message, or else once its stream has begun."""
 
     async def pause() -> None:
         if not held.is_set():
@@ -61,9 +61,13 @@ def _pausing(streaming: bool, held: asyncio.Event, ended: asyncio.Event) -> Ingr
 
     async def hold(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
         async def relay(message: Message) -> None:
-            await send(message)
-            if message.get("body") and message.get("more_body"):
+            # On a busy machine the first piece may hold every event, so the pause is inside it.
+            if (body := message.get("body")) and not held.is_set():
+                half = len(body) // 2
+                await send({**message, "body": body[:half], "more_body": True})
                 await pause()
+                message = {**message, "body": body[half:]}
+            await send(message)
 
         is_call = scope["method"] == "POST"
         if is_call and not streaming:
