@@ -9,6 +9,8 @@ import asyncio
 import os
 import re
 import secrets
+import socket
+import sys
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -50,6 +52,7 @@ class RunningGateways:
         self._here = ProcessRuntime(progress)
         self._once = Once()
         self._starting = asyncio.Semaphore(os.cpu_count() or 1)
+        self._holders: dict[StackVariant, socket.socket] = {}
         self._folders = AsyncExitStack()
         for close in (self._folders.aclose, self._here.close, self._once.cancel):
             cleanup.push_async_callback(close)
@@ -60,9 +63,12 @@ class RunningGateways:
         name = variant.variant_name
         front = await cleanup.enter_async_context(open_listener())
         container = await cleanup.enter_async_context(open_listener())
+        # Held against everyone until the gateway starts. Docker would publish on a shared one.
+        holder = self._holders[variant] = self._folders.enter_context(socket.socket())
+        holder.bind((LOOPBACK, 0))
         site = Site(
             host=LOOPBACK,
-            port=self._here.reserve_port(),
+            port=holder.getsockname()[1],
             upstream=container.origin,
             origin=front.origin,
             folder=self._folders.enter_context(TemporaryDirectory(prefix="a2a-interop-")),
@@ -104,6 +110,7 @@ class RunningGateways:
         async with self._starting:
             asking = partial(self._ask_version, gateway, folder, environment)
             await self._once(gateway.name, asking)
+            _give_way(self._holders[server.variant])
             program = await self._here.start([*_WRAPPER, *rendered.command], folder, environment)
             await _wait_until_it_routes(server, program)
         return program
@@ -140,6 +147,14 @@ class GatewayServer(HostedServer):
 
     async def require_ready(self) -> None:
         _require_alive(self, await self.gateways.program_of(self), "ended unexpectedly")
+
+
+def _give_way(holder: socket.socket) -> None:
+    """Only Linux lets the gateway bind a port that is still held against chance takers."""
+    if sys.platform == "linux":
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    else:
+        holder.close()
 
 
 def _imitation(compared: Imitation | None, path: str) -> tuple[Ingress, ...]:
