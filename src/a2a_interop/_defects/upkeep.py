@@ -13,9 +13,9 @@ from a2a_interop._results import (
     Verdict,
     split_variant,
 )
+from a2a_interop._stacks.catalogue import ROLES
 from a2a_interop._text import shorten
 
-_ROLES: tuple[Role, Role] = ("client", "server")
 _MESSAGE_LIMIT = 200
 
 
@@ -45,9 +45,9 @@ class Upkeep:
 
     def ended(self, defect: Defect) -> EndedDefect | None:
         passing = sum(map(self._runs_a_branch, self._passes_of_witnesses(defect)))
-        failing = sum(each.known == defect.id and self._runs_a_branch(each) for each in self._known)
         if not passing:
             return None
+        failing = sum(each.known == defect.id and self._runs_a_branch(each) for each in self._known)
         return EndedDefect(id=defect.id, symptom=defect.symptom, passing=passing, failing=failing)
 
     def _passes_of_witnesses(self, defect: Defect) -> Iterator[Result]:
@@ -58,7 +58,7 @@ class Upkeep:
 
     def _runs_a_branch(self, result: Result) -> bool:
         """What a branch mends is still true of the release."""
-        stacks = (self._stacks.get((role, getattr(result, role))) for role in _ROLES)
+        stacks = (self._stacks.get((role, getattr(result, role))) for role in ROLES)
         return any(stack and stack.sources for stack in stacks)
 
     def _faults_of(self, remedy: RemedyEntry, defect: Defect) -> Iterator[str]:
@@ -79,7 +79,7 @@ class Upkeep:
         changes = {
             (role, getattr(failure, role), getattr(trial, role))
             for failure, trial in trials
-            for role in _ROLES
+            for role in ROLES
             if getattr(failure, role) != getattr(trial, role)
         }
         for role, before, after in sorted(changes):
@@ -100,7 +100,7 @@ class Upkeep:
 def _is_of_our_stacks(result: Result) -> bool:
     """With a user's own stack or agent, a remedy may fail for reasons that no entry can know."""
     ours = {(stack.role, stack.name) for stack in our_stacks()}
-    return all((role, split_variant(getattr(result, role))[0]) in ours for role in _ROLES)
+    return all((role, split_variant(getattr(result, role))[0]) in ours for role in ROLES)
 
 
 def _cell_of(trial: RemedyTrial) -> dict[str, str]:
