@@ -17,6 +17,8 @@ from a2a_interop._selftest.clock import IdleTimeLoop
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # The example server is started with uv, which is installed beside us.
 os.environ["PATH"] += os.pathsep + sysconfig.get_path("scripts")
+# On GitHub, the annotations of all tests would count against the ten of one step.
+os.environ.pop("RUNNER_TEMP", None)
 
 
 @pytest.fixture

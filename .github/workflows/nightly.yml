@@ -49,6 +49,8 @@ jobs:
     needs: shard
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
+    outputs:
+      site: ${{ steps.site.outcome }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
@@ -58,16 +60,18 @@ jobs:
         with:
           command: report shard-1 shard-2 shard-3 shard-4
           out: site
-      - if: ${{ !cancelled() }}
+      # A run that failed is published too. One that lacks a shard has no report.
+      - if: ${{ !cancelled() && hashFiles('site/report.html') != '' }}
         run: cp site/report.html site/index.html
-      - uses: actions/upload-pages-artifact@v3
-        if: ${{ !cancelled() }}
+      - id: site
+        uses: actions/upload-pages-artifact@v3
+        if: ${{ !cancelled() && hashFiles('site/index.html') != '' }}
         with:
           path: site
 
   publish:
     needs: merge
-    if: ${{ !cancelled() }}
+    if: ${{ !cancelled() && needs.merge.outputs.site == 'success' }}
     runs-on: ubuntu-latest
     permissions:
       pages: write

@@ -25,7 +25,7 @@ def command(paths: tuple[Path, ...], out: Path, github_annotations: bool) -> Non
     the exit code is that of the run.
     """
     from a2a_interop._report import publish
-    from a2a_interop._report.annotations import annotation, annotations
+    from a2a_interop._report.annotations import annotations, annotations_of
     from a2a_interop._report.files import IncompleteResults, refuse_to_replace
     from a2a_interop._report.merge import read_and_merge
 
@@ -33,7 +33,7 @@ def command(paths: tuple[Path, ...], out: Path, github_annotations: bool) -> Non
         results = read_and_merge(paths)
     except IncompleteResults as refusal:
         if github_annotations:
-            click.echo(annotation("Incomplete run", refusal.message))
+            click.echo("\n".join(annotations_of([("Incomplete run", refusal.message)])))
         raise
     if len(paths) > 1:
         refuse_to_replace(paths, out)

@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import NoReturn
 
-from a2a_interop._report.files import IncompleteResults, read_results
+from a2a_interop._errors import UsageError
+from a2a_interop._report.files import RESULTS_FILE, IncompleteResults, read_results
 from a2a_interop._results import EndedDefect, ResultKey, Results, RunInfo, StackInfo
 from a2a_interop._text import one_line
 
@@ -22,12 +24,30 @@ _SHARED: dict[str, Callable[[RunInfo], object]] = {
 
 
 def read_and_merge(paths: Sequence[Path]) -> Results:
-    parts = [(path, read_results(path)) for path in paths]
+    absent = [path for path in paths if len(paths) > 1 and _holds_nothing(path)]
+    parts = [(path, read_results(path)) for path in paths if path not in absent]
+    if absent:
+        _refuse_absent(absent, parts)
     for find in (_mixed_settings, _mixed_versions, _shard_faults, _duplicates):
         if problem := next(find(parts), None):
             raise IncompleteResults(one_line(problem))
     runs = [results for _, results in parts]
     return _merged(sorted(runs, key=lambda each: each.run.shard.index if each.run.shard else 0))
+
+
+def _holds_nothing(path: Path) -> bool:
+    try:
+        return not (path / RESULTS_FILE if path.is_dir() else path).exists()
+    except OSError:
+        return False  # Reading it will say why it cannot be read.
+
+
+def _refuse_absent(absent: list[Path], parts: list[Part]) -> NoReturn:
+    """A shard that wrote nothing leaves the run incomplete. Any other such path is mistyped."""
+    nothing = f"no {RESULTS_FILE} at {', '.join(map(str, absent))}"
+    if gaps := _gaps(parts) if parts else "every shard is missing":
+        raise IncompleteResults(one_line(f"{gaps}: {nothing}"))
+    raise UsageError(one_line(nothing))
 
 
 def _mixed_settings(parts: list[Part]) -> Iterator[str]:
@@ -55,22 +75,29 @@ def _mixed_versions(parts: list[Part]) -> Iterator[str]:
 
 
 def _shard_faults(parts: list[Part]) -> Iterator[str]:
-    shards = [(path, results.run.shard) for path, results in parts if results.run.shard]
-    if not shards:
-        return
-    count = shards[0][1].count
     seen: dict[int, Path] = {}
-    for path, shard in shards:
+    for path, results in parts:
+        if (shard := results.run.shard) is None:
+            continue
+        count = shard.count
         if not 1 <= shard.index <= count:
             yield f"{path} claims to be shard {shard.index} of {count}"
         if shard.index in seen:
             yield f"duplicate shard {shard.index}/{count}: {seen[shard.index]} and {path}"
         seen[shard.index] = path
-    if absent := count - len(seen):
-        indexes = range(1, min(count, len(seen) + _GAPS_SHOWN) + 1)
-        gaps = [f"{index}/{count}" for index in indexes if index not in seen]
-        more = f" and {absent - len(gaps)} more" if absent > len(gaps) else ""
-        yield f"missing shard {', '.join(gaps)}{more}; name the results of every shard"
+    if gaps := _gaps(parts):
+        yield f"{gaps}; name the results of every shard"
+
+
+def _gaps(parts: list[Part]) -> str:
+    """Empty if no shard is missing."""
+    shards = [results.run.shard for _, results in parts if results.run.shard]
+    count, seen = shards[0].count if shards else 0, {shard.index for shard in shards}
+    indexes = range(1, min(count, len(seen) + _GAPS_SHOWN) + 1)
+    gaps = [f"{index}/{count}" for index in indexes if index not in seen]
+    unnamed = count - len(seen) - len(gaps)
+    more = f" and {unnamed} more" if unnamed > 0 else ""
+    return f"missing shard {', '.join(gaps)}{more}" if gaps else ""
 
 
 def _duplicates(parts: list[Part]) -> Iterator[str]:
