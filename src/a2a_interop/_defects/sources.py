@@ -13,6 +13,7 @@ from a2a_interop._results import REFERENCE, DefectInfo, Remedy, Role, Side, Snip
 from a2a_interop._stacks.catalogue import shipped_stacks
 from a2a_interop._stacks.gateway import TEMPLATE, Gateway, Site, shipped_gateways
 from a2a_interop._stacks.middles import middles_of
+from a2a_interop._stacks.pins import locked_versions
 from a2a_interop._stacks.stack import LOCK, Stack
 
 REPRODUCTIONS = SUITE_ROOT / "reproductions"
@@ -100,8 +101,8 @@ def _is_in(stack: Stack, signature: Signature) -> bool:
 def _is_built_with(stack: Stack, package: str, span: str) -> bool:
     if LOCK not in stack.files:
         return package == stack.manifest.sdk
-    locked = re.search(rf"(?m)^{re.escape(package)}==([^\s;]+)", stack.files[LOCK].decode())
-    return locked is not None and is_within(locked[1], span)
+    locked = locked_versions(stack.files[LOCK]).get(package)
+    return locked is not None and is_within(locked, span)
 
 
 def snippets_of(remedy: RemedyEntry, defect: Defect) -> list[Snippet]:

@@ -14,13 +14,19 @@ from a2a_interop._errors import HarnessError, UsageError
 from a2a_interop._runtimes.base import Progress
 from a2a_interop._runtimes.spawning import require_programs, run_to_end
 from a2a_interop._stacks.pins import SOURCES, Pins, requirements_in
+from a2a_interop._stacks.pythons import oldest
 from a2a_interop._stacks.stack import LOCK, REQUIREMENTS, Stack, write_tree
 
-_COMPILE = [
-    *("pip", "compile", "--quiet", "--color=never", "--universal", "--python-version=3.11"),
-    *("--generate-hashes", "--no-header", "--no-annotate", REQUIREMENTS, f"--output-file={LOCK}"),
-]
 _OVERRIDES = "overrides.txt"
+
+
+def lock_command(pythons: str) -> list[str]:
+    """Writes the lock of the folder that it is run in."""
+    return [
+        *(find_uv_bin(), "pip", "compile", REQUIREMENTS, f"--output-file={LOCK}"),
+        *("--universal", f"--python-version={oldest(pythons)}", "--generate-hashes"),
+        *("--quiet", "--color=never", "--no-header", "--no-annotate"),
+    ]
 
 
 def require_usable_sources(stack: Stack) -> None:
@@ -43,7 +49,7 @@ async def files_to_build(stack: Stack, progress: Progress) -> dict[str, bytes]:
         folder = Path(scratch)
         write_tree(folder, stack.files | stack.pins.files)
         if stack.pins.sources and not stack.manifest.pinning:
-            (folder / _OVERRIDES).write_text(await _overrides(stack.pins, folder))
+            (folder / _OVERRIDES).write_text(await _overrides(stack, folder), "utf-8")
             _forget_releases(stack.pins, folder / LOCK)
         for command in _relocking(stack, folder):
             status, log = await run_to_end(command, folder)
@@ -67,13 +73,14 @@ def _with_sources(dockerfile: bytes) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
-async def _overrides(pins: Pins, folder: Path) -> str:
+async def _overrides(stack: Stack, folder: Path) -> str:
     """Each wheel stands in for every requirement of its package, whatever the bound.
 
     An override also replaces the extras, so it must name all that anything asks for. The resolver
     knows those of the stack as it is locked, and the wheels may ask for more.
     """
-    await run_to_end([find_uv_bin(), *_COMPILE, "--no-strip-extras"], folder)
+    pins = stack.pins
+    await run_to_end([*lock_command(stack.manifest.python), "--no-strip-extras"], folder)
     asked = "\n".join((folder / name).read_text("utf-8-sig") for name in (REQUIREMENTS, LOCK))
     extras = defaultdict[str, set[str]](set)
     for name, listed in re.findall(r"(?m)^([\w.-]+)\s*\[(.+?)\]", asked):
@@ -98,8 +105,8 @@ async def _overrides(pins: Pins, folder: Path) -> str:
 
 def _forget_releases(pins: Pins, lock: Path) -> None:
     """A wheel with the version of the locked release would be given that release's hashes."""
-    entries = re.split(r"(?m)^(?=\S)", lock.read_text())
-    with lock.open("w") as kept:
+    entries = re.split(r"(?m)^(?=\S)", lock.read_text("utf-8-sig"))
+    with lock.open("w", encoding="utf-8") as kept:
         for entry in entries:
             if canonicalize_name(re.split(r"[^\w.-]", entry)[0]) not in pins.sources:
                 kept.write(entry)
@@ -107,11 +114,11 @@ def _forget_releases(pins: Pins, lock: Path) -> None:
 
 def _relocking(stack: Stack, folder: Path) -> Iterator[list[str]]:
     if not (pinning := stack.manifest.pinning):
-        (folder / REQUIREMENTS).write_text(repinned(stack.files[REQUIREMENTS], stack.pins))
+        (folder / REQUIREMENTS).write_text(repinned(stack.files[REQUIREMENTS], stack.pins), "utf-8")
         # Without --upgrade, whatever the old lock holds stays if it can.
         upgrade = ["--upgrade"] if stack.pins.latest else []
         overrides = [f"--overrides={_OVERRIDES}"] if stack.pins.sources else []
-        yield [find_uv_bin(), *_COMPILE, *upgrade, *overrides]
+        yield [*lock_command(stack.manifest.python), *upgrade, *overrides]
         return
     require_programs(stack)
     for package in pinning.packages:

@@ -16,6 +16,7 @@ from a2a_interop._runtimes.pinning import files_to_build
 from a2a_interop._runtimes.spawning import require_programs, run_to_end
 from a2a_interop._stacks.gateway import Gateway
 from a2a_interop._stacks.pins import Pins
+from a2a_interop._stacks.pythons import supports
 from a2a_interop._stacks.stack import LOCK, Stack, content_hash, write_tree
 
 
@@ -52,28 +53,49 @@ async def python_environment(
     """Keyed by what it installs alone, so that editing a stack's source installs nothing."""
     pins = pins or Pins()
     installed = {LOCK: lock, **pins.files}
-    key = content_hash({**installed, "python": sys.version.encode()})
+    pythons = owner.manifest.python
+    # The harness's own needs no search and no download.
+    is_ours = supports(pythons, ".".join(map(str, sys.version_info[:3])))
+    key = content_hash({**installed, "python": (sys.version if is_ours else pythons).encode()})
     folder = cache_root() / "environments" / key
 
     async def fill(was_altered: bool) -> None:
         write_tree(folder, installed)
         # uv links files from its own cache, so one that was altered here is altered there too.
         uv = [find_uv_bin(), "--no-progress", *(["--no-cache"] if was_altered else [])]
-        create = ["venv", "--no-project", "--python", sys.executable, "venv"]
+        create = [
+            "venv",
+            "--no-project",
+            "--python",
+            sys.executable if is_ours else pythons,
+            "venv",
+        ]
         install = ["pip", "install", "--python", "venv", "--compile-bytecode", "-r", LOCK]
         # The lock of a source is whole, and may break a bound on purpose.
         install += ["--no-deps"] if pins.sources else []
-        for arguments in (create, install):
-            await _run(owner, uv + arguments, folder, progress)
+        await _run(owner, uv + create, folder, progress, "" if is_ours else _lacks_python(owner))
+        await _run(owner, uv + install, folder, progress)
 
     await ensure_built(folder, fill)
     return folder / "venv"
 
 
+def _lacks_python(owner: Stack | Gateway) -> str:
+    otherwise = ", or use --runtime docker" if isinstance(owner, Stack) else ""
+    return (
+        f"needs Python {owner.manifest.python}, which uv could neither find nor download; "
+        f"put one on PATH{otherwise}"
+    )
+
+
 async def _run(
-    owner: Stack | Gateway, command: Sequence[str], folder: Path, progress: Progress
+    owner: Stack | Gateway,
+    command: Sequence[str],
+    folder: Path,
+    progress: Progress,
+    failure: str = "",
 ) -> None:
     progress(f"building the {owner} (first time only)")
     status, log = await run_to_end(command, folder)
     if status:
-        raise HarnessError(f"the {owner} failed to build", log)
+        raise HarnessError(f"the {owner} {failure or 'failed to build'}", log)

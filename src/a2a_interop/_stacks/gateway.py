@@ -13,6 +13,7 @@ from pydantic import Field, StringConstraints
 from a2a_interop._errors import UsageError
 from a2a_interop._paths import SUITE_ROOT
 from a2a_interop._stacks.manifest import Variant
+from a2a_interop._stacks.pythons import DEFAULT_PYTHONS, Pythons
 from a2a_interop._stacks.stack import LOCK, Stack, read_tree
 from a2a_interop._text import one_line, quote
 from a2a_interop._user_files import Table, Words, load_toml
@@ -59,6 +60,8 @@ class GatewayManifest(SetUp):
     """A command that prints it."""
     install: str = ""
     """How to get the program."""
+    python: Pythons = DEFAULT_PYTHONS
+    """Those on which its requirements.txt installs and runs."""
     env: dict[str, str] = Field(default={})
     headers: dict[str, str] = Field(default={})
     """What it asks of every caller."""

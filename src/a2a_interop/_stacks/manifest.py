@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from a2a_interop._stacks.pythons import DEFAULT_PYTHONS, Pythons
 from a2a_interop._user_files import Table
 
 Feature = Literal[
@@ -73,6 +74,8 @@ class Manifest(Table):
     marks: list[re.Pattern[str]] = Field(default=[])
     """For a server: a user's agent that sends all of these is taken to be on its framework."""
     command: list[str] = Field(min_length=1)
+    python: Pythons = DEFAULT_PYTHONS
+    """Those on which its requirements.txt installs and runs."""
     requires: list[str] = Field(default=[])
     """Programs that the process runtime needs on PATH."""
     build: list[list[str]] = Field(default=[])

@@ -134,5 +134,7 @@ def requirements_in(text: bytes) -> list[Requirement]:
     return [Requirement(line) for line in lines if line]
 
 
-def locked_packages(lock: bytes) -> list[str]:
-    return [canonicalize_name(name) for name in re.findall(r"(?m)^([\w.-]+)==", lock.decode())]
+def locked_versions(lock: bytes) -> dict[str, str]:
+    """By package. Of several for different Pythons, the last, which is the newest."""
+    entries = re.findall(r"(?m)^([\w.-]+)==([^\s;]*)", lock.decode("utf-8-sig"))
+    return {canonicalize_name(name): version for name, version in entries}

@@ -13,7 +13,7 @@ from packaging.utils import canonicalize_name
 from a2a_interop._paths import PACKAGE_ROOT
 from a2a_interop._results import Role
 from a2a_interop._stacks.manifest import Address, Feature, Manifest, Variant
-from a2a_interop._stacks.pins import Pins, locked_packages, requirements_in
+from a2a_interop._stacks.pins import Pins, locked_versions, requirements_in
 from a2a_interop._user_files import load_toml
 
 MANIFEST = "stack.toml"
@@ -104,7 +104,7 @@ class Stack:
         if "reference" in self.manifest.include or not {REQUIREMENTS, LOCK} <= self.files.keys():
             return []
         main = requirements_in(self.files[REQUIREMENTS])[0]
-        return [canonicalize_name(main.name), *locked_packages(self.files[LOCK])]
+        return [canonicalize_name(main.name), *locked_versions(self.files[LOCK])]
 
     def pinned(self, pins: Pins) -> Self:
         """With those of `pins` that concern it."""
