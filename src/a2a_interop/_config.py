@@ -1,7 +1,6 @@
 """The model of a2a-interop.toml: which agents to check, and what to expect of them."""
 
 import ipaddress
-import os
 import re
 import shlex
 from contextlib import suppress
@@ -12,6 +11,7 @@ from urllib.parse import urlsplit
 import httpx
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
     StringConstraints,
     ValidationError,
@@ -25,7 +25,16 @@ from a2a_interop._credentials.settings import AccessSettings
 from a2a_interop._errors import UsageError
 from a2a_interop._paths import platforms_with
 from a2a_interop._text import one_line, quote
-from a2a_interop._user_files import Table, Words, load_toml, suggestion
+from a2a_interop._user_files import (
+    ONE_OR_MANY,
+    File,
+    Table,
+    Words,
+    first_repeated,
+    problems_in,
+    short_for,
+    suggestion,
+)
 
 _LOOPBACK = "127.0.0.1"
 DEFAULT_FILE = Path("a2a-interop.toml")
@@ -91,17 +100,20 @@ class Prompt(Expectation):
         return self
 
 
+_Prompts = Annotated[tuple[Annotated[Prompt, short_for("text")], ...], Field(min_length=1)]
+
+
 class AgentSettings(AccessSettings):
     """What to say to an agent that follows no script of ours, and what to expect of it."""
 
-    prompts: tuple[Prompt, ...] = Field((Prompt(text=DEFAULT_PROMPT),), min_length=1)
+    prompts: Annotated[_Prompts, ONE_OR_MANY] = (Prompt(text=DEFAULT_PROMPT),)
     conversations: tuple[Conversation, ...] = ()
     thorough: bool = Field(False, strict=True)
     examples: bool = Field(False, strict=True)
     """Send the examples of the card's skills."""
     webhook_url: Annotated[str, AfterValidator(_as_base_url)] | None = None
     """Where the agent reaches our receiver of push notifications."""
-    webhook_listen: str | None = None
+    webhook_listen: Annotated[str, BeforeValidator(_as_listen_address)] | None = None
     expect_name: Words | None = None
     expect_version: Words | None = None
     repeat: int | None = Field(None, ge=1, strict=True)
@@ -111,24 +123,11 @@ class AgentSettings(AccessSettings):
     timeout: _Seconds = 60
     deadline: _Seconds = 300
 
-    @field_validator("prompts", mode="before")
-    @classmethod
-    def _text_or_table(cls, prompts: Any) -> Any:
-        prompts = prompts if isinstance(prompts, list | tuple) else [prompts]
-        return [{"text": prompt} if isinstance(prompt, str) else prompt for prompt in prompts]
-
-    @field_validator("webhook_listen", mode="before")
-    @classmethod
-    def _port_or_address(cls, typed: object) -> str | None:
-        return None if typed is None else _as_listen_address(typed)
-
     @field_validator("conversations")
     @classmethod
     def _named_apart(cls, conversations: tuple[Conversation, ...]) -> Any:
-        names = [each.name for each in conversations]
-        for name in names:
-            if names.count(name) > 1:
-                raise ValueError(f"two are called {quote(name)}; name them apart")
+        if name := first_repeated(each.name for each in conversations):
+            raise ValueError(f"two are called {quote(name)}; name them apart")
         return conversations
 
     @property
@@ -202,10 +201,9 @@ class DirectTarget(Target):
                 "since it would get the other's credential"
             )
         said = (AgentSettings.model_fields.keys() | {"card_only"}) - Direct.model_fields.keys()
-        keys = {key: getattr(target, key) for key in target.model_fields_set & said}
+        keys = {key: value for key, value in target.given.items() if key in said}
         keys |= {"ca_file": target.ca_file, "name": f"{target.label} (direct)"}
-        keys |= {key: getattr(direct, key) for key in direct.model_fields_set}
-        return cls.model_construct(**keys)
+        return cls.model_construct(**keys | direct.given)
 
 
 def _places(settings: Target | Direct) -> list[tuple[str, int]]:
@@ -238,8 +236,8 @@ class OwnServer(AgentSettings):
 
     name: _StackName
     image: Words | None = None
-    dockerfile: Path | None = None
-    context: Path | None = None
+    dockerfile: File | None = None
+    context: File | None = None
     """By default, the Dockerfile's folder."""
     command: Annotated[list[str], Field(min_length=1)] | None = None
     """Run on this machine, or else in the container in place of the image's own."""
@@ -279,10 +277,7 @@ class OwnServer(AgentSettings):
         return self
 
     def at(self, url: str) -> Target:
-        shared = {
-            key: getattr(self, key)
-            for key in self.model_fields_set & AgentSettings.model_fields.keys()
-        }
+        shared = {k: value for k, value in self.given.items() if k in AgentSettings.model_fields}
         if self.downstream_env:
             # Its cases are played one after another.
             shared.setdefault("deadline", self.deadline * 3)
@@ -292,9 +287,9 @@ class OwnServer(AgentSettings):
 class StackFolders(Table):
     """Folders that each hold a stack.toml, or a gateway.toml."""
 
-    clients: tuple[Path, ...] = ()
-    servers: tuple[Path, ...] = ()
-    gateways: tuple[Path, ...] = ()
+    clients: tuple[File, ...] = ()
+    servers: tuple[File, ...] = ()
+    gateways: tuple[File, ...] = ()
 
 
 class Config(Table):
@@ -304,64 +299,16 @@ class Config(Table):
     stacks: StackFolders = StackFolders()
 
     @model_validator(mode="after")
-    def _refuse_twins(self) -> "Config":
-        labels = set()
-        for target in self.targets:
-            if target.label in labels:
-                raise ValueError(f"two targets are called {quote(target.label)}; name them apart")
-            labels.add(target.label)
+    def _named_apart(self) -> Self:
+        if label := first_repeated(each.label for each in self.targets):
+            raise ValueError(f"two targets are called {quote(label)}; name them apart")
         return self
 
 
-def load_targets(path: Path) -> list[Target]:
-    return [target.relative_to(path.parent) for target in load_toml(path, Config).targets]
-
-
-def _names_a_file(typed: str) -> bool:
-    """Even a missing one, so that a mistyped path is not looked up as a host."""
-    if "://" in typed:
-        return False
-    # Path.is_file would raise for a name that is too long, as a URL may be.
-    if os.path.isfile(typed) or re.match(r"[./~]|[A-Za-z]:[/\\]", typed):  # noqa: PTH113
-        return True
-    host = re.match(r"([^/?]*[.:][^/?]*|localhost)[/?]", typed)
-    is_host = host and not os.path.isdir(host[1])  # noqa: PTH112
-    return typed.lower().endswith(".json") and not is_host
-
-
-def choose_targets(
-    wanted: str | None, config: Path | None, *, takes_files: bool = False
-) -> list[Target]:
-    """`wanted` is a configured target's name, a file or a URL. None stands for all targets."""
-    if config is None and "://" not in (wanted or "") and DEFAULT_FILE.is_file():
-        config = DEFAULT_FILE
-    targets = load_targets(config) if config else []
-    if wanted is None:
-        if not targets:
-            raise UsageError(
-                f"give an agent's URL, or list [[targets]] in {config or DEFAULT_FILE}"
-            )
-        return targets
-    if named := [target for target in targets if target.name == wanted]:
-        return named
-    if _names_a_file(wanted):
-        if not takes_files:
-            raise UsageError(f"{quote(wanted)} is a path, and only `check` takes a card on disk")
-        return [CardFile.model_construct(name=wanted)]
-    names = [target.name for target in targets if target.name]
-    if names and wanted != "localhost" and not re.search(r"[.:/]", wanted):
-        raise UsageError(f"{config} has no target {quote(wanted)}; {suggestion(wanted, names)}")
-    typed = target_of({"url": wanted})
-    same = [target for target in targets if target.url.rstrip("/") == typed.url.rstrip("/")]
-    return same or [typed]
-
-
-def target_of(options: dict[str, Any]) -> Target:
-    """A target from command-line options, which bear the names of its keys."""
+def target_of(keys: dict[str, Any]) -> Target:
+    """Raises UsageError with the first thing that is wrong."""
     try:
-        return Target.model_validate(options)
+        return Target.model_validate(keys)
     except ValidationError as error:
-        problem = error.errors()[0]
-        key = ".".join(map(str, problem["loc"]))
-        reason = problem["msg"].removeprefix("Value error, ")
+        key, reason = problems_in(error)[0]
         raise UsageError(f"{key}: {reason}" if key else reason) from None

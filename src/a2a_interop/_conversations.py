@@ -5,14 +5,13 @@ import json
 import mimetypes
 import re
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from a2a_interop._errors import UsageError
 from a2a_interop._text import quote
-from a2a_interop._user_files import Table, Words, suggestion
+from a2a_interop._user_files import ONE_OR_MANY, File, Table, Words, short_for, suggestion
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import SETTLED_STATES, State
 
@@ -29,18 +28,12 @@ def state_name(state: str) -> str:
 _STATES = {state_name(state): State(state) for state in sorted(SETTLED_STATES)}
 
 
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
-
-
 class Expectation(Table):
     """What an answer must hold."""
 
-    contains: tuple[Words, ...] = ()
+    contains: Annotated[tuple[Words, ...], ONE_OR_MANY] = ()
     """In any letter case."""
     matches: re.Pattern[str] | None = None
-
-    _one_or_many = field_validator("contains", mode="before")(_as_list)
 
     @property
     def has_expectation(self) -> bool:
@@ -56,7 +49,7 @@ class Expectation(Table):
 
 
 class Attachment(Table):
-    path: Path
+    path: File
     media_type: str | None = Field(None, pattern=_MEDIA_TYPE)
     """By default, what the file's name suggests."""
 
@@ -64,7 +57,7 @@ class Attachment(Table):
         """Raises ValueError with what the user must mend."""
         media_type = self.media_type or mimetypes.guess_type(self.path.name)[0]
         try:
-            with self.path.expanduser().open("rb") as file:
+            with self.path.open("rb") as file:
                 content = file.read(_FILE_LIMIT + 1)
         except OSError as error:
             raise ValueError(f"{self.path}: {error.strerror}") from None
@@ -79,19 +72,10 @@ class Attachment(Table):
 
 class Turn(Expectation):
     text: Words | None = None
-    files: tuple[Attachment, ...] = ()
-    data: tuple[dict[str, Any], ...] = ()
+    files: Annotated[tuple[Annotated[Attachment, short_for("path")], ...], ONE_OR_MANY] = ()
+    data: Annotated[tuple[dict[str, Any], ...], ONE_OR_MANY] = ()
     """Each table is a data part."""
     state: State | None = None
-
-    _one_table_or_many = field_validator("data", mode="before")(_as_list)
-
-    @field_validator("files", mode="before")
-    @classmethod
-    def _path_or_table(cls, files: Any) -> Any:
-        return [
-            {"path": each} if isinstance(each, str | Path) else each for each in _as_list(files)
-        ]
 
     @field_validator("data")
     @classmethod
@@ -119,12 +103,9 @@ class Turn(Expectation):
 
 class Conversation(Table):
     name: Words
-    turns: tuple[Turn, ...] = Field(min_length=1)
-
-    @field_validator("turns", mode="before")
-    @classmethod
-    def _text_or_table(cls, turns: Any) -> Any:
-        return [{"text": turn} if isinstance(turn, str) else turn for turn in _as_list(turns)]
+    turns: Annotated[
+        tuple[Annotated[Turn, short_for("text")], ...], Field(min_length=1), ONE_OR_MANY
+    ]
 
     def messages(self) -> list[list[Json]]:
         """The parts of each turn. Reads the files, and raises UsageError if it cannot."""

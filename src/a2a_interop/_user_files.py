@@ -2,11 +2,21 @@
 
 import difflib
 import json
+import os
 import tomllib
+from collections import Counter
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationError,
+    model_validator,
+)
 
 from a2a_interop._errors import UsageError
 from a2a_interop._text import one_line, quote
@@ -29,6 +39,26 @@ def _not_blank(text: str) -> str:
 
 
 Words = Annotated[str, AfterValidator(_not_blank)]
+# Path.expanduser would raise for a name such as ~draft.txt.
+File = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]  # noqa: PTH111
+ONE_OR_MANY = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+
+
+def short_for(key: str) -> BeforeValidator:
+    """Lets a string stand for the table that has it under `key`."""
+    return BeforeValidator(lambda value: {key: value} if isinstance(value, str | Path) else value)
+
+
+def first_repeated(names: Iterable[str]) -> str | None:
+    return next((name for name, count in Counter(names).items() if count > 1), None)
+
+
+def problems_in(error: ValidationError) -> list[tuple[str, str]]:
+    """Each is a dotted key, which is empty for the whole table, and what is wrong with it."""
+    return [
+        (".".join(map(str, each["loc"])), each["msg"].removeprefix("Value error, "))
+        for each in error.errors()
+    ]
 
 
 class Table(BaseModel):
@@ -45,6 +75,11 @@ class Table(BaseModel):
                 raise ValueError(f"unknown key {quote(key)}; {suggestion(key, keys)}")
         return table
 
+    @property
+    def given(self) -> dict[str, Any]:
+        """The keys that were set, as opposed to left at their defaults."""
+        return {key: getattr(self, key) for key in self.model_fields_set}
+
 
 def load_toml(path: Path, model: type[_Model]) -> _Model:
     return _load(path, model, tomllib.loads)
@@ -54,19 +89,15 @@ def load_json(path: Path, model: type[_Model]) -> _Model:
     return _load(path, model, json.loads)
 
 
-def _load(path: Path, model: type[_Model], parse: Any) -> _Model:
+def _load(path: Path, model: type[_Model], parse: Callable[[str], object]) -> _Model:
     try:
         return model.model_validate(parse(path.read_text(encoding="utf-8-sig")))
     except ValidationError as error:
-        problems = [
-            f"{'.'.join(map(str, problem['loc'])) or 'top level'}: "
-            f"{problem['msg'].removeprefix('Value error, ')}"
-            for problem in error.errors()[:_PROBLEMS_SHOWN]
-        ]
-        raise UsageError(f"{path}: {one_line('; '.join(problems))}") from None
+        problems = [f"{key or 'top level'}: {reason}" for key, reason in problems_in(error)]
+        raise UsageError(f"{path}: {one_line('; '.join(problems[:_PROBLEMS_SHOWN]))}") from None
     except UnicodeDecodeError:
         raise UsageError(f"{path}: not UTF-8 text; save it as UTF-8") from None
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
+    except (ValueError, OverflowError, RecursionError) as error:
         raise UsageError(f"{path}: {error}") from None

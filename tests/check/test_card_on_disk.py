@@ -11,7 +11,8 @@ import pytest
 from click.testing import CliRunner
 
 from a2a_interop._cli import main
-from a2a_interop._config import CardFile, choose_targets
+from a2a_interop._cli._targets import choose_targets
+from a2a_interop._config import CardFile
 from a2a_interop._faults.altered_server import EVERY_DIALECT, JSONRPC
 from a2a_interop._reference.limits import BODY_LIMIT
 from a2a_interop._reference.server.card import build_card
@@ -157,7 +158,7 @@ def test_a_wrong_argument_is_named(words, advice):
     "typed", ["agent.example.com/card.json", "localhost/a.json", "agent:80/a.json", "example.com"]
 )
 def test_an_address_without_a_scheme_is_still_an_address(typed):
-    [target] = choose_targets(typed, None, takes_files=True)
+    [target] = choose_targets([typed], None, takes_files=True)
     assert (isinstance(target, CardFile), target.url.partition("://")[0][:4]) == (False, "http")
 
 

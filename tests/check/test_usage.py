@@ -143,6 +143,7 @@ MISTAKES = {
     "a wrong platform": (f'{AGENT}platform = "cloudrun"', "cloud-run"),
     "no address": ('[[targets]]\nname = "a"', "targets.0.url"),
     "broken TOML": (f"{AGENT}name = a", "line 3"),
+    "an endless pattern": (f'{AGENT}prompts = {{text = "a", matches = "a{{{10**20}}}"}}', "large"),
     "twins": (AGENT * 2, "name them apart"),
     "an unset variable": (f'{AGENT}credential.bearer.env = "NO_SUCH_TOKEN"', "NO_SUCH_TOKEN"),
 }
@@ -178,8 +179,14 @@ def test_an_empty_variable_is_never_an_anonymous_run(option, value, tmp_path):
         (("http://[::1",), "URL"),
         (("http://me:secret@127.0.0.1:1",), "no user name or password"),
         (("127.0.0.1:1", "--bearer-env", ""), "--bearer-env"),
-        (("127.0.0.1:1", "--timeout", "nan"), "timeout"),
-        (("127.0.0.1:1", "--prompt", " "), "prompt"),
+        (("127.0.0.1:1", "--timeout", "nan"), "--timeout"),
+        (("127.0.0.1:1", "--min-availability", "nan"), "--min-availability"),
+        (
+            ("127.0.0.1:1", "--direct", "127.0.0.1:2", "--direct-bearer-env", "a b"),
+            "--direct-bearer",
+        ),
+        (("127.0.0.1:1", "--ca-file", "~nobody-here/ca.pem"), "~nobody-here/ca.pem"),
+        (("127.0.0.1:1", "--prompt", " "), "--prompt:"),
         (("127.0.0.1:1", "--platform", "heroku"), "cloud-run"),
         (("--config", "absent.toml"), "absent.toml"),
     ],
@@ -187,6 +194,14 @@ def test_an_empty_variable_is_never_an_anonymous_run(option, value, tmp_path):
 def test_a_wrong_argument_is_named(words, advice, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert advice in refused(*words)
+
+
+def test_a_tilde_in_the_configuration_is_the_home_folder(tmp_path):
+    config = tmp_path / "elsewhere.toml"
+    config.write_text(f'{AGENT}conversations = [{{name = "a", turns = {{files = "~/a.txt"}}}}]')
+    home = tmp_path / "home"
+    output = refused(f"--config={config}", f"--out={tmp_path}", HOME=str(home))
+    assert f"{home / 'a.txt'}: No such file" in output
 
 
 def test_the_option_offers_each_platform_of_the_configuration():

@@ -6,7 +6,8 @@ import httpx
 import pytest
 from starlette.responses import PlainTextResponse, RedirectResponse
 
-from a2a_interop._cli._access_options import access_settings
+from a2a_interop._cli._targets import with_flags
+from a2a_interop._config import Target
 from a2a_interop._credentials import AccessSettings, open_access
 from a2a_interop._credentials.origins import OriginRefused
 from a2a_interop._errors import HarnessError, UsageError
@@ -123,8 +124,9 @@ async def test_a_useless_variable_is_an_error(value, problem, enter, monkeypatch
 
 @pytest.mark.parametrize("mistake", ["", SECRET, "ghp_4kTq81zzLm"])
 def test_a_token_given_in_place_of_its_variable_is_not_shown(mistake, redactor):
+    target = Target(url="http://127.0.0.1")
     with pytest.raises(UsageError, match="not its value") as raised:
-        open_access("http://127.0.0.1", access_settings({"bearer_env": mistake}), redactor)
+        open_access(target.url, with_flags([target], {"bearer_env": mistake})[0], redactor)
     assert not mistake or mistake not in str(raised.value)
 
 

@@ -59,8 +59,8 @@ async def test_a_grpc_address_that_may_be_either_hop_gets_no_credential():
 @pytest.mark.parametrize(
     ("words", "problem"),
     [
-        (["--direct", "ftp://127.0.0.1"], "direct.url: expected the http"),
-        (["--direct", ""], "direct.url"),
+        (["--direct", "ftp://127.0.0.1"], "--direct: expected the http"),
+        (["--direct", ""], "--direct:"),
         (["--direct", "localhost:1/agent"], "another host or port"),
         (["--direct", OWN, "--allow-origin", OWN], "the other's credential"),
         (["--direct-bearer-env", "TOKEN"], "needs --direct"),

@@ -71,4 +71,7 @@ def _without_secrets(error: click.ClickException, ctx: click.Context) -> click.C
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="a2a-interop")
 def main() -> None:
-    """Find out which A2A clients and servers really work together, and whose fault it is."""
+    """Find out which A2A clients and servers really work together, and whose fault it is.
+
+    Start with `a2a-interop check URL` for your own agent, or with `a2a-interop run` for the SDKs.
+    """

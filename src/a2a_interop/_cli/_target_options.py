@@ -1,31 +1,35 @@
-"""The options that say what to do with a deployed agent, which `check` and `run` share."""
-
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+"""The options that say what to do with a deployed agent. `_targets` applies them."""
 
 import click
 
-from a2a_interop._cli._access_options import access_options, access_settings
-from a2a_interop._errors import UsageError
+from a2a_interop._cli._options import FILE, SECONDS, together
 
-if TYPE_CHECKING:
-    from a2a_interop._config import Target
-
-_Command = TypeVar("_Command", bound=Callable[..., Any])
-_SECONDS = click.FloatRange(min=0, min_open=True)
-_FILE = click.Path(dir_okay=False, path_type=Path)
-
-config = click.option(
-    "--config", type=_FILE, metavar="FILE", help="The configuration.  [default: a2a-interop.toml]"
+credential = together(
+    click.option("--bearer-env", metavar="VAR", help="Send the bearer token held in VAR."),
+    click.option(
+        "--header-env",
+        metavar="NAME=VAR",
+        multiple=True,
+        help="Send the secret held in VAR, such as an API key, as the header NAME.",
+    ),
+    click.option(
+        "--token-command", metavar="COMMAND", help="Send the bearer token that COMMAND prints."
+    ),
+    click.option(
+        "--ca-file",
+        type=FILE,
+        metavar="FILE",
+        help="Trust this private certificate authority (PEM).",
+    ),
+    click.option(
+        "--allow-origin",
+        "allow_origins",
+        metavar="ORIGIN",
+        multiple=True,
+        help="Let requests and the credential go to this origin too.",
+    ),
 )
-accepted = click.option(
-    "--accepted",
-    type=_FILE,
-    metavar="FILE",
-    help="Failures that do not fail the run.  [default: a2a-interop-accepted.toml]",
-)
-_OPTIONS = (
+everything = together(
     click.option(
         "--prompt",
         "prompts",
@@ -62,7 +66,7 @@ _OPTIONS = (
     click.option(
         "--webhook-listen",
         metavar="[HOST:]PORT",
-        help="Where that address leads to.  [default: its port, on 127.0.0.1]",
+        help="Where our webhook listens.  [default: the port of --webhook-url, on 127.0.0.1]",
     ),
     click.option("--expect-name", metavar="NAME", help="Fail unless the card has this name."),
     click.option(
@@ -87,86 +91,22 @@ _OPTIONS = (
         help="Send each target at most N messages.",
     ),
     click.option(
-        "--timeout", type=_SECONDS, metavar="SECONDS", help="For one exchange.  [default: 60]"
+        "--timeout", type=SECONDS, metavar="SECONDS", help="For one exchange.  [default: 60]"
     ),
     click.option(
         "--deadline",
-        type=_SECONDS,
+        type=SECONDS,
         metavar="SECONDS",
         help="For one target.  [default: 300, or 900 with --thorough]",
     ),
+    credential,
+    click.option(
+        "--second-bearer-env",
+        metavar="VAR",
+        help="The token of another caller, who must not see the first one's tasks.",
+    ),
+    click.option("--expect-secured", is_flag=True, help="Fail if strangers can call the agent."),
+    click.option(
+        "--expect-private-card", is_flag=True, help="Fail if strangers can read the card."
+    ),
 )
-_TARGET_KEYS = (
-    *("prompts", "expect_name", "expect_version", "card_only", "platform", "fresh_sessions"),
-    *("repeat", "min_availability", "max_messages", "timeout", "deadline"),
-    *("thorough", "examples", "webhook_url", "webhook_listen"),
-)
-_FOR_A_CARD_ON_DISK = (
-    "expect_name",
-    "expect_version",
-    "card_only",
-    "platform",
-    "timeout",
-    "deadline",
-)
-
-
-def target_options(command: _Command) -> _Command:
-    """Adds the options. The command takes them as `**flags`, for `with_flags`."""
-    command = access_options(command)
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
-
-
-def is_given(value: object) -> bool:
-    return value is not None and value is not False and value != ()
-
-
-def _refuse_flags_for_an_agent(flags: Mapping[str, Any]) -> None:
-    """To ignore one, such as --expect-secured, would pass what was never tested."""
-    for option in click.get_current_context().command.params:
-        if option.name not in _FOR_A_CARD_ON_DISK and is_given(flags.get(option.name or "")):
-            raise UsageError(f"{option.opts[0]} needs a running agent, and not a card on disk")
-
-
-def _direct(targets: Sequence["Target"], flags: Mapping[str, Any]) -> dict[str, Any]:
-    """A configured credential is for the configured address, and does not follow --direct."""
-    from a2a_interop._config import target_of
-
-    url, variable = flags.get("direct"), flags.get("direct_bearer_env")
-    if url is None and variable is None:
-        return {}
-    if len(targets) > 1:
-        raise UsageError(
-            "a direct address belongs to one agent; "
-            "name one target, or give each its key direct in the configuration"
-        )
-    direct = targets[0].direct
-    typed = None if url is None else target_of({"url": targets[0].url, "direct": url}).direct
-    if typed and not (direct and direct.url.rstrip("/") == typed.url.rstrip("/")):
-        direct = typed
-    if direct is None:
-        raise UsageError("--direct-bearer-env needs --direct URL")
-    keys = {key: getattr(direct, key) for key in direct.model_fields_set}
-    return keys if variable is None else keys | {"credential": {"bearer": {"env": variable}}}
-
-
-def with_flags(targets: Sequence["Target"], flags: Mapping[str, Any]) -> list["Target"]:
-    """What the command line gave replaces what the configuration said."""
-    from a2a_interop._config import CardFile, target_of
-
-    if any(isinstance(target, CardFile) for target in targets):
-        _refuse_flags_for_an_agent(flags)
-    given = {key: flags[key] for key in _TARGET_KEYS if is_given(flags.get(key))}
-    access = access_settings(flags)
-    if len(targets) > 1 and (access.credential or access.second_credential):
-        raise UsageError(
-            "a credential on the command line would go to every target; "
-            "name one target, or give each its credential in the configuration"
-        )
-    if direct := _direct(targets, flags):
-        given["direct"] = direct
-    overrides = target_of({"url": targets[0].url} | given)
-    update = {key: getattr(overrides, key) for key in given}
-    return [target.model_copy(update=update).overridden_by(access) for target in targets]

@@ -4,22 +4,25 @@ from pathlib import Path
 
 import click
 
+from a2a_interop._cli import _options
 from a2a_interop._errors import UsageError
 
 
 @click.command()
 @click.argument("results", type=click.Path(path_type=Path))
 @click.option("--reason", required=True, metavar="TEXT", help="Why these failures are accepted.")
-@click.option("--check", "checks", multiple=True, metavar="ID", help="Only this check's failures.")
+@click.option(
+    "--check", "checks", multiple=True, metavar="ID", help="Only this check's failures. Repeatable."
+)
 @click.option(
     "--accepted",
     "file",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=_options.FILE,
     metavar="FILE",
     help="The file to add to.  [default: a2a-interop-accepted.toml]",
 )
 def command(results: Path, reason: str, checks: tuple[str, ...], file: Path | None) -> None:
-    """Accept the failures that failed a run, so that only new ones fail the next.
+    """Accept a run's failures, so that only new ones fail.
 
     RESULTS is a results.json or the folder that holds one. Entries already in the file stay.
     """

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from a2a_interop._cli import _options, _target_options
+from a2a_interop._cli import _options
 from a2a_interop._errors import UsageError
 
 
@@ -20,13 +20,21 @@ from a2a_interop._errors import UsageError
     metavar="ID[:CASE]",
     help='The check to watch, such as "task/not-found:JSONRPC 1.0".',
 )
-@click.option("--client", default="reference", show_default=True, metavar="NAME")
-@click.option("--server", default="reference", show_default=True, metavar="NAME")
+@click.option(
+    "--client", default="reference", show_default=True, metavar="NAME", help="The stack that calls."
+)
+@click.option(
+    "--server",
+    default="reference",
+    show_default=True,
+    metavar="NAME",
+    help="The stack that answers.",
+)
 @click.option("--saying", default="", metavar="TEXT", help="Only failures that hold TEXT are bad.")
 @_options.pin
 @_options.runtime
-@_target_options.config
-@_options.out
+@_options.config
+@_options.out("Each release that is tried leaves its report in a folder here.")
 def command(
     package: str,
     good: str,
@@ -40,10 +48,10 @@ def command(
     config: Path | None,
     out: Path,
 ) -> None:
-    """Find the release of a Python PACKAGE that changed a check's verdict.
+    """Find the release that changed a check's verdict.
 
-    Each release that is tried leaves its report in a folder under --out. The exit code is 3 if
-    the two ends do not behave as you said, or if untestable releases hide the change.
+    PACKAGE is a Python package that the client or the server is built with. The exit code is 3 if
+    --good and --bad do not behave as you said, or if untestable releases hide the change.
     """
     from packaging.utils import canonicalize_name
     from packaging.version import InvalidVersion, Version

@@ -2,11 +2,10 @@
 
 import gc
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -14,13 +13,10 @@ from a2a_interop._cli import _options, _target_options
 from a2a_interop._errors import UsageError
 from a2a_interop._paths import platforms_with
 
-if TYPE_CHECKING:
-    from a2a_interop._config import Target
-
 
 @click.command()
 @click.argument("wanted", nargs=-1, metavar="[URL|FILE]...")
-@_target_options.config
+@_options.config
 @click.option("--card-only", is_flag=True, help="Judge the card, and call nothing.")
 @click.option(
     "--platform",
@@ -33,10 +29,10 @@ if TYPE_CHECKING:
     metavar="N",
     help="With --platform agentcore, measure cold starts over N new sessions.",
 )
-@_target_options.target_options
-@_target_options.accepted
+@_target_options.everything
+@_options.accepted
 @_options.strict
-@_options.out
+@_options.out()
 def command(
     wanted: tuple[str, ...],
     config: Path | None,
@@ -45,30 +41,31 @@ def command(
     out: Path,
     **flags: Any,
 ) -> None:
-    """Check a deployed agent: does it conform, does it answer, is it closed to strangers?
+    """Check a running agent, or a card on disk.
+
+    Does it conform, does it answer, and is it closed to strangers? The exit code is 1 on a new
+    failure, 2 on a mistake in the options, and 3 if too little could be tested.
 
     URL is the agent's address, its card's address, or the name of a target in the
     configuration. FILE is a card on disk, which is judged without any request. Without
     either, every target in the configuration is checked.
     """
     with _quick_imports():
-        from a2a_interop._config import choose_targets
+        from a2a_interop._cli import _targets
+        from a2a_interop._config import DEFAULT_FILE
         from a2a_interop._runner.catalogue import all_checks
         from a2a_interop._runner.check import check_and_publish
 
-        chosen = (choose_targets(each, config, takes_files=True) for each in wanted or [None])
-        targets = _target_options.with_flags(_distinct(chain(*chosen)), flags)
+        targets = _targets.choose_targets(wanted, config, takes_files=True)
+        if not wanted and (file := _targets.config_file(config)):
+            targets = _targets.load_targets(file)
+        if not targets:
+            raise UsageError(
+                f"give an agent's URL, or list [[targets]] in {config or DEFAULT_FILE}"
+            )
+        targets = _targets.with_flags(targets, flags)
         all_checks()
     raise SystemExit(check_and_publish(targets, out, strict=strict, accepted=accepted))
-
-
-def _distinct(targets: Iterable["Target"]) -> list["Target"]:
-    """Results are filed under a target's label, which leaves out the query."""
-    by_label: dict[str, Target] = {}
-    for target in targets:
-        if by_label.setdefault(target.label, target).url.rstrip("/") != target.url.rstrip("/"):
-            raise UsageError(f"two targets are called {target.label}; check them one at a time")
-    return list(by_label.values())
 
 
 @contextmanager

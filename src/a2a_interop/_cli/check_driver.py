@@ -9,7 +9,10 @@ import click
 @click.command("check-driver")
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def command(folder: Path) -> None:
-    """Say what the client stack in FOLDER gets wrong about the driver protocol."""
+    """Check a client stack against the driver protocol.
+
+    FOLDER holds its stack.toml. The exit code is 1 if it gets anything wrong.
+    """
     import asyncio
     import textwrap
 

@@ -7,21 +7,19 @@ import click
 from click.core import ParameterSource
 
 from a2a_interop._cli import _options, _target_options
-from a2a_interop._cli._access_options import access_options
 from a2a_interop._errors import UsageError
 
 if TYPE_CHECKING:
     from a2a_interop._compare.contestants import Model
     from a2a_interop._stacks.stack import StackVariant
 
-_SECONDS = click.FloatRange(min=0, min_open=True)
 _LIMITS = ("max_messages", "timeout", "deadline")
 _ACCESS = ("bearer_env", "header_env", "token_command", "ca_file", "allow_origins")
 _FOR_RESCORING = ("briefs", "rescore", "judge_url", "judge_model", "parallel", "out", "config")
 
 
 @click.command()
-@click.argument("briefs", type=click.Path(dir_okay=False, path_type=Path), metavar="BRIEFS.toml")
+@click.argument("briefs", type=_options.FILE, metavar="BRIEFS.toml")
 @click.option(
     "--target",
     "targets",
@@ -36,7 +34,7 @@ _FOR_RESCORING = ("briefs", "rescore", "judge_url", "judge_model", "parallel", "
     metavar="NAME",
     help="An agent to start: one of your [[servers]], or one of our stacks. Repeatable.",
 )
-@_target_options.config
+@_options.config
 @click.option(
     "--judge-url",
     metavar="URL",
@@ -57,13 +55,8 @@ _FOR_RESCORING = ("briefs", "rescore", "judge_url", "judge_model", "parallel", "
     metavar="DIR",
     help="Score the drafts that are stored in DIR, and call no agent.",
 )
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    default=_options.DEFAULT_OUT,
-    show_default=True,
-    metavar="DIR",
-    help="Where comparison.json and report.html go. Drafts that it holds are not asked for again.",
+@_options.out(
+    "Where comparison.json and report.html go. Drafts that it holds are not asked for again."
 )
 @click.option(
     "--repeat",
@@ -85,20 +78,25 @@ _FOR_RESCORING = ("briefs", "rescore", "judge_url", "judge_model", "parallel", "
     metavar="N",
     help="Send each agent at most N messages.",
 )
-@click.option("--timeout", type=_SECONDS, metavar="SECONDS", help="For a draft.  [default: 300]")
-@click.option("--deadline", type=_SECONDS, metavar="SECONDS", help="For all of an agent's drafts.")
+@click.option(
+    "--timeout", type=_options.SECONDS, metavar="SECONDS", help="For a draft.  [default: 300]"
+)
+@click.option(
+    "--deadline", type=_options.SECONDS, metavar="SECONDS", help="For all of an agent's drafts."
+)
 @_options.runtime
+@_target_options.credential
 def command(briefs: Path, rescore: Path | None, out: Path, **flags: Any) -> None:
-    """Send the same briefs to several agents, and score their drafts.
+    """Give several agents the same briefs, and score them.
 
     With no --target or --server, it takes every agent in the configuration. If there is none, it
     takes our three core stacks.
     """
+    from a2a_interop._cli._targets import validated
     from a2a_interop._compare.briefs import Briefs
     from a2a_interop._compare.contestants import Contestants
     from a2a_interop._compare.judge import Judge
     from a2a_interop._compare.run import Run
-    from a2a_interop._config import target_of
     from a2a_interop._user_files import load_toml
 
     judge = _model(flags, "--judge-url", "--judge-model", "A2A_INTEROP_JUDGE_KEY", "OPENAI_API_KEY")
@@ -106,18 +104,10 @@ def command(briefs: Path, rescore: Path | None, out: Path, **flags: Any) -> None
     if rescore:
         _refuse_flags_for_agents()
         raise SystemExit(run.rescore(rescore))
-    limits = {key: flags[key] for key in _LIMITS if flags[key] is not None}
-    target_of({"url": "localhost", **limits})  # click takes inf and nan for numbers.
+    limits = validated({key: flags[key] for key in _LIMITS if flags[key] is not None})
     model = _model(flags, "--model-url", "--model", "A2A_INTEROP_MODEL_KEY")
     contestants = Contestants(_servers(flags), limits, model, flags["runtime"], run.progress.say)
     raise SystemExit(run.ask(contestants, flags["repeat"]))
-
-
-command.params += [
-    option
-    for option in click.command()(access_options(lambda: None)).params
-    if option.name in _ACCESS
-]
 
 
 def _model(flags: dict[str, Any], url_flag: str, name_flag: str, *keys: str) -> "Model | None":
@@ -140,22 +130,22 @@ def _refuse_flags_for_agents() -> None:
 
 
 def _servers(flags: dict[str, Any]) -> list["StackVariant"]:
+    from a2a_interop._cli import _targets
     from a2a_interop._compare.contestants import choose_servers
-    from a2a_interop._config import DEFAULT_FILE, Config, choose_targets, load_targets
+    from a2a_interop._config import Config
     from a2a_interop._user_files import load_toml
 
-    file = flags["config"] or (DEFAULT_FILE if DEFAULT_FILE.is_file() else None)
+    file = _targets.config_file(flags["config"])
     own = [each.name for each in load_toml(file, Config).servers] if file else []
     names = [*flags["servers"], *(each for each in flags["targets"] if each in own)]
     wanted = [each for each in flags["targets"] if each not in own]
-    targets = [target for each in wanted for target in choose_targets(each, flags["config"])]
+    targets = _targets.choose_targets(wanted, flags["config"])
     if file and not (names or targets):
-        names, targets = own, load_targets(file)
-    targets = list({(each.label, each.url.rstrip("/")): each for each in targets}.values())
-    access = {key: flags[key] for key in _ACCESS if flags[key] is not None}
+        names, targets = own, _targets.load_targets(file)
+    access = {key: flags[key] for key in _ACCESS}
     if targets:
-        targets = _target_options.with_flags(targets, access)
-    elif any(map(_target_options.is_given, access.values())):
+        targets = _targets.with_flags(targets, access)
+    elif any(map(_targets.is_given, access.values())):
         raise UsageError("a credential is for a deployed agent; name one with --target")
     for target in targets:
         if target.card_only:

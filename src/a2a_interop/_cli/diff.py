@@ -22,7 +22,7 @@ import click
     help="The runs checked one agent at two addresses, although its cards differ in their names.",
 )
 def command(old: Path, new: Path, output_format: str, same_agent: bool) -> None:
-    """Show what regressed, was fixed, was added or vanished between two runs.
+    """Show what changed between two runs.
 
     OLD and NEW are each a results.json or the folder that holds one. The exit code is 1 on a
     regression, and 3 if NEW is incomplete or has no result in common with OLD.

@@ -20,9 +20,12 @@ _OTHERS_SHOWN = 5
 def command(words: tuple[str, ...]) -> None:
     """Explain a check, a known defect, or the text of an error.
 
-    A check: what it asks for, where the specification says so, and how to mend a failure.
-    A defect: its cause, its reproduction and its remedies, in Markdown for an upstream issue.
-    An error is looked up among the known defects. With - it is read from standard input.
+    For a CHECK: what it asks for, where the specification says so, and how to mend a failure.
+
+    For a DEFECT: its cause, its reproduction and its remedies, in Markdown for an upstream issue.
+
+    The TEXT of an error is looked up among the known defects. With - it is read from standard
+    input.
     """
     from a2a_interop._defects import lookup
     from a2a_interop._defects.entries import Withdrawn

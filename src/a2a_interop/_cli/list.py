@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 @click.argument("what", required=False)
 @click.argument("stack", required=False)
 def command(what: str | None, stack: str | None) -> None:
-    """Name the checks, the stacks with their variants, or the known defects.
+    """Name the checks, the stacks or the known defects.
 
     WHAT narrows the list: checks, stacks, clients, servers, middles, or a family such as auth.
     `list defects` names the known defects, and `list defects STACK` those of one stack.

@@ -11,14 +11,14 @@ from a2a_interop._cli import _options
 @click.argument(
     "paths", metavar="RESULTS...", nargs=-1, required=True, type=click.Path(path_type=Path)
 )
-@_options.out
+@_options.out()
 @click.option(
     "--github-annotations",
     is_flag=True,
     help="Also print a GitHub workflow annotation for each thing that fails the run.",
 )
 def command(paths: tuple[Path, ...], out: Path, github_annotations: bool) -> None:
-    """Render the reports again from results.json, or merge shards.
+    """Write a run's reports again, or merge shards.
 
     RESULTS is a results.json or the folder that holds one. Several are merged into one run; a
     missing shard, a duplicate, mixed versions or a cut file is refused with exit code 3. Otherwise

@@ -9,12 +9,13 @@ from a2a_interop._cli import _options
 
 @click.command()
 @_options.runtime
-@_options.out
+@_options.out()
 def command(runtime: str, out: Path) -> None:
-    """Run the two tables of xbill9/multicloud-a2a-subagent, at its August 2026 versions.
+    """Repeat a published test of three frameworks.
 
-    It reported 9 of 9 calls on loopback and 8 of 9 deployed. No cloud is used: what a deployment
-    changed was the address in one card. The exit code is 3 if a stack broke, and otherwise 0.
+    xbill9/multicloud-a2a-subagent reported 9 of 9 calls on loopback and 8 of 9 deployed. This runs
+    both tables at its August 2026 versions. No cloud is used: what a deployment changed was the
+    address in one card. The exit code is 3 if a stack broke, and otherwise 0.
     """
     from a2a_interop._gate import ExitCode
     from a2a_interop._report import write_files

@@ -12,7 +12,6 @@ from a2a_interop._errors import UsageError
 from a2a_interop._paths import gateway_names, platforms_with
 
 if TYPE_CHECKING:
-    from a2a_interop._config import Target
     from a2a_interop._runner.plan import Plan
 
 _PLAN_KEYS = (
@@ -28,9 +27,9 @@ _PLAN_KEYS = (
     "client_names",
     multiple=True,
     metavar="NAME",
-    help="A row: a stack with its variants, NAME+VARIANT or NAME@VERSION. Repeatable.",
+    help="A client stack, with its variants. Or NAME+VARIANT, or NAME@VERSION. Repeatable.",
 )
-@click.option("--server", "server_names", multiple=True, metavar="NAME", help="A column, likewise.")
+@click.option("--server", "server_names", multiple=True, metavar="NAME", help="A server, likewise.")
 @click.option("--all", "everything", is_flag=True, help="Every stack, not only the core ones.")
 @click.option(
     "--chains",
@@ -41,10 +40,10 @@ _PLAN_KEYS = (
     "--target",
     "wanted_targets",
     multiple=True,
-    metavar="URL",
-    help="A deployed agent as a column, by its URL or its name in the configuration. Repeatable.",
+    metavar="NAME|URL",
+    help="A deployed agent as a server, by its URL or its name in the configuration. Repeatable.",
 )
-@_target_options.config
+@_options.config
 @_options.pin
 @click.option("--latest", is_flag=True, help="Build the stacks with their newest releases.")
 @click.option(
@@ -66,14 +65,15 @@ _PLAN_KEYS = (
     metavar="EXPR",
     help="Only the cases whose ids match, as in pytest: 'call/ and from:google-adk'.",
 )
-@_target_options.accepted
+@_options.accepted
 @_options.strict
-@_options.out
-@_target_options.target_options
+@_options.out()
+@_target_options.everything
 def command(**options: Any) -> None:
-    """Drive each server stack with each client stack, and write the report.
+    """Call each SDK's server with each SDK's client.
 
-    The options from --prompt on are for targets.
+    Each client and server is called a stack, and `a2a-interop list stacks` names them. The exit
+    codes are those of `check`. The options from --prompt on are for --target.
     """
     from a2a_interop._runner.launch import launch
 
@@ -89,22 +89,23 @@ def plan_of(
     latest: bool,
     **flags: Any,
 ) -> "Plan":
-    from a2a_interop._config import DEFAULT_FILE
+    from a2a_interop._cli import _targets
     from a2a_interop._runner.plan import Plan, parse_shard
     from a2a_interop._runtimes.sources import build_sources
     from a2a_interop._stacks.pins import Pins, parse_pins
 
     versions, wanted_sources = parse_pins(pins)
     options = {key: flags.pop(key) for key in _PLAN_KEYS}
+    targets = _targets.choose_targets(wanted_targets, config)
     # Messages to a deployed agent cost money, so a file that was merely found brings no target.
-    takes_all = config is not None and not wanted_targets and not options["server_names"]
-    targets = _targets(wanted_targets, config, takes_all)
+    if config and not wanted_targets and not options["server_names"]:
+        targets = _targets.load_targets(config)
     if targets:
         platform = next(
             (each for each in options["platforms"] if each in platforms_with("target")), None
         )
-        targets = _target_options.with_flags(targets, flags | {"platform": platform})
-    elif words := _words(flags):
+        targets = _targets.with_flags(targets, flags | {"platform": platform})
+    elif words := _as_typed(flags):
         raise UsageError(
             f"{words[0]} is for a deployed agent; name one with --target, "
             "or set its key for one of your [[servers]]"
@@ -112,9 +113,9 @@ def plan_of(
     plan = Plan(
         out=out.absolute(),
         shard=parse_shard(shard),
-        config=config or (DEFAULT_FILE if DEFAULT_FILE.is_file() else None),
+        config=_targets.config_file(config),
         targets=targets,
-        target_flags=_words(flags),
+        target_flags=_as_typed(flags),
         pins=Pins(versions, latest),
         **options,
     )
@@ -126,22 +127,15 @@ def plan_of(
     return plan
 
 
-def _targets(wanted: tuple[str, ...], config: Path | None, takes_all: bool) -> list["Target"]:
-    from a2a_interop._config import choose_targets, load_targets
+def _as_typed(flags: dict[str, Any]) -> list[str]:
+    """A token command is left out, since it may hold a secret."""
+    from a2a_interop._cli._targets import is_given
 
-    if takes_all and config:
-        return load_targets(config)
-    chosen = (target for each in wanted for target in choose_targets(each, config))
-    return list({(target.label, target.url): target for target in chosen}.values())
-
-
-def _words(flags: dict[str, Any]) -> list[str]:
-    """The flags as they were typed, but for a token command, which may hold a secret."""
     words = []
     for option in command.params:
         value = flags.get(option.name or "")
         for each in value if isinstance(value, tuple) else [value]:
-            if _target_options.is_given(each):
+            if is_given(each):
                 shown = "COMMAND" if option.name == "token_command" else str(each)
                 words += [option.opts[0]] if each is True else [option.opts[0], shown]
     return words

@@ -1,3 +1,5 @@
+"""`a2a-interop selftest`."""
+
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -29,7 +31,11 @@ def _show_progress(numbers: Iterator[int], total: int) -> None:
     "--quick", is_flag=True, help="Do not try each agent again under a rate limit or the like."
 )
 def command(keyword: str, quick: bool) -> None:
-    """Show that every check fails against a broken peer, and passes against legal ones."""
+    """Show that every check can fail, and can pass.
+
+    The checks run on proofs: agents and clients that are each broken in one way, or that are
+    unusual and yet legal.
+    """
     from a2a_interop._errors import UsageError
     from a2a_interop._runner.catalogue import all_checks
     from a2a_interop._selftest import all_proofs, under_conditions

@@ -1,3 +1,5 @@
+"""`a2a-interop serve`."""
+
 import click
 
 _LOOPBACK = "127.0.0.1"
@@ -8,6 +10,7 @@ _LOOPBACK = "127.0.0.1"
     "--host",
     default=_LOOPBACK,
     show_default=True,
+    metavar="HOST",
     help="The IPv4 address or name to listen on. The server asks nobody for a credential.",
 )
 @click.option(
@@ -15,6 +18,7 @@ _LOOPBACK = "127.0.0.1"
     type=click.IntRange(0, 65535),
     default=9999,
     show_default=True,
+    metavar="PORT",
     help="0 takes any free port.",
 )
 @click.option(
@@ -26,10 +30,10 @@ _LOOPBACK = "127.0.0.1"
 )
 @click.option("--list", "only_list", is_flag=True, help="Describe the cases, and do not serve.")
 def command(host: str, port: int, protocol: str, only_list: bool) -> None:
-    """Run the reference server alone, to try a client of your own against any case.
+    """Run the reference server, to try a client of your own.
 
-    The scripted agent is at the root, and each case at /cases/ID/. Every request is logged, with
-    what it got wrong and what the caller's code should receive.
+    The scripted agent is at the root. Each case, which is one way to answer, is at /cases/ID/.
+    Every request is logged, with what it got wrong and what the caller's code should receive.
     """
     import asyncio
     import signal

@@ -1,6 +1,5 @@
 """The model of a file of briefs, with its instruction and its rubric."""
 
-from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
@@ -8,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 from a2a_interop._compare.comparison import Version, content_hash
 from a2a_interop._conversations import Expectation
 from a2a_interop._text import quote
-from a2a_interop._user_files import Table, Words
+from a2a_interop._user_files import ONE_OR_MANY, Table, Words, first_repeated
 
 
 def _number_as_text(value: Any) -> Any:
@@ -21,12 +20,8 @@ def _on_one_line(text: str) -> str:
     return text.strip()
 
 
-def _one_or_many(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
 _Label = Annotated[Words, BeforeValidator(_number_as_text), AfterValidator(_on_one_line)]
-_Phrases = Annotated[tuple[Words, ...], BeforeValidator(_one_or_many)]
+_Phrases = Annotated[tuple[Words, ...], ONE_OR_MANY]
 _Count = Annotated[int, Field(ge=1, strict=True)]
 _Weight = Annotated[float, Field(ge=0, le=1000, allow_inf_nan=False, strict=True)]
 
@@ -89,9 +84,8 @@ class Briefs(Table):
     @field_validator("briefs")
     @classmethod
     def _named_apart(cls, briefs: tuple[Brief, ...]) -> Any:
-        for name, count in Counter(each.id for each in briefs).items():
-            if count > 1:
-                raise ValueError(f"two have the id {quote(name)}; name them apart")
+        if name := first_repeated(each.id for each in briefs):
+            raise ValueError(f"two have the id {quote(name)}; name them apart")
         return briefs
 
     def prompt(self, brief: Brief) -> str:

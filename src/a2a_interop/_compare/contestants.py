@@ -26,6 +26,7 @@ from a2a_interop._runtimes import choose_runtime
 from a2a_interop._stacks.catalogue import Catalogue, shipped_stacks
 from a2a_interop._stacks.stack import StackVariant
 from a2a_interop._text import quote, visible
+from a2a_interop._user_files import first_repeated
 
 
 @dataclass(frozen=True)
@@ -66,10 +67,8 @@ def choose_servers(
         names = [each.name for each in own or core]
     servers = [target_stack(target).variants[""] for target in targets]
     servers += dict.fromkeys(catalogue.find("server", name) for name in names)
-    labels = [each.name for each in servers]
-    for label in labels:
-        if labels.count(label) > 1:
-            raise UsageError(f"two agents are called {quote(label)}; name them apart")
+    if name := first_repeated(each.name for each in servers):
+        raise UsageError(f"two agents are called {quote(name)}; name them apart")
     return servers
 
 

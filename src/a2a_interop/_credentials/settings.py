@@ -11,7 +11,7 @@ from a2a_interop._credentials.origins import Origin
 from a2a_interop._errors import UsageError
 from a2a_interop._redaction import names_a_secret, without_secrets_of
 from a2a_interop._text import quote
-from a2a_interop._user_files import Table
+from a2a_interop._user_files import File, Table
 
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -48,7 +48,6 @@ def _plain_headers(headers: dict[str, str]) -> dict[str, str]:
 
 
 HeaderName = Annotated[str, AfterValidator(_header_name)]
-File = Annotated[Path, AfterValidator(Path.expanduser)]
 
 
 class Secret(Table):
@@ -216,10 +215,6 @@ class AccessSettings(Table):
         anchored: Self = _anchor(self, directory)
         return anchored
 
-    def overridden_by(self, flags: "AccessSettings") -> Self:
-        """A copy in which what the command line gave replaces what the file said."""
-        return self.model_copy(update={key: getattr(flags, key) for key in flags.model_fields_set})
-
 
 def _anchor(value: Any, directory: Path) -> Any:
     if isinstance(value, Path):
@@ -229,6 +224,5 @@ def _anchor(value: Any, directory: Path) -> Any:
     if isinstance(value, tuple):
         return tuple(_anchor(item, directory) for item in value)
     if isinstance(value, Table):
-        given = {key: getattr(value, key) for key in value.model_fields_set}
-        return value.model_copy(update=_anchor(given, directory))
+        return value.model_copy(update=_anchor(value.given, directory))
     return value
