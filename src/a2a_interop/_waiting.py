@@ -24,22 +24,11 @@ async def retrying(
     attempt: Callable[[], Awaitable[_T]], pause_after: Callable[[_T, int], float | None]
 ) -> _T:
     """Gives the last outcome. `pause_after` gets each and the retries so far, and None stops."""
-    # Here, since the reference stacks use `now` and do not have it.
-    from tenacity import AsyncRetrying, RetryCallState
-
-    pause: float | None = None
-
-    def is_due(state: RetryCallState) -> bool:
-        nonlocal pause
-        assert state.outcome is not None
-        pause = pause_after(state.outcome.result(), state.attempt_number - 1)
-        return pause is not None
-
-    # tenacity awaits only what was written with `async def`.
-    async def once_more() -> _T:
-        return await attempt()
-
-    return await AsyncRetrying(asyncio.sleep, retry=is_due, wait=lambda _: pause or 0)(once_more)
+    outcome, retries = await attempt(), 0
+    while (pause := pause_after(outcome, retries)) is not None:
+        await asyncio.sleep(pause)
+        outcome, retries = await attempt(), retries + 1
+    return outcome
 
 
 async def wait_until(

@@ -20,7 +20,8 @@ class KnownDefects:
         self.defects = defects
 
     def explanation(self, result: Result, stacks: Stacks) -> Defect | None:
-        return next((each for each in self.defects if each.explains(result, stacks)), None)
+        defects = self.defects if result.verdict is Verdict.FAIL else []
+        return next((each for each in defects if each.explains(result, stacks)), None)
 
     def excuses_each_time(self, result: Result, stacks: Stacks) -> bool:
         signatures = (each for defect in self.defects for each in defect.signatures)

@@ -1,6 +1,7 @@
 """Holds each entry to what a run saw, so that none outlives its defect or its remedy."""
 
 from collections.abc import Collection, Iterator
+from functools import cache
 
 from a2a_interop._defects.entries import Defect, RemedyEntry, Stacks
 from a2a_interop._defects.sources import our_stacks
@@ -99,8 +100,12 @@ class Upkeep:
 
 def _is_of_our_stacks(result: Result) -> bool:
     """With a user's own stack or agent, a remedy may fail for reasons that no entry can know."""
-    ours = {(stack.role, stack.name) for stack in our_stacks()}
-    return all((role, split_variant(getattr(result, role))[0]) in ours for role in ROLES)
+    return all((role, split_variant(getattr(result, role))[0]) in _ours() for role in ROLES)
+
+
+@cache
+def _ours() -> set[tuple[Role, str]]:
+    return {(stack.role, stack.name) for stack in our_stacks()}
 
 
 def _cell_of(trial: RemedyTrial) -> dict[str, str]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from a2a_interop._accepted import load_accepted
 from a2a_interop._config import Target
-from a2a_interop._core import Cell, Check
+from a2a_interop._core import Cell, Check, Need
 from a2a_interop._core.case import Case, case_id
 from a2a_interop._defects.entries import shipped_defects
 from a2a_interop._defects.known import KnownDefects
@@ -183,9 +183,10 @@ class Plan:
                 )
 
     def pair_cases(self, checks: Sequence[Check[Any]]) -> Iterator[Case]:
+        of_pairs = [c for c in checks if any(Need.CLIENT in each.needs for each in c.on)]
         for server in self.servers:
             for client in self.clients:
-                yield from pair_cases(Cell(client, server), checks)
+                yield from pair_cases(Cell(client, server), of_pairs)
 
     def agent_cases(self) -> Iterator[Case]:
         """A user's agent is always checked, and a server stack if the reference client runs."""

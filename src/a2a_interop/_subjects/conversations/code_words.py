@@ -33,7 +33,7 @@ from a2a_interop._wire.protocol import UNSUCCESSFUL_STATES, Operation
 from a2a_interop._wire.reply import Carrier
 
 _LETTERS = "BCDFGHJKMNPQRSTVWXZ23456789"
-_CODE_WORD = re.compile(f"ZEBU[{_LETTERS}]{{6}}", re.IGNORECASE)
+_CODE_WORD = re.compile(f"ZEBU[{_LETTERS}]{{6}}")
 _MOST_RECALLS = 3
 _AT_ONCE = 4
 
@@ -43,7 +43,8 @@ def new_word() -> str:
 
 
 def words_in(text: str) -> set[str]:
-    return {word.upper() for word in _CODE_WORD.findall(text)}
+    # Many times quicker in a large file than a search that ignores case.
+    return set(_CODE_WORD.findall(text.upper()))
 
 
 def to_repeat(endpoint: Endpoint, word: str) -> str:
@@ -201,12 +202,13 @@ def strays_in(outcomes: Sequence[Outcome]) -> Iterator[tuple[Outcome, Outcome]]:
     that gives everybody the same context must not pass for that.
     """
     requests = {each: each.exchange.request_body.decode(errors="replace") for each in outcomes}
-    senders = {word: each for each, request in requests.items() for word in words_in(request)}
+    sent = {each: words_in(request) for each, request in requests.items()}
+    senders = {word: each for each, words in sent.items() for word in words}
     at_home: dict[str, set[str]] = {}
     for outcome, request in requests.items():
-        own = words_in(request)
+        own, whole = set(sent[outcome]), outcome.exchange.url + request
         for name, words in at_home.items():
-            if json.dumps(name) in request or f"/{name}" in outcome.exchange.url + request:
+            if json.dumps(name) in request or f"/{name}" in whole:
                 own |= words
         if own and outcome.operation.sends_message:
             for name in filter(None, (outcome.reply.task_id, outcome.reply.context_id)):
