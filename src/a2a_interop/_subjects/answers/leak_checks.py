@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NamedTuple
 
 from a2a_interop._core import (
     INTEROP,
@@ -69,16 +70,23 @@ def _all_text(outcome: Outcome) -> str:
     return "\n".join(texts)
 
 
+class _Leaks(NamedTuple):
+    keys: list[Key]
+    stack_trace: str | None
+    """Its language."""
+
+
 @once_per_outcome
-def _keys_in(outcome: Outcome) -> list[Key]:
-    return list(real_keys_in(_all_text(outcome)))
+def _leaks_in(outcome: Outcome) -> _Leaks:
+    text = _all_text(outcome)
+    return _Leaks(list(real_keys_in(text)), stack_trace_in(text))
 
 
 def _leaked_keys(seen: Replies) -> Iterator[tuple[Key, Outcome]]:
     """Each key once. One that the user put in a prompt comes back in the history."""
     known = {key.text for key in real_keys_in(seen.prompts)}
     for outcome in seen.outcomes:
-        for key in _keys_in(outcome):
+        for key in _leaks_in(outcome).keys:
             if key.text not in known:
                 known.add(key.text)
                 yield key, outcome
@@ -132,8 +140,11 @@ def no_stack_trace(seen: Replies) -> Remarks:
 
     Fix: Log the exception, and fail the task with only what the caller can act on.
     """
-    outcomes = (each for each in seen.outcomes if not _is_asked_for(each, seen.prompts))
-    traces = [(name, each) for each in outcomes if (name := stack_trace_in(_all_text(each)))]
+    traces = [
+        (language, each)
+        for each in seen.outcomes
+        if (language := _leaks_in(each).stack_trace) and not _is_asked_for(each, seen.prompts)
+    ]
     shared = set(map(id, seen.endpoint.outcomes))
     if any(each.error and id(each) in shared for _, each in traces):
         traces = [(name, each) for name, each in traces if not each.error]

@@ -28,7 +28,7 @@ from a2a_interop._subjects.calls.turns import require_one_store
 from a2a_interop._waiting import now
 from a2a_interop._wire.disturbances import Disturbance
 from a2a_interop._wire.lenient import Json
-from a2a_interop._wire.outcome import Outcome
+from a2a_interop._wire.outcome import Outcome, once_per_outcome
 from a2a_interop._wire.protocol import UNSUCCESSFUL_STATES, Operation
 from a2a_interop._wire.reply import Carrier
 
@@ -201,21 +201,32 @@ def strays_in(outcomes: Sequence[Outcome]) -> Iterator[tuple[Outcome, Outcome]]:
     A word is at home in the tasks and contexts that the requests name, whatever the agent says: one
     that gives everybody the same context must not pass for that.
     """
-    requests = {each: each.exchange.request_body.decode(errors="replace") for each in outcomes}
-    sent = {each: words_in(request) for each, request in requests.items()}
-    senders = {word: each for each, words in sent.items() for word in words}
+    senders = {word: each for each in outcomes for word in _words_sent(each)}
     at_home: dict[str, set[str]] = {}
-    for outcome, request in requests.items():
-        own, whole = set(sent[outcome]), outcome.exchange.url + request
+    for outcome in outcomes:
+        # One that we never sent is a model's slip of the pen.
+        heard = _words_heard(outcome) & senders.keys()
+        own = set(_words_sent(outcome))
+        if not (heard or outcome.operation.sends_message):
+            continue
+        request = outcome.exchange.url + outcome.exchange.request_body.decode(errors="replace")
         for name, words in at_home.items():
-            if json.dumps(name) in request or f"/{name}" in whole:
+            if json.dumps(name) in request or f"/{name}" in request:
                 own |= words
         if own and outcome.operation.sends_message:
             for name in filter(None, (outcome.reply.task_id, outcome.reply.context_id)):
                 at_home[name] = at_home.get(name, set()) | own
-        if outcome.operation is not Operation.LIST_TASKS:
-            # A model streams a word in pieces.
-            text = outcome.reply.text_in(Carrier.ARTIFACT) + json.dumps(outcome.results)
-            # One that we never sent is a model's slip of the pen.
-            for word in (words_in(text) - own) & senders.keys():
-                yield outcome, senders[word]
+        yield from ((outcome, senders[word]) for word in heard - own)
+
+
+@once_per_outcome
+def _words_sent(outcome: Outcome) -> set[str]:
+    return words_in(outcome.exchange.request_body.decode(errors="replace"))
+
+
+@once_per_outcome
+def _words_heard(outcome: Outcome) -> set[str]:
+    if outcome.operation is Operation.LIST_TASKS:
+        return set()
+    # A model streams a word in pieces.
+    return words_in(outcome.reply.text_in(Carrier.ARTIFACT) + json.dumps(outcome.results))
