@@ -194,7 +194,7 @@ def test_docker_with_no_engine_is_a_usage_error_and_auto_says_what_it_chose(shel
 
     assert refused.code == 2
     assert "no Docker engine answers" in refused.output
-    assert "runtime: process (no Docker engine answered)" in automatic.output
+    assert "runtime: process (no Docker engine answers)" in automatic.output
 
 
 @pytest.mark.parametrize(

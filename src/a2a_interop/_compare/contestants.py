@@ -23,6 +23,7 @@ from a2a_interop._peers.platform import Platform
 from a2a_interop._results import REFERENCE
 from a2a_interop._runner.stacks import RunningStacks, target_stack
 from a2a_interop._runtimes import choose_runtime
+from a2a_interop._runtimes.process import ProcessRuntime
 from a2a_interop._stacks.catalogue import Catalogue, shipped_stacks
 from a2a_interop._stacks.stack import StackVariant
 from a2a_interop._text import quote, visible
@@ -91,8 +92,9 @@ class Contestants:
             if isinstance(stack, AgentStack):
                 stack.require_secrets()
         run_id = secrets.token_hex(6)
-        choice = runtime if any(map(_may_need_a_container, servers)) else "process"
-        self._stacks = RunningStacks(choose_runtime(choice, run_id, say)[0], run_id, Catalogue([]))
+        has_builds = any(map(_may_need_a_container, servers))
+        chosen = choose_runtime(runtime, run_id, say)[0] if has_builds else ProcessRuntime(say)
+        self._stacks = RunningStacks(chosen, run_id, Catalogue([]))
         self.redactor = self._stacks.redactor
         self.redactor.add(model.key if model else "")
         for stack in filter(is_target, stacks):

@@ -12,6 +12,8 @@ from a2a_interop._stacks.stack import Stack
 
 Progress = Callable[[str], None]
 LINE_LIMIT = 64 * 1024 * 1024
+PUBLISH_SECONDS = 30
+"""An engine in a virtual machine publishes a port a moment after its container has started."""
 _LOG_LINES = 30
 
 # No stack may send telemetry or look for a cloud's metadata service.

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -31,7 +32,13 @@ class Container(Program):
         self._attachment: Any = self._api.attach_socket(self.id, params=streams)
         threading.Thread(target=self._pump, daemon=True).start()
         self._api.start(self.id)
-        self._ports = self._api.inspect_container(self.id)["NetworkSettings"]["Ports"] or {}
+
+    def has_settled(self, ports: Sequence[int]) -> bool:
+        """Blocks. Whether it has ended, or all these ports are published."""
+        about = self._api.inspect_container(self.id)
+        self._ports = about["NetworkSettings"]["Ports"] or {}
+        is_published = all(self._ports.get(f"{port}/tcp") for port in ports)
+        return is_published or not about["State"]["Running"]
 
     def _pump(self) -> None:
         # The loop may close first, when a run is interrupted.

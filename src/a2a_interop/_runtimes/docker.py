@@ -2,21 +2,20 @@
 
 import asyncio
 import itertools
-import os
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from docker import APIClient
 from docker.errors import APIError, DockerException
 
 from a2a_interop._errors import HarnessError
 from a2a_interop._kit.listening import LOOPBACK
 from a2a_interop._once import Once
 from a2a_interop._runtimes.base import (
+    PUBLISH_SECONDS,
     QUIET_ENVIRONMENT,
     BindAddress,
     OwnImage,
@@ -25,11 +24,13 @@ from a2a_interop._runtimes.base import (
     Runtime,
 )
 from a2a_interop._runtimes.container import Container
-from a2a_interop._runtimes.docker_build import ensure_image, ensure_own_image
+from a2a_interop._runtimes.docker_build import Images, require_fitting_python
+from a2a_interop._runtimes.engine import Engine
 from a2a_interop._runtimes.pinning import files_to_build
 from a2a_interop._runtimes.relay.relay import TUNNEL_PORT
 from a2a_interop._runtimes.tunnel import Tunnel
 from a2a_interop._stacks.stack import Stack
+from a2a_interop._waiting import wait_until
 
 RUN_LABEL = "a2a-interop.run"
 _NOBODY = "65534:65534"
@@ -45,23 +46,23 @@ class DockerRuntime(Runtime):
     name = "docker"
     bind_host = "0.0.0.0"
 
-    def __init__(self, api: APIClient, run_id: str, progress: Progress) -> None:
-        self._api = api
+    def __init__(self, engine: Engine, run_id: str, progress: Progress) -> None:
+        self._api = engine.api
+        self._images = Images(engine, progress)
         self._run_id = run_id
         self._network = f"a2a-interop-{run_id}"
         self._relay_name = f"{self._network}-relay"
         self._progress = progress
         self._ports = itertools.count(_FIRST_PORT)
         self._workers = ThreadPoolExecutor(max_workers=64)
-        self._builds = asyncio.Semaphore(os.cpu_count() or 2)
-        self._closing = threading.Event()
         self._once = Once()
         self._tunnels: list[Tunnel] = []
 
     async def launch(
         self, stack: Stack, environment: Mapping[str, str], ports: Sequence[int] = ()
     ) -> Program:
-        image = await self._image(str(stack), await files_to_build(stack, self._progress))
+        require_fitting_python(stack)
+        image = await self._images.of_files(str(stack), await files_to_build(stack, self._progress))
         if stack.is_middle:
             # It shares the image of its server stack, and so not that one's command.
             network, command = await self._private_network(), stack.manifest.command
@@ -74,10 +75,8 @@ class DockerRuntime(Runtime):
     async def launch_own(
         self, image: OwnImage, command: Sequence[str], environment: Mapping[str, str], port: int
     ) -> Program:
-        def prepare() -> str:
-            return ensure_own_image(self._api, image, self._progress, self._closing)
-
-        tag = await self._once(image, lambda: self._engine(prepare))
+        tag = await self._once(image, partial(self._images.of_own, image))
+        environment = {**self._proxy_settings(), **environment}
         network = await self._private_network()
         if not image.reaches:
             return await self._start(tag, environment, network, [port], own_command=command)
@@ -103,23 +102,25 @@ class DockerRuntime(Runtime):
         for tunnel in self._tunnels:
             tunnel.require_open()
 
-    async def _engine(self, action: Callable[[], _T]) -> _T:
+    async def _ask(self, action: Callable[[], _T]) -> _T:
         try:
             return await asyncio.get_running_loop().run_in_executor(self._workers, action)
         except (DockerException, OSError) as error:
             raise HarnessError(f"the Docker engine failed: {error}") from None
 
-    async def _image(self, name: str, files: Mapping[str, bytes]) -> str:
-        async with self._builds:
-            return await self._engine(
-                lambda: ensure_image(self._api, name, files, self._progress, self._closing)
-            )
+    def _proxy_settings(self) -> dict[str, str]:
+        """Those of the user's Docker config, which their agent may need, but not to reach us."""
+        proxies = self._api._proxy_configs  # type: ignore[attr-defined]
+        if not (settings := proxies.get_environment()):
+            return {}
+        direct = ",".join(filter(None, [proxies.no_proxy, "localhost", LOOPBACK, self._relay_name]))
+        return {**settings, "NO_PROXY": direct, "no_proxy": direct}
 
     async def _private_network(self) -> str:
         def create() -> object:
             return self._api.create_network(self._network, labels={RUN_LABEL: self._run_id})
 
-        await self._once("network", lambda: self._engine(create))
+        await self._once("network", lambda: self._ask(create))
         return self._network
 
     async def _relay(self) -> Tunnel:
@@ -128,7 +129,8 @@ class DockerRuntime(Runtime):
     async def _start_relay(self, name: str, *published: int) -> tuple[Container, Tunnel]:
         folder = Path(__file__).with_name("relay")
         files = {each: (folder / each).read_bytes() for each in ("Dockerfile", "relay.py")}
-        image, network = await self._image("relay", files), await self._private_network()
+        image = await self._once("relay image", partial(self._images.of_files, "relay", files))
+        network = await self._private_network()
         relay = await self._start(image, {}, network, [TUNNEL_PORT, *published], name)
         self._tunnels.append(tunnel := Tunnel(relay))
         return relay, tunnel
@@ -157,8 +159,8 @@ class DockerRuntime(Runtime):
                 environment=dict(environment),
                 labels={RUN_LABEL: self._run_id},
                 ports=list(ports),
-                # Our stacks talk only to the harness. A user's agent may need its proxy.
-                use_config_proxy=not is_ours,
+                # Our stacks talk only to the harness, which no proxy can reach.
+                use_config_proxy=False,
                 # Standard input closes with the harness, and a stack then ends by itself.
                 stdin_open=True,
                 host_config=self._api.create_host_config(
@@ -171,12 +173,17 @@ class DockerRuntime(Runtime):
             )
             return str(created["Id"])
 
-        container = Container(self._api, await self._engine(create))
-        await self._engine(container.start)
+        container = Container(self._api, await self._ask(create))
+        await self._ask(container.start)
+        look = partial(self._ask, partial(container.has_settled, ports))
+        if ports and not await wait_until(look, seconds=PUBLISH_SECONDS, longest_pause=0.5):
+            raise HarnessError(
+                f"the Docker engine did not publish a container's ports in {PUBLISH_SECONDS} s",
+                str(container.log),
+            )
         return container
 
     async def close(self) -> None:
-        self._closing.set()
         await self._once.cancel()
         for tunnel in self._tunnels:
             await tunnel.close()

@@ -19,6 +19,8 @@ from a2a_interop._stacks.pins import Pins
 from a2a_interop._stacks.pythons import supports
 from a2a_interop._stacks.stack import LOCK, Stack, content_hash, write_tree
 
+NOT_ON_WINDOWS = "stacks cannot run as processes on Windows"
+
 
 class Built(NamedTuple):
     folder: Path
@@ -29,7 +31,14 @@ def cache_root() -> Path:
     return Path(os.environ.get("A2A_INTEROP_CACHE") or user_cache_path("a2a-interop")).absolute()
 
 
+def is_possible() -> bool:
+    """The stacks' commands and build steps are written for POSIX."""
+    return sys.platform != "win32"
+
+
 async def build(stack: Stack, progress: Progress) -> Built:
+    if not is_possible():
+        raise HarnessError(f"the {stack} was not started, as {NOT_ON_WINDOWS}; use WSL")
     require_programs(stack, ", or else --runtime docker")
     files = await files_to_build(stack, progress)
     search_path = os.environ.get("PATH", os.defpath)

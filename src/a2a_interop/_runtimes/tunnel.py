@@ -5,8 +5,9 @@ from contextlib import suppress
 
 from a2a_interop._errors import HarnessError
 from a2a_interop._kit.listening import LOOPBACK
-from a2a_interop._runtimes.base import Program
-from a2a_interop._runtimes.relay.relay import TUNNEL_PORT, join
+from a2a_interop._runtimes.base import PUBLISH_SECONDS, Program
+from a2a_interop._runtimes.relay.relay import TUNNEL_PORT, Connection, join
+from a2a_interop._waiting import wait_until
 
 
 class Tunnel:
@@ -14,6 +15,7 @@ class Tunnel:
         self._relay = relay
         self._exposed: dict[int, asyncio.Event] = {}
         self._connections: set[asyncio.Task[None]] = set()
+        self._failure = "the relay container ended"
         self._reading = asyncio.create_task(self._read())
 
     async def expose(self, port: int) -> None:
@@ -26,11 +28,17 @@ class Tunnel:
 
     def require_open(self) -> None:
         if self._reading.done():
-            raise HarnessError("the relay container ended", str(self._relay.log))
+            raise HarnessError(self._failure, str(self._relay.log))
 
     async def _read(self) -> None:
+        is_reachable = False
         async for line in self._relay.stdout:
             kind, port, ticket = line.decode().split()
+            # Colima and Rancher Desktop name the port at once, and forward it only later.
+            is_reachable = is_reachable or await wait_until(self._answers, seconds=PUBLISH_SECONDS)
+            if not is_reachable:
+                self._failure = "the relay container's port cannot be reached from this machine"
+                break
             if kind == "listening":
                 self._exposed[int(port)].set()
             elif int(port) in self._exposed:
@@ -40,10 +48,17 @@ class Tunnel:
         for waiting in self._exposed.values():
             waiting.set()
 
+    async def _dial(self) -> Connection:
+        return await asyncio.open_connection(LOOPBACK, self._relay.local_port(TUNNEL_PORT))
+
+    async def _answers(self) -> bool:
+        with suppress(OSError, HarnessError):
+            (await self._dial())[1].close()
+            return True
+        return False
+
     async def _connect(self, port: int, ticket: str) -> None:
-        reader, writer = await asyncio.open_connection(
-            LOOPBACK, self._relay.local_port(TUNNEL_PORT)
-        )
+        reader, writer = await self._dial()
         writer.write(f"{ticket}\n".encode())
         try:
             with suppress(OSError):
