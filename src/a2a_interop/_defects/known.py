@@ -49,7 +49,7 @@ class KnownDefects:
         run.ended_defects = list(filter(None, map(upkeep.ended, self.defects)))
 
 
-def recognise(failures: Sequence[Result], heard: str) -> list[str]:
+def recognise_defects(failures: Sequence[Result], heard: str) -> list[str]:
     """Names the defect that each failure of a user's agent looks like, and excuses none.
 
     `heard` is what it sent, to us and downstream. Returns the server stacks that it resembles.

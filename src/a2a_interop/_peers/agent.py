@@ -40,7 +40,7 @@ from a2a_interop._text import shorten
 from a2a_interop._wire.card import Interface
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import Json, as_text
-from a2a_interop._wire.protocol import EXTENSIONS_HEADER, LEGACY, Binding
+from a2a_interop._wire.protocol import Binding, extensions_header
 
 if TYPE_CHECKING:
     from a2a_interop._peers.direct_agent import DirectAgent
@@ -159,8 +159,7 @@ class Agent:
                 raise CannotConnect("the card names the direct address, and not the gateway")
             raise CannotConnect(str(OriginRefused(interface.url)))
         if extensions := required_extensions(self.card):
-            is_legacy = client.dialect.version == LEGACY
-            header = f"X-{EXTENSIONS_HEADER}" if is_legacy else EXTENSIONS_HEADER
+            header = extensions_header(client.dialect.version)
             return client.with_headers({header: ",".join(extensions)})
         return client
 

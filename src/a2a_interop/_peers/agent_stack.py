@@ -99,8 +99,13 @@ def agent_stack(settings: Target | OwnServer, folder: Path, platform: Platform) 
     return AgentStack(name, "server", folder, manifest, settings=settings, platform=platform)
 
 
+def settings_of(stack: Stack) -> Target | OwnServer | None:
+    """None unless it is a user's agent."""
+    return stack.settings if isinstance(stack, AgentStack) else None
+
+
 def is_target(stack: Stack) -> bool:
-    return isinstance(stack, AgentStack) and isinstance(stack.settings, Target)
+    return isinstance(settings_of(stack), Target)
 
 
 def past_the_gateway(cell: Cell) -> Cell | None:
@@ -110,15 +115,13 @@ def past_the_gateway(cell: Cell) -> Cell | None:
 
 
 def is_orchestrator(stack: Stack) -> bool:
-    settings = stack.settings if isinstance(stack, AgentStack) else None
+    settings = settings_of(stack)
     return isinstance(settings, OwnServer) and settings.downstream_env is not None
 
 
 def target_of_server(stack: Stack) -> Target:
     """What it is checked with. Only a deployed target's address is known before a run."""
-    if not isinstance(stack, AgentStack):
-        return _SCRIPTED
-    settings = stack.settings
+    settings = settings_of(stack) or _SCRIPTED
     return settings if isinstance(settings, Target) else settings.at("http://localhost")
 
 

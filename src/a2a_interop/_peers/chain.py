@@ -71,10 +71,8 @@ class MiddleDeployment(Deployment):
         to_end.upstream = readdress_card(end.named.origin, to_end.origin)(end.front.upstream)
         link, end_host = Link(to_middle, to_end, end), await self._runtime.expose(to_end.port)
         order = ChainOrder(variant.variant_name, variant.options, link.url, link.end_url, end_host)
-        try:
+        with self._answering():
             response = await self._http.post(origin + CHAINS_PATH, json=asdict(order))
-        except httpx.TransportError as error:
-            raise self._error(f"no longer answers: {error!r}") from None
         if not response.is_success:
             raise self._error(f"answered {CHAINS_PATH} with {quote(response.text)}")
         return link

@@ -2,7 +2,8 @@
 
 import asyncio
 import json
-from contextlib import AsyncExitStack, suppress
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager, suppress
 
 import httpx
 from pydantic import BaseModel
@@ -117,19 +118,22 @@ class Deployment:
             raise self._error(f"was not ready within {_READY_SECONDS} s")
 
     async def facts(self) -> Facts:
-        try:
+        with self._answering():
             return await self._fetch_facts(self.servers[""])
-        except httpx.TransportError as error:
-            raise self._error(f"no longer answers: {error!r}") from None
 
     async def release(self, key: str) -> None:
         """Let the model go on with each `held` prompt that has this argument."""
-        try:
+        with self._answering():
             response = await self._http.post(self._origin(self.servers[""]) + RELEASE_PATH + key)
-        except httpx.TransportError as error:
-            raise self._error(f"no longer answers: {error!r}") from None
         if not response.is_success:
             raise self._error(f"answered {RELEASE_PATH} with HTTP {response.status_code}")
+
+    @contextmanager
+    def _answering(self) -> Iterator[None]:
+        try:
+            yield
+        except httpx.TransportError as error:
+            raise self._error(f"no longer answers: {error!r}") from None
 
     async def _fetch_facts(self, server: RunningServer) -> Facts:
         response = await self._http.get(self._origin(server) + FACTS_PATH)

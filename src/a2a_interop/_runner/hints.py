@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from a2a_interop._config import CardFile, Target
-from a2a_interop._peers.agent_stack import AgentStack
+from a2a_interop._peers.agent_stack import settings_of
 from a2a_interop._results import Result, Side, Verdict
 from a2a_interop._stacks.stack import StackVariant
 
@@ -21,7 +21,7 @@ _NOT_FORWARDED = ("got error -32601", "got error -32009", "got HTTP 404")
 
 def add_hints(agent: StackVariant, results: Iterable[Result]) -> None:
     """Not where a defect of the agent's framework explains the failure."""
-    target = agent.stack.settings if isinstance(agent.stack, AgentStack) else None
+    target = settings_of(agent.stack)
     if not isinstance(target, Target) or isinstance(target, CardFile) or target.direct:
         return
     for result in results:

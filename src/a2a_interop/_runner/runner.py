@@ -21,7 +21,7 @@ from a2a_interop._core import Cell, Observation, Order, Unsupported
 from a2a_interop._core.case import Case
 from a2a_interop._core.verdicts import evaluate
 from a2a_interop._defects.entries import Defect, Stacks
-from a2a_interop._defects.known import KnownDefects, recognise
+from a2a_interop._defects.known import KnownDefects, recognise_defects
 from a2a_interop._gate import fails_gate
 from a2a_interop._once import Once
 from a2a_interop._peers.agent_stack import AgentStack, is_target, past_the_gateway
@@ -337,7 +337,7 @@ class Runner:
     def _recognise(self, agent: StackVariant, results: list[Result]) -> list[str]:
         failures = [r for r in results if r.server == agent.name and r.verdict is Verdict.FAIL]
         heard = "\n".join(self._heard.get(agent.stack, []))
-        return recognise(failures, heard) if failures else []
+        return recognise_defects(failures, heard) if failures else []
 
 
 def run_info(command: Literal["run", "check"], **fields: Any) -> RunInfo:

@@ -18,7 +18,13 @@ from a2a_interop._once import Once
 from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.agent_deployment import AgentDeployment, OwnDeployment
 from a2a_interop._peers.agent_pair import OwnPair, TargetPair
-from a2a_interop._peers.agent_stack import AgentStack, agent_stack, is_target, target_of_server
+from a2a_interop._peers.agent_stack import (
+    AgentStack,
+    agent_stack,
+    is_target,
+    settings_of,
+    target_of_server,
+)
 from a2a_interop._peers.card_on_disk import CardOnDisk
 from a2a_interop._peers.chain import Chain, MiddleDeployment
 from a2a_interop._peers.deployment import Deployment
@@ -121,8 +127,7 @@ class RunningStacks:
         return self._targets[stack]
 
     async def agent(self, server: StackVariant) -> Agent:
-        agent, stack = await self._agent(server), server.stack
-        settings = stack.settings if isinstance(stack, AgentStack) else None
+        agent, settings = await self._agent(server), settings_of(server.stack)
         is_contained = isinstance(settings, OwnServer) and (settings.image or settings.dockerfile)
         expose = self.runtime.expose if settings is None or is_contained else None
         agent.webhooks = Webhooks(agent.target, self._receiver_at, expose)
