@@ -54,3 +54,28 @@ async def wait_for_event(event: asyncio.Event, seconds: float) -> None:
         with suppress(TimeoutError):
             await asyncio.wait_for(event.wait(), seconds / _STEPS)
             return
+
+
+class Linger:
+    """Ends a timeout early, once a stream that should have closed has been silent for a while."""
+
+    def __init__(self, clock: asyncio.Timeout, seconds: float) -> None:
+        self._clock, self._seconds = clock, seconds
+        self._timer: asyncio.TimerHandle | None = None
+
+    def restart(self, *, should_close: bool) -> None:
+        self.close()
+        if should_close:
+            self._step(_STEPS)
+
+    def _step(self, left: int) -> None:
+        """In steps, so that a stall of this process is not held against the agent."""
+        if left:
+            loop = asyncio.get_running_loop()
+            self._timer = loop.call_later(self._seconds / _STEPS, self._step, left - 1)
+        elif not self._clock.expired():
+            self._clock.reschedule(now())
+
+    def close(self) -> None:
+        if self._timer:
+            self._timer.cancel()

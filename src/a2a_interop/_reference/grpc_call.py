@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,7 +24,7 @@ from a2a_interop._reference.limits import (
     LimitExceeded,
 )
 from a2a_interop._text import quote
-from a2a_interop._waiting import now
+from a2a_interop._waiting import Linger, now
 from a2a_interop._wire import protobuf
 from a2a_interop._wire.exchange import Chunk, Exchange, Fault
 from a2a_interop._wire.grpc import HTTP_STATUSES, GrpcAddress, GrpcExchange
@@ -71,7 +72,9 @@ class GrpcCall:
             async with self._channel() as channel, asyncio.timeout(timeout) as clock:
                 # On the wire a unary call is a stream of one message.
                 method: Any = channel.unary_stream(path)
-                await reader.read(method(request, metadata=tuple(metadata.items())), clock, watcher)
+                call = method(request, metadata=tuple(metadata.items()))
+                with closing(Linger(clock, LINGER_SECONDS)) as linger:
+                    await reader.read(call, linger, watcher)
         except TimeoutError:
             if reader.is_settled:
                 exchange.left_open = True
@@ -112,9 +115,8 @@ class _Reader:
     def elapsed(self) -> float:
         return now() - self._started
 
-    async def read(self, call: Any, clock: asyncio.Timeout, watcher: Watcher) -> None:
-        exchange, end = self._exchange, clock.when() or 0
-        type_name = result_type(self._operation)
+    async def read(self, call: Any, linger: Linger, watcher: Watcher) -> None:
+        exchange, type_name = self._exchange, result_type(self._operation)
         # Iterating over the call leaves a generator behind if the loop is left early.
         while (data := await call.read()) is not grpc.aio.EOF:
             if exchange.status is None:
@@ -130,8 +132,7 @@ class _Reader:
                 self.is_settled = is_last_event(exchange, message, len(exchange.chunks))
                 if len(exchange.chunks) == 1 and watcher.hangs_up(exchange):
                     return
-                lingering = now() + LINGER_SECONDS
-                clock.reschedule(min(end, lingering) if self.is_settled else end)
+                linger.restart(should_close=self.is_settled)
         exchange.status = 200
         exchange.response_headers.update(_as_headers(await call.trailing_metadata()))
 

@@ -4,7 +4,7 @@ import asyncio
 import json
 import zlib
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, closing, suppress
 from dataclasses import dataclass
 
 import httpx
@@ -13,7 +13,7 @@ from a2a_interop._reference import limits
 from a2a_interop._reference.limits import JsonGauge, LimitExceeded, large_body_turn
 from a2a_interop._reference.network_faults import fault_of
 from a2a_interop._text import plural, quote
-from a2a_interop._waiting import now
+from a2a_interop._waiting import Linger, now
 from a2a_interop._wire.exchange import EVENT_STREAM, Chunk, Exchange, Fault, event_source
 from a2a_interop._wire.reply import settles
 
@@ -59,7 +59,8 @@ async def _perform(
         async with asyncio.timeout(timeout) as clock:
             response = await http.send(request, stream=True)
             try:
-                await reader.read(response, clock)
+                with closing(Linger(clock, limits.LINGER_SECONDS)) as linger:
+                    await reader.read(response, linger)
             finally:
                 await response.aclose()
     except TimeoutError:
@@ -108,11 +109,11 @@ class _Reader:
             return f"a stream that had not ended within {timeout:g} s, after {events}"
         return f"no complete response within {timeout:g} s, only {plural(self._size, 'byte')}"
 
-    async def read(self, response: httpx.Response, clock: asyncio.Timeout) -> None:
+    async def read(self, response: httpx.Response, linger: Linger) -> None:
         exchange = self._exchange
         exchange.status, exchange.response_headers = response.status_code, response.headers
         if exchange.media_type == EVENT_STREAM:
-            await self._read_events(response, clock)
+            await self._read_events(response, linger)
             return
         async for _ in self._body(response):
             pass
@@ -120,8 +121,7 @@ class _Reader:
         if body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"[")):
             self._admit(body)
 
-    async def _read_events(self, response: httpx.Response, clock: asyncio.Timeout) -> None:
-        end = clock.when() or 0
+    async def _read_events(self, response: httpx.Response, linger: Linger) -> None:
         async for event in event_source(self._body(response)).aiter_sse():
             if not event.data:
                 continue
@@ -136,8 +136,7 @@ class _Reader:
                 )
             if self._events == 1 and self._watcher.hangs_up(self._exchange):
                 return
-            lingering = now() + limits.LINGER_SECONDS
-            clock.reschedule(min(end, lingering) if self.is_settled else end)
+            linger.restart(should_close=self.is_settled)
 
     def _admit(self, document: bytes) -> None:
         self.is_unsafe_to_parse = True
