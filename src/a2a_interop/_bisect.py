@@ -19,14 +19,14 @@ from a2a_interop._runner.catalogue import all_checks
 from a2a_interop._text import one_line, quote
 
 
-class Standing(StrEnum):
+class Status(StrEnum):
     GOOD = "good"
     BAD = "bad"
     UNTESTABLE = "untestable"
 
 
 class ReleaseResult(NamedTuple):
-    standing: Standing
+    status: Status
     message: str
 
 
@@ -54,15 +54,15 @@ def releases_between(package: str, oldest: Version, newest: Version) -> list[Ver
     return found[::-1]
 
 
-def search(releases: Sequence[Version], standing: Callable[[Version], Standing]) -> Boundary:
+def search(releases: Sequence[Version], status: Callable[[Version], Status]) -> Boundary:
     """The first and last of `releases` are known to differ."""
     older, *between, newer = releases
-    of_older, skipped = standing(older), []
+    of_older, skipped = status(older), []
     while between:
         middle = between.pop(len(between) // 2)
-        if standing(middle) is Standing.UNTESTABLE:
+        if status(middle) is Status.UNTESTABLE:
             skipped.append(middle)
-        elif standing(middle) is of_older:
+        elif status(middle) is of_older:
             older = middle
         else:
             newer = middle
@@ -74,7 +74,7 @@ def search(releases: Sequence[Version], standing: Callable[[Version], Standing])
 class Experiment:
     package: str
     check: str
-    case: str | None
+    case: str
     client: str
     server: str
     saying: str
@@ -109,7 +109,7 @@ class Experiment:
         """An interface that cannot have the feature does not make the release untestable."""
         if not (watched := [each for each in results if self._watches(each)]):
             cases = ", ".join(quote(each.case) for each in results)
-            return ReleaseResult(Standing.UNTESTABLE, f"it has only the cases {cases}")
+            return ReleaseResult(Status.UNTESTABLE, f"it has only the cases {cases}")
         supported = [each for each in watched if each.verdict is not Verdict.UNSUPPORTED]
         return self._judge(supported or watched)
 
@@ -123,8 +123,8 @@ class Experiment:
     def _judge(self, results: Sequence[Result]) -> ReleaseResult:
         for result in results:
             if result.verdict is Verdict.FAIL and self.saying in result.message:
-                return ReleaseResult(Standing.BAD, result.message)
+                return ReleaseResult(Status.BAD, result.message)
         for result in results:
             if result.verdict not in (Verdict.PASS, Verdict.FAIL):
-                return ReleaseResult(Standing.UNTESTABLE, result.message)
-        return ReleaseResult(Standing.GOOD, results[0].message)
+                return ReleaseResult(Status.UNTESTABLE, result.message)
+        return ReleaseResult(Status.GOOD, results[0].message)

@@ -26,7 +26,7 @@ from a2a_interop._user_files import suggestion
 from a2a_interop._waiting import now
 from a2a_interop._wire.lenient import Json, as_objects
 
-_PATIENCE = 20
+_TIMEOUT = 20
 _OPERATIONS: dict[Feature, tuple[str, ...]] = {
     "polling": ("start", "get"),
     "cancel": ("start", "cancel"),
@@ -56,7 +56,7 @@ class _Rule(NamedTuple):
 async def _request(pair: Pair, operation: str, **settings: object) -> Json:
     params = usual_parameters(pair.client, pair.server.url)
     params |= {"messages": [text_message("plain 1")], **settings}
-    return (await pair.driver.request(operation, params, _AsSent, _PATIENCE)).model_dump()
+    return (await pair.driver.request(operation, params, _AsSent, _TIMEOUT)).model_dump()
 
 
 async def _names_itself(pair: Pair) -> str | None:
@@ -100,7 +100,7 @@ async def _reports_errors(pair: Pair) -> str | None:
     return None if call.received.error else f"every request got HTTP 500, and the turn has {got}"
 
 
-async def _gives_up_side_by_side(pair: Pair) -> str | None:
+async def _ends_a_stalled_call(pair: Pair) -> str | None:
     arrived = asyncio.Event()
 
     async def stall(scope: Scope, receive: Receive, send: Send) -> None:
@@ -108,7 +108,7 @@ async def _gives_up_side_by_side(pair: Pair) -> str | None:
         await asyncio.Event().wait()
 
     stalled = asyncio.create_task(
-        pair.call(ingress=[lambda _: stall], deadline=3, timeout=_PATIENCE)
+        pair.call(ingress=[lambda _: stall], deadline=3, timeout=_TIMEOUT)
     )
     await asyncio.wait(
         [stalled, asyncio.create_task(arrived.wait())], return_when="FIRST_COMPLETED"
@@ -130,15 +130,15 @@ async def _sends_headers(pair: Pair) -> str | None:
     return None if call.exchanges else "no request arrived"
 
 
-async def _asks_leave(pair: Pair) -> str | None:
+async def _asks_permission(pair: Pair) -> str | None:
     def refuse(scope: Scope) -> JSONResponse | None:
-        return JSONResponse({"refused": "not allowed"}) if scope["path"] == "/leave" else None
+        return JSONResponse({"refused": "not allowed"}) if scope["path"] == "/authorize" else None
 
-    leave = f"{pair.server.front.origin}/leave"
-    call = await pair.call(ingress=[before_request(refuse)], authorize_url=leave)
+    url = f"{pair.server.front.origin}/authorize"
+    call = await pair.call(ingress=[before_request(refuse)], authorize_url=url)
     for exchange in call.exchanges:
-        if exchange.url != leave:
-            return f"{exchange.method} {exchange.url} was sent without leave"
+        if exchange.url != url:
+            return f"{exchange.method} {exchange.url} was sent without asking authorize_url"
     return None if call.received.error else "a refusal did not become the turn's error"
 
 
@@ -159,9 +159,9 @@ _RULES = (
     _Rule("each message gives a turn", _takes_turns),
     _Rule("an unknown operation gets a problem", _refuses_unknown),
     _Rule("an SDK's failure is a turn's error", _reports_errors),
-    _Rule("a stalled call ends at its deadline, and holds up no other", _gives_up_side_by_side),
+    _Rule("a stalled call ends at its deadline, and holds up no other", _ends_a_stalled_call),
     _Rule("headers go with every request", _sends_headers, "credentials"),
-    _Rule("authorize_url is asked before every request", _asks_leave, "targets"),
+    _Rule("authorize_url is asked before every request", _asks_permission, "targets"),
     _Rule("each feature that is not under [lacks] has its operations", _has_declared_operations),
 )
 
@@ -170,8 +170,8 @@ async def _ends_with_its_input(stack: Stack, runtime: ProcessRuntime) -> str | N
     program = await runtime.launch(stack, {})
     await program.stdout.readline()
     runtime.close_input(program)
-    await asyncio.wait([program.ended], timeout=_PATIENCE)
-    return None if program.ended.done() else f"it was still running after {_PATIENCE} s"
+    await asyncio.wait([program.ended], timeout=_TIMEOUT)
+    return None if program.ended.done() else f"it was still running after {_TIMEOUT} s"
 
 
 async def check_driver(stack: Stack, progress: Progress) -> AsyncIterator[RuleResult]:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any, TextIO
 
 
-class _Outlet(io.FileIO):
+class _LenientFile(io.FileIO):
     """Drops whatever follows a write that failed."""
 
     failure: OSError | None = None
@@ -24,9 +24,9 @@ class _Outlet(io.FileIO):
 
 def lenient_copy(stream: TextIO) -> io.TextIOWrapper:
     """It has a descriptor of its own, and writing to it never fails."""
-    outlet = _Outlet(os.dup(stream.fileno()), "w")
+    file = _LenientFile(os.dup(stream.fileno()), "w")
     return io.TextIOWrapper(
-        io.BufferedWriter(outlet), stream.encoding, "backslashreplace", line_buffering=True
+        io.BufferedWriter(file), stream.encoding, "backslashreplace", line_buffering=True
     )
 
 

@@ -6,7 +6,7 @@ import pytest
 from a2a_interop._compare.briefs import Brief, Rubric
 from a2a_interop._compare.comparison import Draft, Facts, Marks
 from a2a_interop._compare.rubric import marked
-from a2a_interop._compare.standings import Table
+from a2a_interop._compare.standings import ScoreTable
 
 
 def draft(brief="b", agent="a", **fields):
@@ -55,7 +55,7 @@ def test_only_a_new_source_with_no_reported_search_is_marked():
 
 def table(*rounds, attempts=1):
     """Each round has the scores of a, b and so on. None is a failure."""
-    return Table.of_rubric(
+    return ScoreTable.of_rubric(
         [
             draft(str(number), agent, attempt=attempt + 1, rubric=Marks(score=score, parts=[]))
             for number, scores in enumerate(rounds)

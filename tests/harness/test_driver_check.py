@@ -45,7 +45,7 @@ def check_changed(shell, changes):
                 "came without them",
                 "two messages gave 1",
                 'did you mean "text"',
-                "was sent without leave",
+                "was sent without asking",
             ],
         ),
         (

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from packaging.version import Version
 
-from a2a_interop._bisect import Experiment, Standing, search
+from a2a_interop._bisect import Experiment, Status, search
 from a2a_interop._runtimes.pinning import repinned
 from a2a_interop._stacks.pins import Pins
 
@@ -40,11 +40,11 @@ def test_versions_that_do_not_resolve_are_a_result_with_the_cause(shell):
 
 
 @pytest.mark.parametrize(
-    ("case", "standing"),
-    [("", Standing.BAD), ("jsonrpc 1.0", Standing.GOOD), ("soap 1.0", Standing.UNTESTABLE)],
+    ("case", "status"),
+    [("", Status.BAD), ("jsonrpc 1.0", Status.GOOD), ("soap 1.0", Status.UNTESTABLE)],
 )
 @pytest.mark.slow
-def test_bisect_watches_a_check_of_an_agent_on_one_interface(case, standing, tmp_path):
+def test_bisect_watches_a_check_of_an_agent_on_one_interface(case, status, tmp_path):
     """This release ignores the version over gRPC alone."""
     check = "version/unsupported-refused"
     experiment = Experiment(
@@ -53,20 +53,20 @@ def test_bisect_watches_a_check_of_an_agent_on_one_interface(case, standing, tmp
 
     tried = experiment.at(Version("1.1.2"))
 
-    assert tried.standing is standing, tried.message
+    assert tried.status is status, tried.message
 
 
 @settings(derandomize=True, database=None)
-@given(st.data(), st.integers(2, 40), st.permutations([Standing.GOOD, Standing.BAD]))
+@given(st.data(), st.integers(2, 40), st.permutations([Status.GOOD, Status.BAD]))
 def test_the_search_brackets_the_change(data, count, order):
     releases = [Version(f"1.{minor}") for minor in range(count)]
     change = data.draw(st.sampled_from(releases[1:]))
     broken = data.draw(st.sets(st.sampled_from(releases))) - {releases[0], releases[-1]}
 
-    def standing(release):
-        return Standing.UNTESTABLE if release in broken else order[release >= change]
+    def status(release):
+        return Status.UNTESTABLE if release in broken else order[release >= change]
 
-    older, newer, skipped = search(releases, standing)
+    older, newer, skipped = search(releases, status)
 
     assert older < change <= newer
     assert skipped == [release for release in releases if older < release < newer]

@@ -56,7 +56,7 @@ def command(
     from packaging.utils import canonicalize_name
     from packaging.version import InvalidVersion, Version
 
-    from a2a_interop._bisect import Experiment, Standing, releases_between, search
+    from a2a_interop._bisect import Experiment, Status, releases_between, search
     from a2a_interop._report.folder import refuse_foreign_files
     from a2a_interop._runner.catalogue import all_checks
     from a2a_interop._runtimes.sources import build_sources
@@ -68,7 +68,7 @@ def command(
     if check_id not in all_checks():
         raise UsageError(f"no check {check_id}; {suggestion(check_id, list(all_checks()))}")
     try:
-        ends = {Version(good): Standing.GOOD, Version(bad): Standing.BAD}
+        ends = {Version(good): Status.GOOD, Version(bad): Status.BAD}
     except InvalidVersion as error:
         raise UsageError(str(error)) from None
     if len(ends) == 1:
@@ -87,23 +87,21 @@ def command(
     experiment = Experiment(package, check_id, case, client, server, saying, arguments, out)
 
     @cache
-    def standing(version: Version) -> Standing:
+    def status(version: Version) -> Status:
         tried = experiment.at(version)
         click.echo(
-            f"{package} {version} is {tried.standing}: {one_line(shorten(tried.message, 300))}"
+            f"{package} {version} is {tried.status}: {one_line(shorten(tried.message, 300))}"
         )
-        return tried.standing
+        return tried.status
 
     for version, claimed in ends.items():
-        if standing(version) is not claimed:
+        if status(version) is not claimed:
             click.echo(f"\nNothing to search: {package} {version} was to be {claimed}.")
             raise SystemExit(3)
     releases = releases_between(package, min(ends), max(ends))
     click.echo(f"{plural(len(releases) - 2, 'release')} between them")
-    older, newer, skipped = search(releases, standing)
-    change = "broke" if standing(newer) is Standing.BAD else "fixed"
+    older, newer, skipped = search(releases, status)
+    change = "broke" if status(newer) is Status.BAD else "fixed"
     culprits = " or ".join(map(str, [*skipped, newer]))
-    click.echo(
-        f"\n{package} {culprits} {change} {check}. The last {standing(older)} one is {older}."
-    )
+    click.echo(f"\n{package} {culprits} {change} {check}. The last {status(older)} one is {older}.")
     raise SystemExit(3 if skipped else 0)

@@ -1,18 +1,14 @@
 """`a2a-interop selftest`."""
 
 import sys
-from collections.abc import Iterator
-from functools import partial
-from itertools import count
 
 import click
 
 _PROOFS_A_LINE = 50
 
 
-def _show_progress(numbers: Iterator[int], total: int) -> None:
+def _show_progress(done: int, total: int) -> None:
     """A terminal gets one line that counts up, and a log gets a line now and then."""
-    done = next(numbers)
     if sys.stderr.isatty():
         click.echo(f"\r{done} of {total} peers tried", err=True, nl=done == total)
     elif done % _PROOFS_A_LINE == 0:
@@ -42,11 +38,13 @@ def command(keyword: str, quick: bool) -> None:
     from a2a_interop._selftest.runner import missing_proofs, run_proofs
     from a2a_interop._text import one_line, plural, quote
 
-    proofs = [*all_proofs(), *under_conditions([] if quick else all_proofs())]
+    proofs = all_proofs()
+    if not quick:
+        proofs += under_conditions(proofs)
     proofs = [each for each in proofs if keyword in " ".join([each.name, *each.fails])]
     if not proofs:
         raise UsageError(f"no proof matches {quote(keyword)}")
-    outcomes = run_proofs(proofs, partial(_show_progress, count(1), len(proofs)))
+    outcomes = run_proofs(proofs, _show_progress)
     wrong = [outcome for outcome in outcomes if outcome.mismatches]
     for outcome in wrong:
         click.echo(f"FAILED {outcome.proof.name}")

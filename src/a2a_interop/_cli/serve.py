@@ -39,6 +39,7 @@ def command(host: str, port: int, protocol: str, only_list: bool) -> None:
     import signal
     import textwrap
     from contextlib import ExitStack
+    from functools import partial
 
     from a2a_interop._errors import UsageError
     from a2a_interop._kit.listening import bind, listening
@@ -66,8 +67,14 @@ def command(host: str, port: int, protocol: str, only_list: bool) -> None:
 
         async def serve() -> int:
             exit_codes: asyncio.Queue[int] = asyncio.Queue()
+            loop = asyncio.get_running_loop()
+
+            def stop(code: int, *_: object) -> None:
+                loop.call_soon_threadsafe(exit_codes.put_nowait, code)
+
             for number, code in ((signal.SIGINT, 130), (signal.SIGTERM, 0)):
-                asyncio.get_running_loop().add_signal_handler(number, exit_codes.put_nowait, code)
+                # Windows has no loop.add_signal_handler.
+                signal.signal(number, partial(stop, code))
             async with listening(server, home), listening(server, other):
                 click.echo(f"The scripted agent, in A2A {protocol}: {origin}/")
                 click.echo(f"{plural(len(server.cases), 'case')}, as JSON: {origin}{CASES_PATH}")

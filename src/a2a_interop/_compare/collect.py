@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from a2a_interop._compare.comparison import Contestant, Draft
+from a2a_interop._compare.comparison import Contestant, Draft, DraftKey
 from a2a_interop._compare.reading import facts_in, failure_of, text_in
 from a2a_interop._config import Prompt
 from a2a_interop._core import Blocked, Disturbed, Finding
@@ -26,9 +26,7 @@ from a2a_interop._wire.protocol import Operation
 _LONGEST_FAILURE = 600
 
 
-class Order(NamedTuple):
-    """One draft that is wanted."""
-
+class WantedDraft(NamedTuple):
     agent: Contestant
     brief: str
     attempt: int
@@ -36,7 +34,7 @@ class Order(NamedTuple):
     prompt_hash: str
 
     @property
-    def key(self) -> tuple[str, str, str, str, int]:
+    def key(self) -> DraftKey:
         return self.agent.name, self.agent.setup_hash, self.brief, self.prompt_hash, self.attempt
 
 
@@ -46,16 +44,16 @@ def is_final(draft: Draft) -> bool:
 
 
 async def collect(
-    agent: Agent, orders: Sequence[Order], at_once: int, keep: Callable[[Draft], None]
+    agent: Agent, all_wanted: Sequence[WantedDraft], at_once: int, keep: Callable[[Draft], None]
 ) -> str | None:
-    """Gives the reason if a limit of ours left some orders unsent."""
-    _set_limits(agent, len(orders))
+    """Gives the reason if a limit of ours left some unsent."""
+    _set_limits(agent, len(all_wanted))
     stopped: list[str] = []
 
-    async def work(endpoint: Endpoint, waiting: Iterator[Order]) -> None:
+    async def work(endpoint: Endpoint, waiting: Iterator[WantedDraft]) -> None:
         try:
-            for order in waiting:
-                keep(await _ask(endpoint, order))
+            for wanted in waiting:
+                keep(await _ask(endpoint, wanted))
         except Blocked as limit:
             stopped.append(str(limit))
 
@@ -63,24 +61,24 @@ async def collect(
         async with agent.deadline.running():
             await agent.discover()
             if agent.endpoints:
-                waiting = iter(orders)
+                waiting = iter(all_wanted)
                 await asyncio.gather(*(work(agent.endpoints[0], waiting) for _ in range(at_once)))
             else:
                 failure = _why_unreachable(agent)
-                for order in orders:
-                    keep(_draft(agent, order, failure))
+                for wanted in all_wanted:
+                    keep(_draft(agent, wanted, failure))
     except TimeoutError:
         return f"its deadline of {agent.deadline.seconds:g} s passed; raise --deadline"
     return next(iter(stopped), None)
 
 
-def _set_limits(agent: Agent, orders: int) -> None:
+def _set_limits(agent: Agent, drafts: int) -> None:
     """The usual limits suit a check of a few short messages. Those that the user set are final."""
     given, channel = agent.target.model_fields_set, agent.channel
     if "timeout" in given:
         channel.timeout, channel.waits_long = agent.target.timeout, False
     if "deadline" not in given:
-        agent.deadline.seconds = max(agent.deadline.seconds, channel.timeout) * 2 * (orders + 1)
+        agent.deadline.seconds = max(agent.deadline.seconds, channel.timeout) * 2 * (drafts + 1)
 
 
 def _why_unreachable(agent: Agent) -> Finding:
@@ -99,10 +97,10 @@ def _why_unreachable(agent: Agent) -> Finding:
     return Finding(NO_INTERFACE, kind=FailureKind.PROTOCOL)
 
 
-async def _ask(endpoint: Endpoint, order: Order) -> Draft:
+async def _ask(endpoint: Endpoint, wanted: WantedDraft) -> Draft:
     """Only a rate limit is waited out. Any other failure counts, and costs no second message."""
-    agent, prompt = endpoint.agent, Prompt(text=order.prompt)
-    params, cut_off = endpoint.message(order.prompt), None
+    agent, prompt = endpoint.agent, Prompt(text=wanted.prompt)
+    params, cut_off = endpoint.message(wanted.prompt), None
     try:
         outcome = await endpoint.persist(Operation.SEND, params, endpoint.client, only_once=True)
     except Disturbed as disturbed:
@@ -123,19 +121,19 @@ async def _ask(endpoint: Endpoint, order: Order) -> Draft:
     endpoint.outcomes.clear()
     text, facts = text_in(turn.reply), facts_in(turn, agent.card, agent.redactor)
     if failure := cut_off or failure_of(turn, text):
-        return _draft(agent, order, failure, seconds=seconds, facts=facts)
-    return _draft(agent, order, None, seconds=seconds, facts=facts, text=agent.redactor.text(text))
+        return _draft(agent, wanted, failure, seconds=seconds, facts=facts)
+    return _draft(agent, wanted, None, seconds=seconds, facts=facts, text=agent.redactor.text(text))
 
 
-def _draft(agent: Agent, order: Order, failure: Finding | None, **seen: Any) -> Draft:
+def _draft(agent: Agent, wanted: WantedDraft, failure: Finding | None, **seen: Any) -> Draft:
     return Draft(
-        brief=order.brief,
-        agent=order.agent.name,
-        attempt=order.attempt,
+        brief=wanted.brief,
+        agent=wanted.agent.name,
+        attempt=wanted.attempt,
         failure_kind=failure and (failure.kind or FailureKind.CONTENT),
         failure=failure and shorten(agent.redactor.text(failure.message), _LONGEST_FAILURE),
         received=datetime.now(UTC),
-        prompt_hash=order.prompt_hash,
-        setup_hash=order.agent.setup_hash,
+        prompt_hash=wanted.prompt_hash,
+        setup_hash=wanted.agent.setup_hash,
         **seen,
     )

@@ -12,7 +12,9 @@ from a2a_interop._results import FailureKind, Text
 Scorer = Literal["rubric", "judge"]
 SCORERS: tuple[Scorer, Scorer] = ("rubric", "judge")
 Choice = Literal["first", "second", "tie"]
+Outcome = Literal["win", "tie", "flipped", "not judged"]
 Interval = tuple[float, float]
+DraftKey = tuple[str, str, str, str, int]
 
 
 def content_hash(*values: object) -> str:
@@ -80,6 +82,10 @@ class Draft(Stored):
     cites_without_search: bool = False
 
     @property
+    def key(self) -> DraftKey:
+        return self.agent, self.setup_hash, self.brief, self.prompt_hash, self.attempt
+
+    @property
     def is_answer(self) -> bool:
         return self.failure_kind is None
 
@@ -100,7 +106,7 @@ class Judgment(Stored):
     by: Literal["model"] = "model"
     opinions: tuple[Opinion, Opinion]
     """With the drafts in the order of `agents`, and then the other way round."""
-    outcome: Literal["win", "tie", "flipped", "not judged"]
+    outcome: Outcome
     """A preference that flipped with the order counts as a tie."""
     winner: Text | None = None
 

@@ -14,6 +14,7 @@ from a2a_interop._compare.comparison import (
     JudgeInfo,
     Judgment,
     Opinion,
+    Outcome,
     content_hash,
 )
 from a2a_interop._compare.contestants import Model
@@ -72,7 +73,7 @@ class Judge:
 
     def _request(self, prompt: str, pair: Pair) -> tuple[str, str]:
         """As JSON, from which no draft can break out. The hash comes first."""
-        first, second = (_unsigned(each, prompt) for each in pair)
+        first, second = (_without_its_name(each, prompt) for each in pair)
         shown = {"brief": prompt, "draft_a": first, "draft_b": second}
         return content_hash(self.info.model_dump(), shown), json.dumps(shown, ensure_ascii=False)
 
@@ -164,26 +165,19 @@ class Judge:
             ("first", "second"): one.agent,
             ("second", "first"): other.agent,
         }
-        winner, is_tie = winners.get(choices), choices == ("tie", "tie")
+        winner = winners.get(choices)
+        outcome: Outcome = "win" if winner else "tie" if choices == ("tie", "tie") else "flipped"
         return Judgment(
             brief=one.brief,
             attempt=one.attempt,
             agents=(one.agent, other.agent),
             opinions=opinions,
-            outcome=(
-                "not judged"
-                if None in choices
-                else "win"
-                if winner
-                else "tie"
-                if is_tie
-                else "flipped"
-            ),
+            outcome="not judged" if None in choices else outcome,
             winner=winner,
         )
 
 
-def _unsigned(draft: Draft, prompt: str) -> str:
+def _without_its_name(draft: Draft, prompt: str) -> str:
     """A name that could be an ordinary word is hidden only where the draft introduces itself."""
     text = draft.text
     for name in filter(None, (draft.agent, draft.facts.model)):

@@ -28,7 +28,7 @@ _LONGEST_FACT, _MOST_TOOL_CALLS = 200, 10_000
 def text_in(reply: Reply) -> str:
     """From one carrier. A model's thoughts and its tool calls are no part of it."""
     groups = reply.artifacts.values() if reply.carrier is Carrier.ARTIFACT else [reply.parts]
-    said = [[part for part in parts if not _is_backstage(part)] for parts in groups]
+    said = [[part for part in parts if not _is_thought_or_tool_call(part)] for parts in groups]
     texts = list(map(text_of, said))
     if len(set(texts)) == 1 and len(texts[0]) >= _SHORTEST_COPY:
         del texts[1:]
@@ -36,7 +36,7 @@ def text_in(reply: Reply) -> str:
     return ("".join(texts).strip() or "\n".join(data)).replace("\r\n", "\n")
 
 
-def _is_backstage(part: Json) -> bool:
+def _is_thought_or_tool_call(part: Json) -> bool:
     metadata = as_object(part.get("metadata"))
     is_of_a_tool = metadata.get("adk_type") in ("function_call", "function_response")
     return is_of_a_tool or metadata.get("adk_thought") is True

@@ -9,12 +9,12 @@ from pathlib import Path
 from a2a_interop import __version__
 from a2a_interop._compare import page, statements, terminal
 from a2a_interop._compare.briefs import Briefs
-from a2a_interop._compare.collect import Order, collect, is_final
+from a2a_interop._compare.collect import WantedDraft, collect, is_final
 from a2a_interop._compare.comparison import AskedBrief, Comparison, Contestant, Draft
 from a2a_interop._compare.contestants import Contestants
 from a2a_interop._compare.judge import Judge
 from a2a_interop._compare.rubric import marked
-from a2a_interop._compare.standings import Table, pairs_of, standing_of
+from a2a_interop._compare.standings import ScoreTable, pairs_of, standing_of
 from a2a_interop._compare.store import COMPARISON_FILE, Lineup, Store, opened
 from a2a_interop._errors import HarnessError, UsageError
 from a2a_interop._gate import ExitCode
@@ -73,26 +73,27 @@ class Run:
             self._notices.append(f"No draft is stored for {plural(missing, 'brief')}.")
 
     @property
-    def _orders(self) -> list[Order]:
+    def _wanted(self) -> list[WantedDraft]:
         hashes = {each.id: self._briefs.prompt_hash(each) for each in self._briefs.briefs}
         return [
-            Order(agent, brief, attempt, prompt, hashes[brief])
+            WantedDraft(agent, brief, attempt, prompt, hashes[brief])
             for attempt in range(1, self._lineup.repeat + 1)
             for brief, prompt in self._prompts.items()
             for agent in self._lineup.agents
         ]
 
     def _drafts_in(self, store: Store) -> list[Draft]:
-        return [store.drafts[each.key] for each in self._orders if each.key in store.drafts]
+        return [store.drafts[each.key] for each in self._wanted if each.key in store.drafts]
 
     @property
     def _drafts(self) -> list[Draft]:
         return self._rescored or self._drafts_in(self._store)
 
     async def _collect(self, contestants: Contestants) -> None:
-        stored, orders = self._store.drafts, self._orders
-        due = [o for o in orders if o.key not in stored or not is_final(stored[o.key])]
-        if reused := len(orders) - len(due):
+        stored = self._store.drafts
+        final = {key for key, draft in stored.items() if is_final(draft)}
+        due = [each for each in self._wanted if each.key not in final]
+        if reused := len(self._wanted) - len(due):
             self._notices.append(
                 f"Reused {plural(reused, 'draft')} from an earlier run in {self._out}. "
                 "For new ones, choose another --out."
@@ -101,15 +102,15 @@ class Run:
             self._notices.append(
                 f"Left out {plural(others, 'stored draft')} of other versions, briefs or agents."
             )
-        self._left.update(order.agent.name for order in due)
-        wanted = [each for each in contestants.all if self._left[each.name]]
+        self._left.update(each.agent.name for each in due)
+        agents = [each for each in contestants.all if self._left[each.name]]
         self.progress.say(
-            f"sending {plural(len(due), 'message')} to {plural(len(wanted), 'agent')}"
+            f"sending {plural(len(due), 'message')} to {plural(len(agents), 'agent')}"
         )
         try:
-            await contestants.start(wanted)
+            await contestants.start(agents)
             self._store.add(self._lineup)
-            await asyncio.gather(*(self._collect_from(contestants, each, due) for each in wanted))
+            await asyncio.gather(*(self._collect_from(contestants, each, due) for each in agents))
         except HarnessError as error:
             self._notices.append(contestants.redactor.text(f"Nothing was sent: {_why(error)}."))
         finally:
@@ -117,16 +118,16 @@ class Run:
             await contestants.close()
 
     async def _collect_from(
-        self, contestants: Contestants, contestant: Contestant, due: Sequence[Order]
+        self, contestants: Contestants, contestant: Contestant, due: Sequence[WantedDraft]
     ) -> None:
         def keep(draft: Draft) -> None:
             self._store.add(draft)
             self._left[draft.agent] -= 1
 
-        name, orders = contestant.name, [each for each in due if each.agent is contestant]
+        name, its_own = contestant.name, [each for each in due if each.agent is contestant]
         try:
             self._agents[name] = agent = await contestants.agent(contestant)
-            reason = await collect(agent, orders, self._at_once, keep)
+            reason = await collect(agent, its_own, self._at_once, keep)
         except HarnessError as error:
             reason = _why(error)
         if reason:
@@ -184,7 +185,7 @@ class Run:
             for pair in pairs_of(drafts)
             if judge
         ]
-        tables = Table.of_rubric(drafts), Table.of_judge(judgments)
+        tables = ScoreTable.of_rubric(drafts), ScoreTable.of_judge(judgments)
         wanted = len(by_id) * self._lineup.repeat
         comparison = Comparison(
             tool_version=__version__,

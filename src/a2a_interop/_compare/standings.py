@@ -46,7 +46,7 @@ def pairs_of(drafts: Iterable[Draft]) -> list[tuple[Draft, Draft]]:
     return [pair for answers in rounds.values() for pair in combinations(answers, 2)]
 
 
-class Table:
+class ScoreTable:
     """All that one scorer said."""
 
     def __init__(
@@ -70,7 +70,7 @@ class Table:
             self._best[brief, attempt] = max(self._best[brief, attempt], score)
 
     @classmethod
-    def of_rubric(cls, drafts: Sequence[Draft]) -> "Table":
+    def of_rubric(cls, drafts: Sequence[Draft]) -> "ScoreTable":
         matches = [
             Match(a.brief, a.attempt, a.agent, b.agent, _points(a.rubric.score, b.rubric.score))
             for a, b in pairs_of(drafts)
@@ -80,7 +80,7 @@ class Table:
         return cls("rubric", matches, scores)
 
     @classmethod
-    def of_judge(cls, judgments: Iterable[Judgment]) -> "Table":
+    def of_judge(cls, judgments: Iterable[Judgment]) -> "ScoreTable":
         matches = [
             Match(j.brief, j.attempt, *j.agents, _points(*(j.winner == each for each in j.agents)))
             for j in judgments
@@ -174,7 +174,7 @@ def _chance_of(wins: Sequence[_Sum]) -> float:
 
 
 def standing_of(
-    agent: Contestant, drafts: Iterable[Draft], wanted: int, tables: Iterable[Table]
+    agent: Contestant, drafts: Iterable[Draft], wanted: int, tables: Iterable[ScoreTable]
 ) -> Standing:
     own = sorted((each for each in drafts if each.agent == agent.name), key=lambda d: d.received)
     answers = [each for each in own if each.is_answer]

@@ -1,4 +1,4 @@
-"""Keeps all that was paid for. A line is added to the journal as each thing arrives."""
+"""Keeps each draft and each reply of the judge, as a line of a journal, as soon as it arrives."""
 
 import codecs
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import Field, ValidationError
 
-from a2a_interop._compare.comparison import Comparison, Contestant, Draft, Opinion, Stored
+from a2a_interop._compare.comparison import Comparison, Contestant, Draft, DraftKey, Opinion, Stored
 from a2a_interop._errors import UsageError
 from a2a_interop._report.folder import make_report_folder, writing_to
 from a2a_interop._user_files import load_json
@@ -36,7 +36,7 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.lineup: Lineup | None = None
         """Of the latest run."""
-        self.drafts: dict[tuple[str, str, str, str, int], Draft] = {}
+        self.drafts: dict[DraftKey, Draft] = {}
         self.opinions: dict[str, Opinion] = {}
         self._journal = folder / JOURNAL_FILE
         self._has_journal = self._journal.exists()
@@ -63,9 +63,8 @@ class Store:
     def _take(self, lines: Iterable[_Line]) -> None:
         for line in lines:
             self.lineup = line.lineup or self.lineup
-            if draft := line.draft:
-                key = draft.agent, draft.setup_hash, draft.brief, draft.prompt_hash, draft.attempt
-                self.drafts[key] = draft
+            if line.draft:
+                self.drafts[line.draft.key] = line.draft
             if line.opinion:
                 self.opinions[line.opinion.request_hash] = line.opinion
 

@@ -44,11 +44,9 @@ def print_summary(comparison: Comparison, out: Path, code: ExitCode) -> None:
             printer.paragraph((f"- {agent.name}, {draft.brief}: {draft.failure}", "dim"), hang=2)
     for scorer in SCORERS:
         if any(each.scores[scorer].mean is not None for each in agents):
-            by_a_model = (
-                comparison.judge and f"Judge: the opinion of the model {comparison.judge.model}"
-            )
+            judge = comparison.judge if scorer == "judge" else None
             table(
-                by_a_model if scorer == "judge" and by_a_model else "Rubric",
+                f"Judge: the opinion of the model {judge.model}" if judge else "Rubric",
                 ["win rate (95%)", "pairs", "regret (95%)", "score", "tool calls"],
                 [_scores(each, scorer) for each in agents],
             )

@@ -5,10 +5,16 @@ import json
 from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
 
+from a2a_interop._core.case import Case
+from a2a_interop._defects.known import KnownDefects
 from a2a_interop._kit.driving import Handler, answer, hello
 from a2a_interop._kit.hosting import Build, hosting
+from a2a_interop._results import Result
+from a2a_interop._runner.runner import Runner, run_info
+from a2a_interop._runner.stacks import RunningStacks
 from a2a_interop._runtimes.base import LINE_LIMIT, Program
 from a2a_interop._runtimes.process import ProcessRuntime
+from a2a_interop._stacks.catalogue import Catalogue
 from a2a_interop._stacks.stack import Stack
 from a2a_interop._wire.lenient import Json
 
@@ -62,6 +68,12 @@ class InlineRuntime(ProcessRuntime):
             server = hosting(stack.name, [], self._others.get(stack.name, self._build), environment)
             await self._running.enter_async_context(server)
         return program
+
+    async def results_of(self, cases: list[Case], catalogue: Catalogue) -> list[Result]:
+        stacks = RunningStacks(self, "selftest", catalogue)
+        runner = Runner(stacks, KnownDefects([]), cases, run_info("run"))
+        await runner.run()
+        return [result for case in cases for result in runner.decided[case]]
 
     async def close(self) -> None:
         await self._running.aclose()

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from a2a_interop._config import OwnServer
 from a2a_interop._core import Cell
-from a2a_interop._defects.known import KnownDefects
 from a2a_interop._defects.sources import our_stacks
 from a2a_interop._faults.altered_orchestrator import VARIABLE, AlteredOrchestrator
 from a2a_interop._peers.agent_stack import agent_stack
@@ -14,8 +13,6 @@ from a2a_interop._peers.platform import Platform
 from a2a_interop._reference import stack as reference
 from a2a_interop._results import REFERENCE, Result
 from a2a_interop._runner.catalogue import agent_cases
-from a2a_interop._runner.runner import Runner, run_info
-from a2a_interop._runner.stacks import RunningStacks
 from a2a_interop._runtimes.base import OwnImage, Program
 from a2a_interop._selftest.inline_runtime import InlineProgram, InlineRuntime
 from a2a_interop._stacks.catalogue import Catalogue
@@ -55,7 +52,4 @@ async def results_of_orchestrator(peer: AlteredOrchestrator) -> list[Result]:
     own = agent_stack(entry, Path(), Platform())
     catalogue = Catalogue([client, replace(server, manifest=manifest), own])
     cases = agent_cases(Cell(client.variants[""], own.variants[""]))
-    stacks = RunningStacks(_Runtime(peer), "selftest", catalogue)
-    runner = Runner(stacks, KnownDefects([]), cases, run_info("run"))
-    await runner.run()
-    return [result for case in cases for result in runner.decided[case]]
+    return await _Runtime(peer).results_of(cases, catalogue)

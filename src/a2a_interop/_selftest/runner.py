@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import count
 from typing import cast
 
 from a2a_interop._config import target_of
@@ -11,7 +12,6 @@ from a2a_interop._core import Cell, Need, Observation
 from a2a_interop._core.case import Case
 from a2a_interop._core.cells import everywhere
 from a2a_interop._core.verdicts import evaluate
-from a2a_interop._defects.known import KnownDefects
 from a2a_interop._faults.altered_orchestrator import AlteredOrchestrator
 from a2a_interop._faults.altered_pair import AlteredPair
 from a2a_interop._faults.proof import Proof, ServedAgent, Staged
@@ -25,8 +25,6 @@ from a2a_interop._reference import stack as reference
 from a2a_interop._results import REFERENCE, VIA, Result, Verdict
 from a2a_interop._runner.catalogue import all_checks
 from a2a_interop._runner.check import check_target
-from a2a_interop._runner.runner import Runner, run_info
-from a2a_interop._runner.stacks import RunningStacks
 from a2a_interop._selftest.clock import IdleTimeLoop
 from a2a_interop._selftest.inline_runtime import InlineRuntime
 from a2a_interop._selftest.orchestrators import results_of_orchestrator
@@ -96,17 +94,13 @@ async def _results_of_pair(pair: AlteredPair) -> list[Result]:
     middles = {
         VIA + REFERENCE: delegating(partial(middle.build, agent_type=pair.middle or middle.Middle))
     }
-    stacks = RunningStacks(InlineRuntime(handlers, pair.build, middles), "selftest", catalogue)
-    runner = Runner(stacks, KnownDefects([]), cases, run_info("run"))
-    await runner.run()
-    return [result for case in cases for result in runner.decided[case]]
+    return await InlineRuntime(handlers, pair.build, middles).results_of(cases, catalogue)
 
 
 def run_proofs(
-    proofs: Sequence[Proof], advance: Callable[[], object] = lambda: None
+    proofs: Sequence[Proof], progress: Callable[[int, int], object] = lambda done, total: None
 ) -> list[ProofResult]:
-    """`advance` is called as each proof ends."""
-    slots = asyncio.Semaphore(_PROOFS_AT_ONCE)
+    slots, done = asyncio.Semaphore(_PROOFS_AT_ONCE), count(1)
 
     async def run(proof: Proof) -> ProofResult:
         try:
@@ -115,7 +109,7 @@ def run_proofs(
         except Exception as error:
             return ProofResult(proof, [], [f"it crashed: {error!r}"])
         finally:
-            advance()
+            progress(next(done), len(proofs))
         return ProofResult(proof, results, proof.mismatches(results))
 
     async def run_all() -> list[ProofResult]:

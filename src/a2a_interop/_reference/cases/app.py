@@ -68,7 +68,7 @@ class Visit:
     """Below the case's own URL."""
     sent: Outcome | None = None
     is_follow_up: bool = False
-    arrived: float = field(default_factory=lambda: now())
+    arrived: float = field(default_factory=now)
     message: Json = field(default_factory=dict)
     malformed: list[str] = field(default_factory=list)
     """Faults in any case."""

@@ -62,8 +62,10 @@ class FullAgent(Agent):
             headers["X-A2A-Notification-Token"] = token
         if credentials := as_object(config.get("authentication")).get("credentials"):
             headers["Authorization"] = f"{config['authentication'].get('scheme')} {credentials}"
-        # The harness's webhooks are plain HTTP, so no roots are loaded.
-        async with httpx.AsyncClient(verify=False, timeout=_WEBHOOK_SECONDS) as http:
+        # The harness's webhooks are plain HTTP on this machine, so they need no roots or proxy.
+        async with httpx.AsyncClient(
+            verify=False, trust_env=False, timeout=_WEBHOOK_SECONDS
+        ) as http:
             return await http.post(config["url"], json=event, headers=headers)
 
     def _attachments(self, parts: list[Json]) -> list[str]:
