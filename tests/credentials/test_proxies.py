@@ -11,6 +11,8 @@ from a2a_interop._errors import HarnessError, UsageError
 from a2a_interop._faults.altered_server import AlteredServer
 from a2a_interop._kit.listening import LOOPBACK, bind
 from a2a_interop._runner.check import check_target
+from a2a_interop._selftest import all_proofs
+from a2a_interop._selftest.runner import run_proofs
 
 AGENT = "http://agent.invalid"
 UNUSABLE = ["socks4://h:1", "ftp://me:hunter2@h", "http://", "http://h:port", "h:99999", "a b"]
@@ -107,3 +109,12 @@ async def test_loopback_needs_no_proxy(value, monkeypatch):
         run = await check_target(target_of({"url": url}))
 
     assert {each.verdict for each in run.results if each.check == "call/responds"} == {"pass"}
+
+
+def test_the_selftest_needs_no_proxy(monkeypatch):
+    [proof] = [each for each in all_proofs() if "follows its tasks in 0.3" in each.name]
+    with bind() as silent:
+        monkeypatch.setenv("HTTP_PROXY", f"http://{LOOPBACK}:{silent.getsockname()[1]}")
+        [outcome] = run_proofs([proof])
+
+    assert outcome.mismatches == []

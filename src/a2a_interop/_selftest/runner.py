@@ -1,11 +1,13 @@
 """Runs the proofs, and finds the checks that none of them proves."""
 
 import asyncio
+import os
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import count
 from typing import cast
+from unittest.mock import patch
 
 from a2a_interop._config import target_of
 from a2a_interop._core import Cell, Need, Observation
@@ -120,7 +122,8 @@ def run_proofs(
             outcomes += await asyncio.gather(*map(run, group))
         return outcomes
 
-    with asyncio.Runner(loop_factory=IdleTimeLoop) as runner:
+    # These stacks run in our process, and would send their loopback calls to the user's proxy.
+    with patch.dict(os.environ, no_proxy="*"), asyncio.Runner(loop_factory=IdleTimeLoop) as runner:
         return runner.run(run_all())
 
 
