@@ -71,16 +71,16 @@ class AlteredAgent(FullAgent):
     def stream(self, request: Request) -> AsyncIterator[Json]:
         try:
             direct = self._preempt(request)
-            events = replay([direct]) if direct else super().stream(request)
+            events = _replay([direct]) if direct else super().stream(request)
         except Refusal as refusal:
-            return replay([self._in_place_of(refusal)])
+            return _replay([self._in_place_of(refusal)])
         self._visit(request, Operation.SUBSCRIBE, 2)
         return self._relay(request, events)
 
     async def _relay(self, request: Request, events: AsyncIterator[Json]) -> AsyncIterator[Json]:
         if self._alterations.events and request.operation is Operation.STREAM:
             whole = [copy.deepcopy(each) async for each in events]
-            events = replay(self._alterations.events(whole))
+            events = _replay(self._alterations.events(whole))
         async for event in events:
             if request.operation is Operation.STREAM:
                 # By the wall clock, a stall of this process would look like slow, buffered work.
@@ -135,6 +135,6 @@ class AlteredAgent(FullAgent):
             await waiting
 
 
-async def replay(events: Iterable[Json]) -> AsyncIterator[Json]:
+async def _replay(events: Iterable[Json]) -> AsyncIterator[Json]:
     for event in events:
         yield event

@@ -7,8 +7,9 @@ from typing import Any
 
 import httpx
 
-from a2a_interop._kit.driving import Call, Connect, Json, Seen, Send
+from a2a_interop._kit.driving import Call, Connect, Seen, Send
 from a2a_interop._reference.caller import CallFailed, connect
+from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.reply import Reply
 
 Conduct = Callable[[Call, Send, Json, Seen], Awaitable[None]]

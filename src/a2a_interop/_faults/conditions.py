@@ -12,8 +12,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from a2a_interop._faults.altered_server import AlteredServer
 from a2a_interop._faults.guards import Incoming
 from a2a_interop._faults.proof import Proof
+from a2a_interop._faults.responses import chained
 from a2a_interop._gateway.ingress import as_ingress, before_request, with_body
-from a2a_interop._gateway.listener import Ingress, behind
+from a2a_interop._gateway.listener import Ingress
 from a2a_interop._reference.server.tasks import Task
 from a2a_interop._results import AVAILABILITY, SHARED_STORE
 from a2a_interop._waiting import now
@@ -80,7 +81,7 @@ async def losing_the_reply(app: ASGIApp, scope: Scope, receive: Receive, send: S
 
 
 def _behind(server: AlteredServer, ingress: Ingress) -> AlteredServer:
-    return replace(server, app=lambda app: behind([ingress, *filter(None, [server.app])], app))
+    return replace(server, app=chained(ingress, *filter(None, [server.app])))
 
 
 def _slow(server: AlteredServer, chance: Random) -> AlteredServer:

@@ -1,9 +1,7 @@
 """The reference server behind a guard that demands a credential."""
 
-import json
 import secrets
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +12,7 @@ from starlette.types import ASGIApp
 from a2a_interop._faults.altered_server import FiledSecret
 from a2a_interop._faults.edits import Edit
 from a2a_interop._faults.proof import Proof, agent_proof
+from a2a_interop._faults.responses import error_response
 from a2a_interop._gateway.ingress import with_body
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import Json
@@ -70,13 +69,7 @@ def refusing_with(response: Response) -> Guard:
 
 
 def rpc_error(code: int, message: str) -> Guard:
-    def refuse(incoming: Incoming) -> Response:
-        envelope: Json = {"jsonrpc": "2.0", "id": None, "error": {"code": code, "message": message}}
-        with suppress(ValueError, KeyError, TypeError):
-            envelope["id"] = json.loads(incoming.body)["id"]
-        return JSONResponse(envelope)
-
-    return Guard(refuse=refuse)
+    return Guard(refuse=lambda incoming: error_response(incoming.body, code, message))
 
 
 def requiring(**schemes: Json) -> Edit:

@@ -5,7 +5,7 @@ agent_proof("no skills", {"card/shape": "skills"}, card=lambda card: card.pop("s
 
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from a2a_interop._core import Check, Scenario
@@ -123,3 +123,16 @@ def proofs_about(topic: str, make: Maker = agent_proof, **usual: Any) -> Maker:
 def proving(check_id: str, make: Maker) -> Maker:
     """As `make`, for proofs of this one check, which give only its words as `fails`."""
     return lambda name, words, *rest, **options: make(name, {check_id: words}, *rest, **options)
+
+
+def giving(verdict: Verdict, proof: Proof, *check_ids: str) -> Proof:
+    """For a check that must give this verdict, where any but a failure would do otherwise."""
+    return replace(proof, gives={**proof.gives, **dict.fromkeys(check_ids, verdict)})
+
+
+def blocking(proof: Proof, *check_ids: str) -> Proof:
+    return giving(Verdict.BLOCKED, proof, *check_ids)
+
+
+def passing(proof: Proof, *check_ids: str) -> Proof:
+    return giving(Verdict.PASS, proof, *check_ids)

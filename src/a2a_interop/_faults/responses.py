@@ -5,21 +5,38 @@ import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 import httpx
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from a2a_interop._faults.edits import Edit
 from a2a_interop._gateway.ingress import as_ingress, with_body
-from a2a_interop._gateway.listener import Ingress, replaying
+from a2a_interop._gateway.listener import Ingress, behind, replaying
 from a2a_interop._waiting import now
 from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import object_in
 from a2a_interop._wire.reply import settles
 
 NOT_FOUND = PlainTextResponse("Not Found", 404)
+
+
+def error_response(request_body: bytes, code: int, message: str) -> Response:
+    """A JSON-RPC error under HTTP 200."""
+    request_id, error = object_in(request_body).get("id"), {"code": code, "message": message}
+    return JSONResponse({"jsonrpc": "2.0", "id": request_id, "error": error})
+
+
+def chained(*ingresses: Ingress) -> Ingress:
+    """The first is the nearest to the caller."""
+    return partial(behind, ingresses)
+
+
+def limiting_bodies(size: int, status: int = 413, words: str = "Too Large") -> Ingress:
+    refusal = PlainTextResponse(words, status)
+    return with_body(lambda _, body: refusal if len(body) > size else None)
 
 
 @dataclass
@@ -74,6 +91,9 @@ def rewriting(edit: Callable[[Buffered], object]) -> Ingress:
         await Response(buffered.body, buffered.status, buffered.headers)(scope, receive, send)
 
     return as_ingress(rewrite)
+
+
+BUFFERING = rewriting(lambda _: None)
 
 
 def labelled(media_type: str) -> Ingress:

@@ -1,5 +1,6 @@
 """Things that real gateways do to requests, each as ASGI middleware."""
 
+import json
 from collections.abc import Awaitable, Callable
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -8,6 +9,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from a2a_interop._gateway.listener import Ingress, replaying
+from a2a_interop._wire.lenient import as_object, object_in
 from a2a_interop._wire.protocol import CARD_PATH
 
 
@@ -37,6 +39,31 @@ def with_body(rule: Callable[[Request, bytes], ASGIApp | None]) -> Ingress:
         await (rule(request, body) or app)(scope, replaying(body, receive), send)
 
     return as_ingress(apply)
+
+
+def editing_body(edit: Callable[[Request, bytes], bytes]) -> Ingress:
+    """`edit` gives the request's new body."""
+
+    async def apply(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        if (body := edit(request, await request.body())) != await request.body():
+            MutableHeaders(scope=scope)["content-length"] = str(len(body))
+        await app(scope, replaying(body, receive), send)
+
+    return as_ingress(apply)
+
+
+def setting_in_messages(key: str, value: Callable[[], str]) -> Ingress:
+    """Sets a field of the message in each JSON-RPC request that has one."""
+
+    def edit(_: Request, body: bytes) -> bytes:
+        document = object_in(body)
+        if not (message := as_object(as_object(document.get("params")).get("message"))):
+            return body
+        message[key] = value()
+        return json.dumps(document).encode()
+
+    return editing_body(edit)
 
 
 def strip_header(name: str) -> Ingress:

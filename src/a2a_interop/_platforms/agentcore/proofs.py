@@ -100,15 +100,18 @@ def _pinged(name: str, fails: Mapping[str, str], report: Callable[[], Json] | No
     return _container(name, [ping, ping_timestamp], fails, app=report and _answering_pings(report))
 
 
-def _pinged_with(name: str, fails: Mapping[str, str], statuses: Iterator[int]) -> Proof:
-    proof = card_proof(
+def _on_port_9000(name: str, fails: Mapping[str, str], statuses: Iterator[int]) -> Proof:
+    return card_proof(
         "agentcore",
         name,
         fails,
         card=lambda card: card["supportedInterfaces"][0].update(url=_AT_9000),
         app=_answering_pings(lambda: {"status": "Healthy"}, statuses.__next__),
     )
-    return replace(proof, is_disturbed=True)
+
+
+def _pinged_with(name: str, fails: Mapping[str, str], statuses: Iterator[int]) -> Proof:
+    return replace(_on_port_9000(name, fails, statuses), is_disturbed=True)
 
 
 PROOFS = [
@@ -158,12 +161,7 @@ PROOFS = [
         {"platform/fresh-sessions": "error -32055", "platform/task-survives": "error -32055"},
         app=partial(_instance_a_session, most=1),
     ),
-    card_proof(
-        "agentcore",
-        "a container with no timestamp",
-        card=lambda card: card["supportedInterfaces"][0].update(url=_AT_9000),
-        app=_answering_pings(lambda: {"status": "Healthy"}),
-    ),
+    _on_port_9000("a container with no timestamp", {}, repeat(200)),
     card_proof(
         "agentcore",
         "a container with no /ping, on another port",

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.types import Scope
 
-from a2a_interop._faults.verdicts import blocking
+from a2a_interop._faults.proof import blocking
+from a2a_interop._faults.responses import error_response
 from a2a_interop._gateway.ingress import before_request, with_body
 from a2a_interop._platforms.cloud_run import model as cloud_run
 from a2a_interop._subjects.hosting.model import Caller, Model
@@ -33,10 +34,8 @@ def _ignoring_audiences(origin: str) -> Model:
 
 
 def _throttle_strangers(request: Request, body: bytes) -> Response | None:
-    if request.method != "POST" or "authorization" in request.headers:
-        return None
-    error = {"code": -32000, "message": "Too many requests"}
-    return JSONResponse({"jsonrpc": "2.0", "id": None, "error": error})
+    is_anonymous_call = request.method == "POST" and "authorization" not in request.headers
+    return error_response(body, -32000, "Too many requests") if is_anonymous_call else None
 
 
 PROOFS = [

@@ -2,16 +2,13 @@
 
 import asyncio
 import base64
-import json
 from dataclasses import dataclass
 
-from starlette.datastructures import MutableHeaders
-from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from a2a_interop._core import ANY_PAIR, SCRIPTED_PAIR, Blocked, Cell, Scenario
-from a2a_interop._gateway.ingress import as_ingress
-from a2a_interop._gateway.listener import Ingress, replaying
+from a2a_interop._gateway.ingress import as_ingress, setting_in_messages
+from a2a_interop._gateway.listener import Ingress
 from a2a_interop._peers.pair import Call, Pair, Traffic
 from a2a_interop._platforms.real_gateways.scenarios import HOLD_SECONDS
 from a2a_interop._subjects.calls.odd_requests import unknown_id
@@ -26,7 +23,6 @@ from a2a_interop._subjects.hosting.scenarios import (
     without_platform,
 )
 from a2a_interop._waiting import wait_for_event
-from a2a_interop._wire.lenient import as_object, object_in
 
 LARGE_MEGABYTES = 2
 _TRIES = 3
@@ -148,20 +144,10 @@ class Refusal:
     far: Traffic
 
 
-@as_ingress
-async def _naming_an_unknown_task(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
-    """No driver can be asked to send such a message."""
-    body = await Request(scope, receive).body()
-    if message := as_object(as_object((request := object_in(body)).get("params")).get("message")):
-        message["taskId"] = unknown_id()
-        body = json.dumps(request).encode()
-        MutableHeaders(scope=scope)["content-length"] = str(len(body))
-    await app(scope, replaying(body, receive), send)
-
-
 async def _refused_message(pair: Pair) -> Refusal:
     await _require_passage(pair)
-    hosted_call = await pass_through(pair, before=[_naming_an_unknown_task])
+    # No driver can be asked to send such a message.
+    hosted_call = await pass_through(pair, before=[setting_in_messages("taskId", unknown_id)])
     return Refusal(hosted_call.call, hosted_call.delivered)
 
 

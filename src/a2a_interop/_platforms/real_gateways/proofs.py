@@ -12,9 +12,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from a2a_interop._core import SCRIPTED_PAIR, Check, Scenario
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.responses import Buffered, rewriting
-from a2a_interop._gateway.ingress import as_ingress, before_request, with_body
-from a2a_interop._gateway.listener import Ingress, replaying
+from a2a_interop._faults.responses import Buffered, limiting_bodies, rewriting
+from a2a_interop._gateway.ingress import as_ingress, before_request, editing_body
+from a2a_interop._gateway.listener import Ingress
 from a2a_interop._peers.pair import Pair
 from a2a_interop._platforms.real_gateways.checks import proxy_agrees, stream_flows
 from a2a_interop._platforms.real_gateways.passage_checks import (
@@ -49,10 +49,6 @@ _BUFFERED = Scenario(lambda pair: watch_flow(pair, _buffering), SCRIPTED_PAIR)
 def _failing_behind_a_proxy(scope: Scope) -> Response | None:
     is_proxied = scope["type"] == "http" and "x-forwarded-proto" in Headers(scope=scope)
     return Response(status_code=500) if is_proxied and scope["method"] == "POST" else None
-
-
-def _limiting(size: int) -> Ingress:
-    return with_body(lambda _, body: Response(status_code=413) if len(body) > size else None)
 
 
 def _timing_out(seconds: float) -> Ingress:
@@ -96,14 +92,11 @@ def _through(ingress: Ingress, check: Check[Any], case: str = "") -> list[Check[
     return checks_on(replace(scenario, play=play), check)
 
 
-@as_ingress
-async def _getting_tasks_in_0_3(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
-    body = await Request(scope, receive).body()
+@editing_body
+def _getting_tasks_in_0_3(request: Request, body: bytes) -> bytes:
     if b'"GetTask"' in body:
-        body, headers = body.replace(b'"GetTask"', b'"tasks/get"'), MutableHeaders(scope=scope)
-        headers["content-length"] = str(len(body))
-        del headers[VERSION_HEADER]
-    await app(scope, replaying(body, receive), send)
+        del MutableHeaders(scope=request.scope)[VERSION_HEADER]
+    return body.replace(b'"GetTask"', b'"tasks/get"')
 
 
 def _on_errors(edit: Callable[[Buffered], object]) -> Ingress:
@@ -137,10 +130,10 @@ PROOFS = [
         app=before_request(_failing_behind_a_proxy),
     ),
     _proxy("a proxy that passes everything on", [large_message, get_task, error_forwarded]),
-    _proxy("a proxy that takes 3 MB", _through(_limiting(3_000_000), large_message)),
+    _proxy("a proxy that takes 3 MB", _through(limiting_bodies(3_000_000), large_message)),
     _proxy(
         "a proxy that takes 1 MB",
-        _through(_limiting(1_000_000), large_message),
+        _through(limiting_bodies(1_000_000), large_message),
         "and the gateway answered HTTP 413",
     ),
     _proxy("a proxy that waits a minute", _with_a_timeout(60, True)),

@@ -6,8 +6,7 @@ from starlette.types import Scope
 
 from a2a_interop._faults.altered_client import dropping, vague_errors
 from a2a_interop._faults.altered_pair import checks_on
-from a2a_interop._faults.proof import pair_proof
-from a2a_interop._faults.verdicts import blocking
+from a2a_interop._faults.proof import blocking, pair_proof
 from a2a_interop._gateway.ingress import before_request
 from a2a_interop._subjects.auth import bearer_checks as checks
 from a2a_interop._subjects.auth.scenarios import NOT_ENFORCED

@@ -26,10 +26,9 @@ from a2a_interop._faults.guards import (
     requiring,
     unauthorized,
 )
-from a2a_interop._faults.proof import Proof
+from a2a_interop._faults.proof import Proof, blocking, passing
 from a2a_interop._faults.requests import refusing
-from a2a_interop._faults.responses import Buffered, rewriting
-from a2a_interop._faults.verdicts import blocking, passing
+from a2a_interop._faults.responses import Buffered, chained, rewriting
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import ErrorCode, Operation
@@ -181,7 +180,7 @@ PROOFS = [
         "another caller's task is forbidden, and so known to exist",
         {EXISTENCE: "HTTP 403"},
         base=_Forbidding,
-        app=lambda inner: Guard()(rewriting(_forbid)(inner)),
+        app=chained(Guard(), rewriting(_forbid)),
         target=AS_BOTH,
     ),
 ]

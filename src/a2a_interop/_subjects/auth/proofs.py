@@ -23,9 +23,8 @@ from a2a_interop._faults.guards import (
     requiring,
     rpc_error,
 )
-from a2a_interop._faults.proof import agent_proof, proving
-from a2a_interop._faults.responses import NOT_FOUND, Buffered, editing_card, rewriting
-from a2a_interop._faults.verdicts import blocking
+from a2a_interop._faults.proof import agent_proof, blocking, proving
+from a2a_interop._faults.responses import NOT_FOUND, Buffered, chained, editing_card, rewriting
 from a2a_interop._faults.work import ends_in
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import Operation, State
@@ -77,7 +76,7 @@ PROOFS = [
         "a guard that does not know the method names of 0.3",
         "GetTask in A2A 0.3",
         dialects=[JSONRPC, JSONRPC_0_3],
-        app=lambda inner: open_when(lambda v: b'"tasks/' in v.body)(editing_card(hide_0_3)(inner)),
+        app=chained(open_when(lambda v: b'"tasks/' in v.body), editing_card(hide_0_3)),
     ),
     *(
         _serves_anyone(

@@ -12,8 +12,7 @@ from a2a_interop._faults.guards import (
     guarded_proof,
     unauthorized,
 )
-from a2a_interop._faults.proof import proofs_about
-from a2a_interop._faults.verdicts import passing
+from a2a_interop._faults.proof import passing, proofs_about
 
 _SCOPE = "auth/scope-enforced"
 _scope = proofs_about(

@@ -11,14 +11,13 @@ from a2a_interop._faults.altered_client import miscalling, misreading
 from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, REST, FiledSecret
 from a2a_interop._faults.guards import guarded_proof, refusing_with, rpc_error
-from a2a_interop._faults.proof import Proof, agent_proof, pair_proof
+from a2a_interop._faults.proof import Proof, agent_proof, blocking, pair_proof
 from a2a_interop._faults.requests import refusing
-from a2a_interop._faults.responses import NOT_FOUND, editing_card, editing_replies, routed
+from a2a_interop._faults.responses import NOT_FOUND, chained, editing_card, editing_replies, routed
 from a2a_interop._gateway.ingress import before_request, strip_header
-from a2a_interop._gateway.listener import Ingress, behind
+from a2a_interop._gateway.listener import Ingress
 from a2a_interop._kit.hosting import Build, Site
 from a2a_interop._kit.script import Script
-from a2a_interop._results import Verdict
 from a2a_interop._subjects.calls.checks import answer, latency, method, provider_error, tool_ran
 from a2a_interop._subjects.calls.opening_scenarios import SERVES
 from a2a_interop._subjects.calls.scenarios import PLAIN, WITH_TOOL
@@ -69,9 +68,9 @@ def _misdeclared(name: str, reason: str, served: Dialect = JSONRPC, **declared: 
     return agent_proof(name, {SERVES: reason}, dialects=[served], app=app)
 
 
-def _without_tenant_routes(inner: ASGIApp) -> ASGIApp:
-    absent = before_request(lambda scope: NOT_FOUND if scope["path"].startswith("/acme/") else None)
-    return behind([_declaring(REST, tenant="acme"), absent], inner)
+_NO_TENANT_ROUTES = before_request(
+    lambda scope: NOT_FOUND if scope["path"].startswith("/acme/") else None
+)
 
 
 def _unable(name: str, reason: str, lead: str = "") -> Proof:
@@ -140,16 +139,14 @@ PROOFS = [
         "0.3 declared as 1.0, by an agent that reads no version",
         {SERVES: "speaks JSONRPC 0.3"},
         dialects=[JSONRPC_0_3],
-        app=lambda inner: behind(
-            [_declaring(JSONRPC_0_3, protocolVersion="1.0"), strip_header(VERSION_HEADER)], inner
-        ),
+        app=chained(_declaring(JSONRPC_0_3, protocolVersion="1.0"), strip_header(VERSION_HEADER)),
     ),
     _misdeclared("HTTP+JSON as JSON-RPC", "speaks HTTP+JSON 1.0", REST, protocolBinding="JSONRPC"),
     agent_proof(
         "a tenant that has no routes",
         {"card/tenant": '"acme"'},
         dialects=[REST],
-        app=_without_tenant_routes,
+        app=chained(_declaring(REST, tenant="acme"), _NO_TENANT_ROUTES),
     ),
     guarded_proof("a credential that has expired", {"call/admitted": "HTTP 401"}, target=_STALE),
     *(
@@ -169,14 +166,14 @@ PROOFS = [
     ),
     _unable("an agent that cannot take a message", "no model"),
     _unable("an open agent whose own key has expired", "invalid API key", "the model said: "),
-    replace(
+    blocking(
         agent_proof(
             "an agent that calls every message invalid",
             {"call/responds": "HTTP 400"},
             before=refusing(ErrorCode.INVALID_PARAMS, Operation.SEND, Operation.STREAM),
             dialects=[REST],
         ),
-        gives={"rpc/parse-error": Verdict.BLOCKED},
+        "rpc/parse-error",
     ),
     _too_slow(5),
     *(

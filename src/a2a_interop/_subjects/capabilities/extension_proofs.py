@@ -3,17 +3,15 @@
 from collections.abc import Callable
 
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 
 from a2a_interop._faults.conversing import thorough_proof
 from a2a_interop._faults.edits import Edit
 from a2a_interop._faults.guards import Incoming
-from a2a_interop._faults.proof import proofs_about
-from a2a_interop._faults.responses import Buffered, rewriting
-from a2a_interop._faults.verdicts import blocking, passing
+from a2a_interop._faults.proof import blocking, passing, proofs_about
+from a2a_interop._faults.responses import Buffered, error_response, rewriting
 from a2a_interop._gateway.ingress import with_body
 from a2a_interop._gateway.listener import Ingress
-from a2a_interop._wire.lenient import object_in
 from a2a_interop._wire.protocol import EXTENSIONS_HEADER, ErrorCode, Operation
 
 _URI = "https://extensions.example/audit/v1"
@@ -30,14 +28,11 @@ def _refusing(code: ErrorCode, is_due: Callable[[str, Operation], object]) -> In
     """`is_due` gets a message's header."""
 
     def rule(request: Request, body: bytes) -> Response | None:
-        operation, header = (
-            Incoming(request, body).operation,
-            request.headers.get(EXTENSIONS_HEADER, ""),
-        )
-        if not (operation and operation.sends_message and is_due(header, operation)):
-            return None
-        error = {"code": code, "message": "about the extensions"}
-        return JSONResponse({"jsonrpc": "2.0", "id": object_in(body).get("id"), "error": error})
+        operation = Incoming(request, body).operation
+        header = request.headers.get(EXTENSIONS_HEADER, "")
+        if operation and operation.sends_message and is_due(header, operation):
+            return error_response(body, code, "about the extensions")
+        return None
 
     return with_body(rule)
 

@@ -6,10 +6,9 @@ from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_client import miscalling
 from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.guards import Guard
-from a2a_interop._faults.proof import pair_proof, proofs_about
+from a2a_interop._faults.proof import blocking, pair_proof, proofs_about
 from a2a_interop._faults.requests import refusing
 from a2a_interop._faults.responses import NOT_FOUND, Buffered, rewriting
-from a2a_interop._faults.verdicts import blocking
 from a2a_interop._faults.work import ANSWER, agent_message
 from a2a_interop._gateway.ingress import strip_header
 from a2a_interop._kit.driving import operation_handler

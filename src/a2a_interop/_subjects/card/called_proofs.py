@@ -2,31 +2,27 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
-from starlette.types import ASGIApp, Scope
+from starlette.responses import Response
+from starlette.types import Scope
 
 from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, REST
 from a2a_interop._faults.edits import Edit
 from a2a_interop._faults.guards import AS_ALICE, BEARER, Guard, requiring
-from a2a_interop._faults.proof import Proof, agent_proof
-from a2a_interop._faults.responses import NOT_FOUND, routed
+from a2a_interop._faults.proof import Proof, agent_proof, passing
+from a2a_interop._faults.responses import NOT_FOUND, chained, error_response, routed
 from a2a_interop._gateway.ingress import before_request, with_body
-from a2a_interop._gateway.listener import behind
 from a2a_interop._kit.listening import LOOPBACK
 from a2a_interop._peers.discovery import OLD_CARD_PATH
-from a2a_interop._results import Verdict
 from a2a_interop._wire.lenient import Json, as_object, object_in
 from a2a_interop._wire.protocol import CARD_PATH, VERSION_HEADER, ErrorCode, Operation, major_minor
 
 
 def _called(name: str, fails: Mapping[str, str] = {}, **options: Any) -> Proof:
-    proof = agent_proof(f"called: {name}", fails, **options)
-    return replace(proof, gives={"call/responds": Verdict.PASS})
+    return passing(agent_proof(f"called: {name}", fails, **options), "call/responds")
 
 
 def _for_1_1(card: Json) -> None:
@@ -57,17 +53,15 @@ def _as_0_2_refuses(request: Request, body: bytes) -> Response | None:
     call = object_in(body)
     configuration = as_object(call.get("params")).get("configuration")
     if call.get("method") == "agent/getAuthenticatedExtendedCard":
-        error = {"code": ErrorCode.METHOD_NOT_FOUND, "message": "Method not found"}
-    elif isinstance(configuration, dict) and "acceptedOutputModes" not in configuration:
-        error = {"code": ErrorCode.INVALID_PARAMS, "message": "acceptedOutputModes is required"}
-    else:
-        return None
-    return JSONResponse({"jsonrpc": "2.0", "id": call.get("id"), "error": error})
+        return error_response(body, ErrorCode.METHOD_NOT_FOUND, "Method not found")
+    if isinstance(configuration, dict) and "acceptedOutputModes" not in configuration:
+        return error_response(body, ErrorCode.INVALID_PARAMS, "acceptedOutputModes is required")
+    return None
 
 
-def _serving_0_2(app: ASGIApp) -> ASGIApp:
-    old_path = routed({CARD_PATH: NOT_FOUND, OLD_CARD_PATH: CARD_PATH})
-    return behind([old_path, with_body(_as_0_2_refuses)], app)
+_SERVING_0_2 = chained(
+    routed({CARD_PATH: NOT_FOUND, OLD_CARD_PATH: CARD_PATH}), with_body(_as_0_2_refuses)
+)
 
 
 def _naming(host: str) -> Edit:
@@ -87,13 +81,13 @@ def _without_versions(card: Json) -> None:
 PROOFS = [
     _called("no version", {"card/shape": "protocolVersion is required"}, card=_without_versions),
     _called("only 1.1", dialects=[JSONRPC, REST], card=_for_1_1, app=before_request(_serving_1_1)),
-    _called("0.2.6", dialects=[JSONRPC_0_3], card=_for_0_2("0.2.6"), app=_serving_0_2),
+    _called("0.2.6", dialects=[JSONRPC_0_3], card=_for_0_2("0.2.6"), app=_SERVING_0_2),
     _called(
         "0.2 from before protocolVersion",
         {"card/shape": "0.2.4 or earlier"},
         dialects=[JSONRPC_0_3],
         card=_for_0_2(None),
-        app=_serving_0_2,
+        app=_SERVING_0_2,
     ),
     _called("0.3 with no tags", dialects=[JSONRPC_0_3], card=_without_tags),
     _called("1.0 with no tags", {"card/empty-fields": "tags"}, card=_without_tags),

@@ -17,12 +17,11 @@ from a2a_interop._faults.altered_server import (
 )
 from a2a_interop._faults.edits import Edit
 from a2a_interop._faults.guards import BEARER
-from a2a_interop._faults.proof import Proof, Staged, agent_proof, proving
+from a2a_interop._faults.proof import Proof, Staged, agent_proof, blocking, proving
 from a2a_interop._faults.responses import Buffered, labelled, rewriting
 from a2a_interop._peers.discovery import discover
 from a2a_interop._redaction import Redactor
 from a2a_interop._reference.http import perform
-from a2a_interop._results import Verdict
 from a2a_interop._subjects.card.scenarios import ServedCard, served_card
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import LEGACY, Binding, Dialect
@@ -239,9 +238,9 @@ PROOFS = [
     _served("no max-age", {"card/caching": "max-age"}, lambda p: p.headers.pop("cache-control")),
     _served("no ETag", {"card/caching": "ETag"}, lambda buffered: buffered.headers.pop("etag")),
     _served("always 304", {"card/conditional-request": "never had"}, _always_unchanged),
-    replace(
+    blocking(
         _served("no card for an old ETag", {}, _failing_when_asked_again),
-        gives={"card/conditional-request": Verdict.BLOCKED},
+        "card/conditional-request",
     ),
     # Legal
     _served("never 304", {}, _ignore_condition),

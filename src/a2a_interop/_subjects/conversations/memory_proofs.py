@@ -4,9 +4,8 @@ import asyncio
 
 from a2a_interop._faults.altered_server import GRPC, JSONRPC, JSONRPC_0_3, PUSH, REST
 from a2a_interop._faults.conversing import BOOK, PAY, ConversingAgent, thorough_proof, with_examples
-from a2a_interop._faults.proof import proofs_about
+from a2a_interop._faults.proof import blocking, passing, proofs_about
 from a2a_interop._faults.requests import message_of, refusing_if
-from a2a_interop._faults.verdicts import blocking, passing
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.tasks import Task, new_id
 from a2a_interop._wire.protocol import LEGACY, Binding, Dialect, ErrorCode, State

@@ -1,19 +1,17 @@
 """Gateways that each break one thing, gateways that only do their job, and whose fault it is."""
 
-import asyncio
-import json
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse
+from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from a2a_interop._faults.altered_agent import Alterations
 from a2a_interop._faults.altered_gateway import AlteredGateway, for_the_card
 from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, PUSH, REST, AlteredServer
+from a2a_interop._faults.conditions import delaying
 from a2a_interop._faults.edits import Edit
 from a2a_interop._faults.guards import (
     AS_ALICE,
@@ -22,18 +20,28 @@ from a2a_interop._faults.guards import (
     Incoming,
     requiring,
 )
-from a2a_interop._faults.proof import Proof
-from a2a_interop._faults.responses import NOT_FOUND, editing_card, rewriting
+from a2a_interop._faults.proof import Proof, giving
+from a2a_interop._faults.responses import (
+    BUFFERING,
+    NOT_FOUND,
+    editing_card,
+    limiting_bodies,
+)
 from a2a_interop._faults.work import ANSWER, says, takes
-from a2a_interop._gateway.ingress import as_ingress, mount_under, strip_header, with_body
-from a2a_interop._gateway.listener import Ingress, replaying
+from a2a_interop._gateway.ingress import (
+    as_ingress,
+    mount_under,
+    setting_in_messages,
+    strip_header,
+    with_body,
+)
+from a2a_interop._gateway.listener import Ingress
 from a2a_interop._reference.server.tasks import new_id
 from a2a_interop._results import Side, Verdict
-from a2a_interop._wire.lenient import Json, as_object, object_in
+from a2a_interop._wire.lenient import Json, as_object
 from a2a_interop._wire.protocol import EXTENSIONS_HEADER, VERSION_HEADER, ErrorCode, Operation
 
 _URI = "https://extensions.example/trace/v1"
-BUFFERING = rewriting(lambda _: None)
 
 
 def agent(**options: Any) -> AlteredServer:
@@ -50,12 +58,7 @@ def _proof(name: str, fails: Mapping[str, str] = {}, *ingress: Ingress, **option
 
 
 def _legal(name: str, check: str, verdict: Verdict, *ingress: Ingress, **options: Any) -> Proof:
-    return replace(_proof(name, {}, *ingress, **options), gives={check: verdict})
-
-
-def limiting_bodies(size: int) -> Ingress:
-    refusal = PlainTextResponse("Request Entity Too Large", 413)
-    return with_body(lambda _, body: refusal if len(body) > size else None)
+    return giving(verdict, _proof(name, {}, *ingress, **options), check)
 
 
 def changing_the_card(edit: Edit) -> Ingress:
@@ -64,23 +67,6 @@ def changing_the_card(edit: Edit) -> Ingress:
 
 def _answering(operation: Operation, response: ASGIApp) -> Ingress:
     return with_body(lambda *seen: response if Incoming(*seen).operation is operation else None)
-
-
-def editing_requests(edit: Edit) -> Ingress:
-    async def forward(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
-        body = await Request(scope, receive).body()
-        if document := object_in(body):
-            edit(document)
-            body = json.dumps(document).encode()
-            MutableHeaders(scope=scope)["content-length"] = str(len(body))
-        await app(scope, replaying(body, receive), send)
-
-    return as_ingress(forward)
-
-
-def _renew_the_message_id(request: Json) -> None:
-    if "messageId" in (message := as_object(as_object(request.get("params")).get("message"))):
-        message["messageId"] = new_id()
 
 
 @as_ingress
@@ -92,12 +78,6 @@ async def _activating(app: ASGIApp, scope: Scope, receive: Receive, send: Send) 
         await send(message)
 
     await app(scope, receive, activate)
-
-
-@as_ingress
-async def _far_away(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
-    await asyncio.sleep(2)
-    await app(scope, receive, send)
 
 
 def _drop_the_timestamp(result: Json) -> None:
@@ -176,7 +156,7 @@ PROOFS = [
         server=_UNTIMED,
     ),
     _legal("it streams", _FLOWS, Verdict.PASS, server=_SLOW),
-    _legal("it streams from far away", _FLOWS, Verdict.PASS, _far_away, server=_SLOW),
+    _legal("it streams from far away", _FLOWS, Verdict.PASS, delaying(lambda: 2), server=_SLOW),
     _legal("it buffers a stream that takes no time", _FLOWS, Verdict.BLOCKED, BUFFERING),
     _legal(
         "the agent itself buffers",
@@ -230,7 +210,7 @@ PROOFS = [
         _proof(
             "it gives each message a new id",
             {"gateway/message-id-kept": "got another"},
-            editing_requests(_renew_the_message_id),
+            setting_in_messages("messageId", new_id),
         ),
         family="gateway",
     ),

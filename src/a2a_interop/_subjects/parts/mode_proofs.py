@@ -2,19 +2,14 @@
 
 import base64
 
-from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
-
 from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, REST
 from a2a_interop._faults.conversing import ConversingAgent, thorough_proof
 from a2a_interop._faults.edits import Edit, setting
-from a2a_interop._faults.proof import proofs_about
+from a2a_interop._faults.proof import passing, proofs_about
 from a2a_interop._faults.requests import in_messages, message_of, refusing_if
-from a2a_interop._faults.verdicts import passing
+from a2a_interop._faults.responses import limiting_bodies
 from a2a_interop._faults.work import ANSWER, says
-from a2a_interop._gateway.ingress import with_body
-from a2a_interop._gateway.listener import Ingress
-from a2a_interop._reference.server.agent import Request as AgentRequest
+from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._reference.server.tasks import Task
 from a2a_interop._wire.lenient import Json
@@ -46,7 +41,7 @@ class _ReadsTheFirstPart(ConversingAgent):
 
 
 class _NeedsText(ConversingAgent):
-    def _start(self, request: AgentRequest) -> Task:
+    def _start(self, request: Request) -> Task:
         if list(map(list, parts_of(message_of(request)))) == [["data"]]:
             raise Refusal(ErrorCode.INTERNAL, "'text'")
         return super()._start(request)
@@ -56,13 +51,6 @@ def _encoding_twice(message: Json) -> None:
     for part in message.get("parts", []):
         if len(part.get("raw", "")) in range(1, 10_000):
             part["raw"] = base64.b64encode(part["raw"].encode()).decode()
-
-
-def _limiting(status: int, words: str) -> Ingress:
-    def rule(request: Request, body: bytes) -> Response | None:
-        return PlainTextResponse(words, status) if len(body) > 2**20 else None
-
-    return with_body(rule)
 
 
 def _declaring(*modes: str) -> Edit:
@@ -75,7 +63,7 @@ PROOFS = [
         *(_INPUTS, _UNDECLARED, _LARGE, _ALL_TEXT, _OUTPUTS),
     ),
     passing(_modes("any type is declared", card=_declaring("*/*"), base=_TakesAnything), _INPUTS),
-    passing(_modes("a large file gets 413", app=_limiting(413, "No")), _LARGE),
+    passing(_modes("a large file gets 413", app=limiting_bodies(2**20, 413, "No")), _LARGE),
     passing(
         _modes(
             "a reader chokes on our stand-in for a video",
@@ -97,7 +85,9 @@ PROOFS = [
         base=_refusing("audio/wav", ErrorCode.INTERNAL),
     ),
     _modes(
-        "a large file crashes", {_LARGE: "HTTP 500"}, app=_limiting(500, "Internal Server Error")
+        "a large file crashes",
+        {_LARGE: "HTTP 500"},
+        app=limiting_bodies(2**20, 500, "Internal Server Error"),
     ),
     _modes("only the first part is read", {_ALL_TEXT: "both text parts"}, base=_ReadsTheFirstPart),
     _modes(

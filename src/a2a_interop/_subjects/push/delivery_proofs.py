@@ -6,9 +6,8 @@ import httpx
 
 from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, PUSH, REST
 from a2a_interop._faults.conversing import BOOK, UnhurriedAgent, thorough_proof, with_examples
-from a2a_interop._faults.proof import proofs_about
+from a2a_interop._faults.proof import blocking, passing, proofs_about
 from a2a_interop._faults.requests import message_of, refusing_if
-from a2a_interop._faults.verdicts import blocking, passing
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.tasks import Task
 from a2a_interop._wire.lenient import Json

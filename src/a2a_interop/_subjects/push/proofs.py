@@ -12,9 +12,8 @@ from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, PUSH, REST
 from a2a_interop._faults.edits import setting
 from a2a_interop._faults.guards import Incoming
-from a2a_interop._faults.proof import Proof, pair_proof, proofs_about
+from a2a_interop._faults.proof import Proof, blocking, giving, pair_proof, passing, proofs_about
 from a2a_interop._faults.requests import refusing
-from a2a_interop._faults.verdicts import blocking, giving, passing
 from a2a_interop._faults.work import takes
 from a2a_interop._gateway.ingress import with_body
 from a2a_interop._reference.server.agent import Request

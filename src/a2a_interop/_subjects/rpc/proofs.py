@@ -2,42 +2,26 @@
 
 import json
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from starlette.datastructures import Headers
-from starlette.requests import Request as HttpRequest
-from starlette.types import ASGIApp, Receive, Scope, Send
-
 from a2a_interop._faults.altered_server import PUSH, REST
 from a2a_interop._faults.edits import Edit, objects_in, setting, wherever, without
-from a2a_interop._faults.proof import Proof, agent_proof, proofs_about
+from a2a_interop._faults.proof import Proof, agent_proof, blocking, passing, proofs_about
 from a2a_interop._faults.requests import Before, in_messages, message_of, refusing, refusing_if
 from a2a_interop._faults.responses import Buffered, editing_replies, rewriting
-from a2a_interop._gateway.ingress import as_ingress
-from a2a_interop._gateway.listener import Ingress, replaying
+from a2a_interop._gateway.ingress import editing_body
+from a2a_interop._gateway.listener import Ingress
 from a2a_interop._reference.server.agent import Request
-from a2a_interop._results import Verdict
 from a2a_interop._wire.exchange import EVENT_STREAM
-from a2a_interop._wire.lenient import Json, as_object
+from a2a_interop._wire.lenient import Json, object_in
 from a2a_interop._wire.protocol import LEGACY, Binding, Dialect, ErrorCode, Operation
 
 _TRACE = 'Traceback (most recent call last):\n  File "/app/agent.py", line 7, in get'
 _SNAKE_CASE = wherever("contextId", lambda each: each.update(context_id=each.pop("contextId")))
 _NO_GET_TASK = refusing(ErrorCode.INVALID_REQUEST, Operation.GET_TASK)
 _rpc, _shape = proofs_about("rpc"), proofs_about("shape")
-
-
-def _misreading(read: Callable[[Headers, bytes], bytes]) -> Ingress:
-    """`read` gives what the server takes a request's body to be."""
-
-    async def misread(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
-        body = read(Headers(scope=scope), await HttpRequest(scope, receive).body())
-        await app(scope, replaying(body, receive), send)
-
-    return as_ingress(misread)
 
 
 def _crashes_on(key: str, value: object) -> Before:
@@ -61,14 +45,12 @@ def _always_200(buffered: Buffered) -> None:
 
 
 def _loses_body_if(header: str, value: str) -> Ingress:
-    return _misreading(lambda headers, body: b"?" if headers.get(header) == value else body)
+    return editing_body(lambda sent, body: b"?" if sent.headers.get(header) == value else body)
 
 
-def _takes_id_0_for_none(headers: Headers, body: bytes) -> bytes:
-    with suppress(ValueError):
-        if as_object(json.loads(body)).get("id") == 0:
-            return b"{}"
-    return body
+_TAKES_ID_0_FOR_NONE = editing_body(
+    lambda _, body: b"{}" if object_in(body).get("id") == 0 else body
+)
 
 
 def _responses(name: str, fails: Mapping[str, str], edit: Edit, **peer: Any) -> Proof:
@@ -141,15 +123,14 @@ def _names_its_task(config: Json) -> None:
 PROOFS = [
     # Requests
     replace(
-        _rpc("every GetTask is invalid", before=_NO_GET_TASK),
-        gives={"rpc/invalid-request": Verdict.BLOCKED},
+        blocking(_rpc("every GetTask is invalid", before=_NO_GET_TASK), "rpc/invalid-request"),
         family="rpc",
     ),
     replace(
         _rpc(
             "id 0, and every GetTask is invalid",
             {"rpc/numeric-id": "the id 0"},
-            app=_misreading(_takes_id_0_for_none),
+            app=_TAKES_ID_0_FOR_NONE,
             before=_NO_GET_TASK,
         ),
         family="rpc",
@@ -173,7 +154,7 @@ PROOFS = [
         before=_crashes_on("pageToken", "x"),
     ),
     _rpc("a file crashes", {"rpc/unsupported-media": "-32603"}, before=_crashes_on("raw", "AAEC")),
-    _rpc("id 0", {"rpc/numeric-id": "the id 0"}, app=_misreading(_takes_id_0_for_none)),
+    _rpc("id 0", {"rpc/numeric-id": "the id 0"}, app=_TAKES_ID_0_FOR_NONE),
     _rpc(
         "only application/json",
         {"rpc/request-media-type": "a2a+json"},
@@ -256,14 +237,14 @@ PROOFS = [
         events=lambda events: events[:-1],
     ),
     *(
-        replace(
+        passing(
             _shape(
                 f"push configs as a bare array, {name}",
                 app=rewriting(partial(_lists_bare, edit)),
                 dialects=[Dialect(Binding.REST, LEGACY)],
                 capabilities=PUSH,
             ),
-            gives={"push/round-trip": Verdict.PASS},
+            "push/round-trip",
         )
         for name, edit in (("by name", lambda config: None), ("by task", _names_its_task))
     ),

@@ -12,8 +12,7 @@ from a2a_interop._faults.conversing import (
     thorough_proof,
     with_examples,
 )
-from a2a_interop._faults.proof import proofs_about
-from a2a_interop._faults.verdicts import blocking, passing
+from a2a_interop._faults.proof import blocking, passing, proofs_about
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
 from a2a_interop._reference.server.tasks import Task

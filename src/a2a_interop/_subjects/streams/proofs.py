@@ -8,10 +8,21 @@ from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.altered_server import GRPC, JSONRPC_0_3, REST
 from a2a_interop._faults.edits import Edit, setting, wherever
-from a2a_interop._faults.proof import Proof, agent_proof, pair_proof, proofs_about, proving
+from a2a_interop._faults.proof import (
+    Proof,
+    agent_proof,
+    blocking,
+    pair_proof,
+    proofs_about,
+    proving,
+)
 from a2a_interop._faults.requests import refusing
-from a2a_interop._faults.responses import editing_replies, editing_streams, labelled, rewriting
-from a2a_interop._faults.verdicts import blocking
+from a2a_interop._faults.responses import (
+    BUFFERING,
+    editing_replies,
+    editing_streams,
+    labelled,
+)
 from a2a_interop._faults.work import ANSWER, agent_message, takes
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal
@@ -146,7 +157,7 @@ PROOFS = [
         "buffered",
         {"stream/not-buffered": "all came at once"},
         work=takes(2),
-        app=rewriting(lambda buffered: None),
+        app=BUFFERING,
     ),
     blocking(
         _subscribed(

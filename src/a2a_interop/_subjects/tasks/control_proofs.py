@@ -2,9 +2,8 @@
 
 from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, REST
-from a2a_interop._faults.proof import proofs_about
+from a2a_interop._faults.proof import blocking, passing, proofs_about
 from a2a_interop._faults.requests import message_of, refusing, refusing_if, returns_immediately
-from a2a_interop._faults.verdicts import blocking, passing
 from a2a_interop._faults.work import asks_first
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal

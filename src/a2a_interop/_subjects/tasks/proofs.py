@@ -6,7 +6,7 @@ from a2a_interop._faults.altered_agent import AlteredAgent
 from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.altered_server import GRPC, JSONRPC, JSONRPC_0_3
 from a2a_interop._faults.edits import Edit, setting, wherever, without
-from a2a_interop._faults.proof import Proof, pair_proof, proofs_about
+from a2a_interop._faults.proof import Proof, blocking, pair_proof, passing, proofs_about
 from a2a_interop._faults.requests import (
     ignoring,
     in_messages,
@@ -14,7 +14,6 @@ from a2a_interop._faults.requests import (
     refusing,
     returns_immediately,
 )
-from a2a_interop._faults.verdicts import blocking, passing
 from a2a_interop._faults.work import ANSWER, agent_message, asks_first, ends_in, says, takes
 from a2a_interop._reference.server.agent import Request
 from a2a_interop._reference.server.errors import Refusal

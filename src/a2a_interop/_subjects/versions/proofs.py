@@ -8,25 +8,24 @@ from typing import Any
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.types import ASGIApp, Receive, Scope
-from starlette.types import Send as AsgiSend
+from starlette.types import Scope
 
 from a2a_interop._faults.altered_client import dropping
 from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, REST
 from a2a_interop._faults.edits import setting
-from a2a_interop._faults.guards import Incoming, rpc_error
+from a2a_interop._faults.guards import Incoming
 from a2a_interop._faults.proof import Proof, pair_proof, proofs_about
 from a2a_interop._faults.requests import refusing
-from a2a_interop._faults.responses import Buffered, rewriting
+from a2a_interop._faults.responses import Buffered, chained, error_response, rewriting
 from a2a_interop._gateway.ingress import (
-    as_ingress,
     before_request,
+    editing_body,
     set_header,
     strip_header,
     with_body,
 )
-from a2a_interop._gateway.listener import Ingress, behind, replaying
+from a2a_interop._gateway.listener import Ingress
 from a2a_interop._kit.driving import Call, Seen, Send
 from a2a_interop._subjects.calls.opening_scenarios import HEADER_ARRIVES
 from a2a_interop._subjects.calls.other_versions import IMPOSSIBLE_VERSION
@@ -70,10 +69,6 @@ def _unread_in(method: str, fails: Mapping[str, str], *versions: str) -> Proof:
     return _version(f"not read in {method}", fails, app=_unread(method, *versions))
 
 
-def _around(*ingresses: Ingress) -> Ingress:
-    return lambda app: behind(ingresses, app)
-
-
 def _asked(seen: Incoming) -> str:
     return seen.request.headers.get(VERSION_HEADER, "")
 
@@ -90,8 +85,7 @@ def _failing(applies: Callable[[Incoming], bool], code: ErrorCode) -> Ingress:
     """A gateway that answers some requests itself."""
 
     def rule(request: Request, body: bytes) -> Response | None:
-        seen = Incoming(request, body)
-        return rpc_error(code, "not here").refuse(seen) if applies(seen) else None
+        return error_response(body, code, "not here") if applies(Incoming(request, body)) else None
 
     return with_body(rule)
 
@@ -101,14 +95,10 @@ def _hides_unknown_tasks_of_messages(buffered: Buffered) -> None:
         buffered.edit_documents(setting("code", ErrorCode.INTERNAL))
 
 
-@as_ingress
-async def _taking_new_names(app: ASGIApp, scope: Scope, receive: Receive, send: AsgiSend) -> None:
+@editing_body
+def _taking_new_names(request: Request, body: bytes) -> bytes:
     """Reads GetTask with no version as the tasks/get of 0.3."""
-    request = Request(scope, receive)
-    body = await request.body()
-    if VERSION_HEADER not in request.headers:
-        body = body.replace(b'"GetTask"', b'"tasks/get"')
-    await app(scope, replaying(body, receive), send)
+    return body if VERSION_HEADER in request.headers else body.replace(b'"GetTask"', b'"tasks/get"')
 
 
 PROOFS = [
@@ -129,7 +119,7 @@ PROOFS = [
             _version(
                 f"never read, and every GetTask gets {code.name}",
                 {"version/unsupported-refused": "took up SendMessage"} | also,
-                app=_around(_failing(_is_get_task, code), set_header(VERSION_HEADER, CURRENT)),
+                app=chained(_failing(_is_get_task, code), set_header(VERSION_HEADER, CURRENT)),
             ),
             family="version",
         )
@@ -152,7 +142,7 @@ PROOFS = [
         _version(
             "not read in SendMessage, whose errors a gateway hides",
             {"version/unsupported-refused": "took up SendMessage"},
-            app=_around(
+            app=chained(
                 rewriting(_hides_unknown_tasks_of_messages), _unread("SendMessage", "99.0")
             ),
         ),
