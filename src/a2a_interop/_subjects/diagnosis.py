@@ -1,4 +1,4 @@
-"""Says how a call went wrong, in the same words for every check."""
+"""Says how a client stack's call went wrong, in the same words for every check of a pair."""
 
 import re
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from a2a_interop._core import Blocked, Finding, Remarks
 from a2a_interop._drivers.messages import Received
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
+from a2a_interop._subjects.findings import DENIALS, denial
 from a2a_interop._text import quote
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import as_object
@@ -15,7 +16,6 @@ from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.provider_errors import is_provider_error
 from a2a_interop._wire.reply import Carrier
 
-DENIALS = (401, 403)
 # An SDK may wrap the real error several times, so the whole chain of causes is searched.
 _NAMES_A_DENIAL = re.compile(
     r"(?<![\w.:-])40[13]\b|unauthori[sz]ed|unauthenticated|authentication failed", re.IGNORECASE
@@ -24,7 +24,7 @@ _NAMES_A_TIMEOUT = re.compile(r"time[d ]*out|deadline|within [\d.]+ s\b", re.IGN
 _NAMES_THE_NETWORK = re.compile(r"connect|network|bind address|certificate", re.IGNORECASE)
 
 
-def failure_kind(received: Received, exchanges: Sequence[Exchange] = ()) -> FailureKind:
+def call_failure_kind(received: Received, exchanges: Sequence[Exchange] = ()) -> FailureKind:
     """What the gateway saw outranks what the SDK says."""
     statuses = {exchange.status for exchange in exchanges}
     error = received.error.whole_text if received.error else ""
@@ -40,7 +40,7 @@ def failure_kind(received: Received, exchanges: Sequence[Exchange] = ()) -> Fail
 
 
 def failed_call(message: str, call: Call) -> Finding:
-    return Finding(message, call.exchanges, failure_kind(call.received, call.exchanges))
+    return Finding(message, call.exchanges, call_failure_kind(call.received, call.exchanges))
 
 
 def with_values(finding: Finding, expected: str, received: Received) -> Finding:
@@ -112,16 +112,6 @@ def require_text(call: Call) -> str:
     if call.received.outcome != "answer" or not call.received.answer:
         raise Blocked(f"the caller got {call.received.describe()}", by="call/answer")
     return call.received.answer
-
-
-def denial(message: str, *exchanges: Exchange, side: Side | None = None) -> Finding:
-    """A finding about who was let in, or kept out."""
-    return Finding(message, exchanges, FailureKind.AUTHENTICATION, side)
-
-
-def open_door(message: str, *exchanges: Exchange) -> Finding:
-    """Someone got in who should not have. Once is enough."""
-    return replace(denial(message, *exchanges), is_conclusive=True)
 
 
 def unnamed_denial(call: Call, status: int | None) -> Remarks:

@@ -1,14 +1,19 @@
-"""What many checks share: how a failed call and a wrong refusal are put into words."""
+"""What the checks share: findings about one response, and reasons to give no verdict."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
-from a2a_interop._core import Blocked, Finding, Note, Remarks
-from a2a_interop._results import FailureKind
+from a2a_interop._core import Blocked, Disturbed, Finding, Note, Remarks
+from a2a_interop._results import FailureKind, Side
+from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import CURRENT, Binding, ErrorCode
 from a2a_interop._wire.provider_errors import mentions_provider_error
 from a2a_interop._wire.refusals import is_denied, is_error
 
+DENIALS = (401, 403)
+_Seen = TypeVar("_Seen")
 _FOR_AN_UNKNOWN_TASK = (ErrorCode.TASK_NOT_FOUND, ErrorCode.UNSUPPORTED_OPERATION)
 
 
@@ -27,6 +32,33 @@ def failure_kind(outcome: Outcome) -> FailureKind:
 def unexpected(expectation: str, outcome: Outcome) -> Finding:
     message = f"expected {expectation}, got {outcome.describe()}"
     return Finding(message, [outcome.exchange], failure_kind(outcome))
+
+
+def denial(message: str, *exchanges: Exchange, side: Side | None = None) -> Finding:
+    """A finding about who was let in, or kept out."""
+    return Finding(message, exchanges, FailureKind.AUTHENTICATION, side)
+
+
+def wrongly_admitted(message: str, *exchanges: Exchange) -> Finding:
+    """Someone got in who should not have. Once is enough."""
+    return replace(denial(message, *exchanges), is_conclusive=True)
+
+
+def why_denied(outcome: Outcome, doing: str = "") -> Blocked | None:
+    """An agent may keep an operation from a caller, and then it cannot be tested."""
+    if not is_denied(outcome):
+        return None
+    doing = doing or f"use {outcome.operation}"
+    return Blocked(f"this caller may not {doing}: {outcome.describe()}")
+
+
+def require_allowed(outcome: Outcome, doing: str = "") -> None:
+    if denied := why_denied(outcome, doing):
+        raise denied
+
+
+def fail_alike(one: Outcome | None, other: Outcome | None) -> bool:
+    return bool(one and other and one.error and one.error.is_like(other.error))
 
 
 def error_name(code: ErrorCode, outcome: Outcome) -> str:
@@ -76,12 +108,10 @@ def wrong_refusals(seen: Attempts, code: ErrorCode, *others: ErrorCode) -> Remar
 
 def _other_cause(outcome: Outcome, unknown_task: Outcome | None) -> Blocked | None:
     error = outcome.error
-    if is_denied(outcome):
-        return Blocked(f"this caller may not use {outcome.operation}: {outcome.describe()}")
-    if error is None:
-        return None
+    if (denied := why_denied(outcome)) or error is None:
+        return denied
     is_jsonrpc = outcome.dialect.binding is Binding.JSONRPC
-    if is_jsonrpc and error.code is None and _has_error_member(outcome):
+    if is_jsonrpc and error.code is None and _is_in_an_envelope(outcome):
         return Blocked("the error has no numeric code", "rpc/error-shape")
     is_rest = outcome.dialect.binding is Binding.REST and outcome.dialect.version == CURRENT
     if unknown_task is None or unknown_task.error is None:
@@ -97,14 +127,36 @@ def _blanket_error(
 ) -> Blocked | None:
     if unknown_task is None or is_error(unknown_task, *_FOR_AN_UNKNOWN_TASK, *also_lawful):
         return None
-    if outcome.error and outcome.error.is_like(unknown_task.error):
+    if fail_alike(outcome, unknown_task):
         return Blocked("the agent gives this error whatever is wrong", "task/not-found")
     return None
 
 
-def _has_error_member(outcome: Outcome) -> bool:
+def _is_in_an_envelope(outcome: Outcome) -> bool:
     return any(isinstance(each, dict) and "jsonrpc" in each for each in outcome.documents)
 
 
 def has_code(outcome: Outcome, code: ErrorCode) -> bool:
     return outcome.error is not None and outcome.error.code == code
+
+
+def unless_unproven(
+    remarks: Iterable[Finding | Note], unproven: Blocked | Disturbed | None
+) -> Remarks:
+    """A refusal proves a rule only beside a request that fares better. A fault stands alone."""
+    said = list(remarks)
+    if unproven and not any(isinstance(each, Finding) for each in said):
+        raise unproven
+    yield from said
+
+
+def judge_each(judge: Callable[[_Seen], Remarks], seen: Sequence[_Seen]) -> Remarks:
+    """Blocked only if each of them blocks it."""
+    obstacles = []
+    for each in seen:
+        try:
+            yield from judge(each)
+        except Blocked as obstacle:
+            obstacles.append(obstacle)
+    if len(obstacles) == len(seen):
+        raise obstacles[0]

@@ -7,7 +7,7 @@ from a2a_interop._core import INTEROP, Blocked, Finding, Note, Remarks, check
 from a2a_interop._peers.agent_stack import on_platform
 from a2a_interop._platforms.agentcore import scenarios
 from a2a_interop._platforms.agentcore.runtime import RuntimeFailure, describe_whole, runtime_failure
-from a2a_interop._platforms.agentcore.scenarios import IMPOSSIBLE_VERSION, Claims, Errors, Sessions
+from a2a_interop._platforms.agentcore.scenarios import Claims, Errors, Sessions
 from a2a_interop._results import Side
 from a2a_interop._subjects.calls.admission import (
     Admission,
@@ -15,8 +15,8 @@ from a2a_interop._subjects.calls.admission import (
     is_trouble,
     is_unavailable,
 )
-from a2a_interop._subjects.diagnosis import denial, open_door
-from a2a_interop._subjects.findings import failure_kind
+from a2a_interop._subjects.calls.other_versions import IMPOSSIBLE_VERSION
+from a2a_interop._subjects.findings import DENIALS, denial, failure_kind, wrongly_admitted
 from a2a_interop._subjects.hosting.ingress_checks import got_in, require_credential
 from a2a_interop._subjects.hosting.scenarios import IngressAccess, ingress_access, presented
 from a2a_interop._text import plural
@@ -142,7 +142,7 @@ def authorizer(seen: IngressAccess) -> Remarks:
     if refusal.status is None or (kind is None and is_trouble(seen.anonymous)):
         raise Blocked(f"an anonymous call got {seen.anonymous.describe()}")
     if kind is None:
-        report = open_door if admission_of(seen.anonymous) is Admission.ADMITTED else denial
+        report = wrongly_admitted if admission_of(seen.anonymous) is Admission.ADMITTED else denial
         yield report(
             "expected 403, or 401 with a challenge, for an anonymous call to a runtime, "
             f"got {seen.anonymous.describe()}",
@@ -174,7 +174,7 @@ def card_permission(seen: IngressAccess) -> Remarks:
     require_credential(seen)
     if not got_in(seen.own):
         raise Blocked(f"the credential is refused for calls too: {seen.own.describe()}")
-    if seen.card.status in (401, 403):
+    if seen.card.status in DENIALS:
         message = f"expected the card for a caller whose calls get in, got HTTP {seen.card.status}"
         yield denial(message, seen.card, seen.own.exchange)
     elif seen.card.status != 200:

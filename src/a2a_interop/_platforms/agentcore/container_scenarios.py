@@ -46,7 +46,7 @@ class Pings:
     is_bound_by_contract: bool = True
 
 
-async def ping_while_idle(ping: Callable[[], Awaitable[Exchange]]) -> list[Exchange]:
+async def _ping_while_idle(ping: Callable[[], Awaitable[Exchange]]) -> list[Exchange]:
     pings: list[Exchange] = []
     earlier = None
     while True:
@@ -70,7 +70,7 @@ def _container_origin(agent: Agent) -> Origin:
 async def container_pings(agent: Agent) -> Pings:
     """Last, since a call would rightly change the status."""
     request = agent.access.http.build_request("GET", f"{_container_origin(agent)}{PING_PATH}")
-    return Pings(await ping_while_idle(partial(agent.send, request)))
+    return Pings(await _ping_while_idle(partial(agent.send, request)))
 
 
 @scenario(CARD, when=ON_AGENTCORE)
@@ -96,7 +96,7 @@ async def instance_pings(pair: Pair) -> Pings:
     is_bound = not manifest.scripted or "agentcore" in pair.deployment.stack.name
     async with httpx.AsyncClient(transport=httpx.ASGITransport(server.container.upstream)) as http:
         request = http.build_request("GET", server.container.origin + PING_PATH)
-        return Pings(await ping_while_idle(partial(perform, http, request, _TIMEOUT)), is_bound)
+        return Pings(await _ping_while_idle(partial(perform, http, request, _TIMEOUT)), is_bound)
 
 
 @scenario(ANY_PAIR, when=tries_the_server)

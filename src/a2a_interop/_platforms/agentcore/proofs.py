@@ -36,7 +36,7 @@ from a2a_interop._subjects.hosting.checks import answer
 from a2a_interop._subjects.hosting.model import Caller
 from a2a_interop._subjects.hosting.scenarios import HOSTED
 from a2a_interop._subjects.hosting.staging import (
-    REFUSALS,
+    REFUSAL_CHECKS,
     Deployed,
     behind_profile,
     card_proof,
@@ -169,14 +169,14 @@ PROOFS = [
     ),
     _pinged_with("a container whose first pings are disturbed", {}, chain([429, 502], repeat(200))),
     _pinged_with("a container whose every ping fails", {"platform/ping": "HTTP 503"}, repeat(503)),
-    _client("a careful client", [answer, *REFUSALS, *_SESSION, error_kept, no_blind_retry]),
+    _client("a careful client", [answer, *REFUSAL_CHECKS, *_SESSION, error_kept, no_blind_retry]),
     set_up_well("agentcore-oauth"),
     set_up_badly("agentcore", "the platform dropped A2A-Version"),
     set_up_badly("agentcore-invoke-only", "the platform refused the card with HTTP 403"),
     set_up_badly("agentcore-local-url", 'the card names "http://127.0.0.1:'),
     _client(
         "a client that hides why it failed",
-        [*REFUSALS, error_kept],
+        [*REFUSAL_CHECKS, error_kept],
         {"platform/refusal-reported": "names the 403", "platform/error-kept": "error -32054"},
         client=vague_errors,
     ),

@@ -34,6 +34,7 @@ from a2a_interop._platforms.agentcore.runtime import (
     runtime_failure,
 )
 from a2a_interop._subjects.calls.odd_requests import unknown_id
+from a2a_interop._subjects.calls.other_versions import IMPOSSIBLE_VERSION
 from a2a_interop._subjects.calls.prompts import NO_INTERFACE, first_task
 from a2a_interop._subjects.hosting.scenarios import (
     CREDENTIALS,
@@ -45,7 +46,6 @@ from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Operation
 
 ON_AGENTCORE = on_platform("agentcore")
-IMPOSSIBLE_VERSION = "99.0"
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from a2a_interop._core import INTEROP, Note, Remarks, check
 from a2a_interop._credentials.origins import Origin
 from a2a_interop._peers.agent_stack import on_platform
 from a2a_interop._results import Side
-from a2a_interop._subjects.diagnosis import denial
+from a2a_interop._subjects.findings import denial
 from a2a_interop._subjects.hosting.ingress_checks import got_in, require_a_guard
 from a2a_interop._subjects.hosting.scenarios import IngressAccess, audience_of, ingress_access
 from a2a_interop._text import quote

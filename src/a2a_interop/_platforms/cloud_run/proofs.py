@@ -11,13 +11,9 @@ from a2a_interop._faults.proof import blocking
 from a2a_interop._faults.responses import error_response
 from a2a_interop._gateway.ingress import before_request, with_body
 from a2a_interop._platforms.cloud_run import model as cloud_run
+from a2a_interop._subjects.hosting.hosted_server import WRONG_AUDIENCE
 from a2a_interop._subjects.hosting.model import Caller, Model
-from a2a_interop._subjects.hosting.staging import (
-    OTHER_AUDIENCE,
-    Deployed,
-    set_up_badly,
-    set_up_well,
-)
+from a2a_interop._subjects.hosting.staging import Deployed, set_up_badly, set_up_well
 
 _SERVICE = Deployed("cloud-run", cloud_run.service)
 
@@ -27,7 +23,7 @@ def _ignoring_audiences(origin: str) -> Model:
 
     def swap(scope: Scope) -> None:
         headers = MutableHeaders(scope=scope)
-        if headers.get("authorization") == model.strangers[OTHER_AUDIENCE].headers["Authorization"]:
+        if headers.get("authorization") == model.strangers[WRONG_AUDIENCE].headers["Authorization"]:
             headers.update(model.owner.headers)
 
     return replace(model, ingress=(before_request(swap), *model.ingress))
@@ -48,7 +44,7 @@ PROOFS = [
     _SERVICE.proof(
         "a token for another service",
         {"platform/id-token": 'got HTTP 401: its audience is "https://another-audience.invalid"'},
-        caller=lambda model: model.strangers[OTHER_AUDIENCE],
+        caller=lambda model: model.strangers[WRONG_AUDIENCE],
     ),
     blocking(
         _SERVICE.proof(

@@ -6,7 +6,12 @@ from typing import Any
 
 from a2a_interop._faults.proof import Proof
 from a2a_interop._platforms.container_apps import model as container_apps
-from a2a_interop._subjects.hosting.staging import REFUSALS, Deployed, behind_profile, set_up_well
+from a2a_interop._subjects.hosting.staging import (
+    REFUSAL_CHECKS,
+    Deployed,
+    behind_profile,
+    set_up_well,
+)
 from a2a_interop._wire.protocol import CARD_PATH
 
 _OPEN = {"platform/strangers-refused": "for a caller with no credential, got HTTP 200"}
@@ -27,7 +32,7 @@ PROOFS = [
         for setting in ("", "-403", "-redirect", "-public-card")
     ),
     *(
-        behind_profile(f"container-apps-{setting}")("open to strangers", REFUSALS, _OPEN)
+        behind_profile(f"container-apps-{setting}")("open to strangers", REFUSAL_CHECKS, _OPEN)
         for setting in ("anonymous", "not-enforced", "public-root")
     ),
 ]

@@ -8,7 +8,7 @@ from a2a_interop._platforms.real_gateways import scenarios
 from a2a_interop._platforms.real_gateways.scenarios import HOLD_SECONDS, Flow, ProxyComparison
 from a2a_interop._redaction import Redactor
 from a2a_interop._results import FailureKind, Result, Side, Verdict
-from a2a_interop._subjects.card import address_checks as card
+from a2a_interop._subjects.card.routing_checks import routing
 from a2a_interop._subjects.card.scenarios import Routed
 from a2a_interop._subjects.diagnosis import require_reply
 from a2a_interop._subjects.hosting.scenarios import on_a_platform
@@ -45,7 +45,7 @@ def _verdict(reader: Check[Any], seen: object) -> Result:
 
 _READERS: dict[type, tuple[Check[Any], ...]] = {
     Tampered: (version.survives_stripping, version.absent_is_legacy),
-    Routed: (card.routing,),
+    Routed: (routing,),
     Flow: (stream_flows,),
 }
 

@@ -17,13 +17,13 @@ from a2a_interop._gateway.ingress import as_ingress, before_request, editing_bod
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._peers.pair import Pair
 from a2a_interop._platforms.real_gateways.checks import proxy_agrees, stream_flows
-from a2a_interop._platforms.real_gateways.passage_checks import (
+from a2a_interop._platforms.real_gateways.forwarding_checks import (
     error_forwarded,
     get_task,
     large_message,
     slow_reply,
 )
-from a2a_interop._platforms.real_gateways.passage_scenarios import watch_slow_reply
+from a2a_interop._platforms.real_gateways.forwarding_scenarios import watch_slow_reply
 from a2a_interop._platforms.real_gateways.scenarios import watch_flow
 from a2a_interop._subjects.hosting.staging import behind_profile
 from a2a_interop._wire.protocol import VERSION_HEADER

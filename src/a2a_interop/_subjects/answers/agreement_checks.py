@@ -19,7 +19,7 @@ from a2a_interop._subjects.answers.carrier_checks import (
     with_answers,
 )
 from a2a_interop._subjects.answers.scenarios import FIRST_ANSWERS, streamed_answers
-from a2a_interop._subjects.calls.readability import events_in, why_unreadable
+from a2a_interop._subjects.calls.readability import events_in, require_readable
 from a2a_interop._subjects.calls.turns import later_turns
 from a2a_interop._text import packed, quote
 from a2a_interop._wire import damaged_text
@@ -28,7 +28,7 @@ from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import CURRENT, TERMINAL_STATES, State
 from a2a_interop._wire.reply import Carrier, Reply, parts_of, text_of
 
-_FEWEST_JOINTS = 3
+_FEWEST_PAIRS = 3
 
 
 def _artifact_texts(reply: Reply) -> list[str]:
@@ -105,8 +105,7 @@ def agreement(turns: Turns) -> Remarks:
     if any(damaged_text.garbled_part(turn.reply.answer, turn.prompt.text) for turn in turns):
         raise Blocked("the answer is garbled", "carrier/encoding")
     for turn, fetched in stored:
-        if unreadable := why_unreadable(fetched):
-            raise unreadable
+        require_readable(fetched)
         said, kept = turn.outcome.reply, fetched.reply
         exchanges = [turn.outcome.exchange, fetched.exchange]
         expected = f"expected GetTask to agree with the {turn.label} reply"
@@ -164,18 +163,18 @@ def _stored_answer(turn: AnsweredPrompt) -> str:
     return turn.stored.reply.answer if turn.stored else ""
 
 
-def _stutter(turn: AnsweredPrompt) -> str | None:
+def _doubled_chunk(turn: AnsweredPrompt) -> str | None:
     """One word twice may be meant, unless the stored task is the same but for the second one."""
     chunks, stored = _texts(turn.reply.parts), _stored_answer(turn)
-    twins = (index for index in range(1, len(chunks)) if chunks[index] == chunks[index - 1])
-    for index in islice(twins, 20):
+    doubled = (index for index in range(1, len(chunks)) if chunks[index] == chunks[index - 1])
+    for index in islice(doubled, 20):
         if chunks[index].strip() and "".join(chunks[:index] + chunks[index + 1 :]) == stored:
             return chunks[index]
     return None
 
 
 def _repeated(turn: AnsweredPrompt) -> str | None:
-    return _repetition_in(turn) or _stutter(turn)
+    return _repetition_in(turn) or _doubled_chunk(turn)
 
 
 @check("carrier/not-doubled", on=FIRST_ANSWERS, level=INTEROP, spec="4.2.2")
@@ -212,11 +211,11 @@ def _replacements(turn: AnsweredPrompt) -> list[list[str]]:
 
 def _is_running_text(pieces: list[str]) -> bool:
     """A draft or a progress line stands alone, and a model's tokens join at their spaces."""
-    joints = list(pairwise(pieces))
-    spaced = sum(one.endswith(" ") != other.startswith(" ") for one, other in joints)
-    is_redrafted = any(len(one) > 3 and other.startswith(one[:4]) for one, other in joints[:1])
+    pairs = list(pairwise(pieces))
+    spaced = sum(one.endswith(" ") != other.startswith(" ") for one, other in pairs)
+    is_redrafted = any(len(one) > 3 and other.startswith(one[:4]) for one, other in pairs[:1])
     ends_whole = len(pieces[-1]) > sum(map(len, pieces[:-1])) / 2
-    is_spaced = len(joints) >= _FEWEST_JOINTS and spaced * 2 > len(joints)
+    is_spaced = len(pairs) >= _FEWEST_PAIRS and spaced * 2 > len(pairs)
     return is_spaced and not is_redrafted and not ends_whole
 
 

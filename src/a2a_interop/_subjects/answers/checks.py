@@ -208,10 +208,8 @@ def _by_rate(tries: Tries) -> Remarks:
         misses = [each for each in misses if each.how is not _Miss.QUESTION]
         if not good and not misses:
             raise _only_questions(tries)
-    needed, counted = (
-        1 if prompt.pass_rate is None else prompt.pass_rate,
-        good + len(misses) + unmade,
-    )
+    needed = 1 if prompt.pass_rate is None else prompt.pass_rate
+    counted = good + len(misses) + unmade
     is_reached, is_in_reach = good / counted >= needed, (good + unmade) / counted >= needed
     if is_in_reach and not is_reached:
         raise _cut_short(tries, f"it passed in {rate}")

@@ -11,7 +11,7 @@ from a2a_interop._faults.responses import editing_replies
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._kit.driving import Call, Seen, Send
 from a2a_interop._reference import operations
-from a2a_interop._subjects.answers import carrier_checks as checks
+from a2a_interop._subjects.answers import pair_checks as checks
 from a2a_interop._subjects.calls.scenarios import FIXED, WITH_TOOL
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import AGENT

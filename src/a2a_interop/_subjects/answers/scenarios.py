@@ -20,10 +20,15 @@ from a2a_interop._core import (
 from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._subjects.calls.prompts import first_turns, preferred_endpoint, turn_of
-from a2a_interop._subjects.calls.readability import why_unreadable
+from a2a_interop._subjects.calls.prompts import (
+    first_turns,
+    has_succeeded,
+    preferred_endpoint,
+    turn_of,
+)
+from a2a_interop._subjects.calls.readability import require_readable
 from a2a_interop._subjects.calls.turns import later_turns
-from a2a_interop._wire.protocol import UNSUCCESSFUL_STATES, Operation
+from a2a_interop._wire.protocol import Operation
 from a2a_interop._wire.provider_errors import is_provider_error
 
 
@@ -46,8 +51,7 @@ async def blocking_turn(
     params = endpoint.message(prompt.text)
     outcome = await endpoint.persist(Operation.SEND, params, endpoint.client, only_once=only_once)
     endpoint.outcomes.append(outcome)
-    if unreadable := outcome.succeeded and why_unreadable(outcome):
-        raise unreadable
+    require_readable(outcome)
     return await turn_of(endpoint, "blocking", prompt, outcome)
 
 
@@ -86,10 +90,8 @@ async def each_prompt(
 
 
 def _is_sound(turn: AnsweredPrompt) -> bool:
-    reply = turn.reply
-    has_ended_well = reply.is_settled and reply.state not in UNSUCCESSFUL_STATES
-    has_answer = reply.carrier is not None and not is_provider_error(reply.answer)
-    return turn.outcome.succeeded and has_ended_well and has_answer
+    has_answer = turn.reply.carrier is not None and not is_provider_error(turn.reply.answer)
+    return has_succeeded(turn) and has_answer
 
 
 @scenario(ANY_AGENT, order=Order.FIRST, is_played_once=True)

@@ -8,7 +8,8 @@ from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
 from a2a_interop._stacks.manifest import Feature
 from a2a_interop._subjects.auth.scenarios import ENFORCED, NOT_ENFORCED, GuardedCalls
-from a2a_interop._subjects.diagnosis import DENIALS, denial, failure_kind, open_door, unnamed_denial
+from a2a_interop._subjects.diagnosis import call_failure_kind, unnamed_denial
+from a2a_interop._subjects.findings import DENIALS, denial, wrongly_admitted
 from a2a_interop._wire.disturbances import disturbance_in
 from a2a_interop._wire.exchange import Exchange
 
@@ -45,7 +46,7 @@ def _denied(place: str, who: str, stranger: Call, authorized: Call) -> Remarks:
         if disturbance_in(request) and not is_served:
             raise Blocked(f"a {place} request {who} got {request.describe()}, which shows nothing")
         message = f"expected 401 or 403 for a {place} request {who}, got HTTP {request.status}"
-        yield open_door(message, request) if is_served else denial(message, request)
+        yield wrongly_admitted(message, request) if is_served else denial(message, request)
     yield Note(f"HTTP {request.status} {who}, and 200 with the right one")
 
 
@@ -133,7 +134,7 @@ def denial_reported(seen: GuardedCalls) -> Remarks:
     denied = [
         call
         for call in (seen.anonymous_at_card, seen.anonymous_at_call)
-        if failure_kind(call.received, call.exchanges) is FailureKind.AUTHENTICATION
+        if call_failure_kind(call.received, call.exchanges) is FailureKind.AUTHENTICATION
     ]
     if not denied:
         raise Blocked("no request was refused", by="auth/anonymous-call")

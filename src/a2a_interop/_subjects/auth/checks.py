@@ -17,7 +17,7 @@ from a2a_interop._subjects.auth import scenarios
 from a2a_interop._subjects.auth.scenarios import CardControls, Controls
 from a2a_interop._subjects.auth.strangers import Stranger
 from a2a_interop._subjects.calls.admission import Admission, StrangerCall, withheld
-from a2a_interop._subjects.diagnosis import denial, open_door
+from a2a_interop._subjects.findings import denial, wrongly_admitted
 from a2a_interop._subjects.legacy_rules import in_0_3
 from a2a_interop._text import plural
 from a2a_interop._wire.card import interfaces_of
@@ -37,7 +37,7 @@ def _let_in(who: str, calls: list[StrangerCall], reason: str = "") -> Finding:
     if reached:
         names = ", ".join(call.name for call in reached)
         seen.append(f"got past the guard in {names} (got {reached[0].got})")
-    return open_door(
+    return wrongly_admitted(
         f"expected a caller with {who} to be refused{reason and f', since {reason}'}, "
         f"but it {' and '.join(seen)}",
         *(call.exchange for call in calls[:_EXCHANGES_SHOWN]),
@@ -157,7 +157,7 @@ def clean_refusal(seen: Controls) -> Remarks:
             _require_refused(seen, seen.anonymous)
 
 
-def challenged(seen: Controls) -> list[StrangerCall]:
+def _challenged(seen: Controls) -> list[StrangerCall]:
     """The refusals that HTTP pairs with a challenge. It defines none for a key or a certificate."""
     schemes = seen.security.schemes
     if schemes and all(scheme.kind == "apikey" or scheme.is_certificate for scheme in schemes):
@@ -169,7 +169,7 @@ def challenged(seen: Controls) -> list[StrangerCall]:
     ]
 
 
-@check("auth/challenge", on=scenarios.controls.where(challenged), level=SHOULD, spec="7.4")
+@check("auth/challenge", on=scenarios.controls.where(_challenged), level=SHOULD, spec="7.4")
 def challenge(seen: Controls) -> Remarks:
     """A 401 says in WWW-Authenticate which scheme the agent wants.
 
@@ -177,7 +177,7 @@ def challenge(seen: Controls) -> Remarks:
 
     Fix: Send a WWW-Authenticate header with each 401, such as `WWW-Authenticate: Bearer`.
     """
-    for call in challenged(seen):
+    for call in _challenged(seen):
         if not call.exchange.response_headers.get("www-authenticate", "").strip():
             message = f"expected WWW-Authenticate on the 401 for {call.name}, got none"
             yield denial(message, call.exchange)
@@ -222,7 +222,9 @@ def private_card(seen: CardControls) -> Remarks:
         document = object_in(exchange.body)
         if interfaces_of(document) or "skills" in document:
             got = f"a caller with {who} was served it at {exchange.url}"
-            yield open_door(f"expected the card to be private, but {got}", withheld(exchange))
+            yield wrongly_admitted(
+                f"expected the card to be private, but {got}", withheld(exchange)
+            )
             return
     if not seen.has_credential:
         raise Blocked(scenarios.NEEDS_A_CREDENTIAL)

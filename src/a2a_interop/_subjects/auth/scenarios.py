@@ -29,7 +29,7 @@ from a2a_interop._subjects.auth.strangers import (
 )
 from a2a_interop._subjects.calls.admission import Admission, StrangerCall
 from a2a_interop._subjects.card.security import Security
-from a2a_interop._subjects.diagnosis import DENIALS
+from a2a_interop._subjects.findings import DENIALS
 from a2a_interop._wire.card import declares
 from a2a_interop._wire.disturbances import is_outage
 from a2a_interop._wire.exchange import Exchange
@@ -66,7 +66,7 @@ async def _run_controls(endpoint: Endpoint) -> Controls:
     )
     seen.reason = _declared_reason(agent, security)
     attempts = every_attempt(endpoint)
-    may_be_guarded = access.has_credential or _is_turned_away(
+    may_be_guarded = access.has_credential or _has_a_denials_status(
         endpoint.first or endpoint.unknown_task
     )
     if not seen.reason and (security.is_optional or not may_be_guarded):
@@ -78,7 +78,7 @@ async def _run_controls(endpoint: Endpoint) -> Controls:
         let_in = any(each.at(Admission.ADMITTED) for each in (seen.wrong, *seen.near_misses))
         if not (let_in or open_to_anonymous(seen)):
             raise
-        # A door that was open is reported, whatever became of the other requests.
+        # A stranger who got in is reported, whatever became of the other requests.
         seen.unproven = disturbed
     return seen
 
@@ -94,12 +94,12 @@ async def _try_strangers(endpoint: Endpoint, seen: Controls, attempts: list[Plan
     client = StrangerClient(endpoint, access)
     seen.anonymous = await client.try_as(seen.anonymous.who, access.anonymous, attempts)
     _require_undisturbed(seen.anonymous)
-    shut = {call.name: call.outcome for call in seen.anonymous.at(Admission.REFUSED)}
-    if not seen.reason and _is_turned_away(shut.get(Operation.SEND)):
+    kept_out = {call.name: call.outcome for call in seen.anonymous.at(Admission.REFUSED)}
+    if not seen.reason and _has_a_denials_status(kept_out.get(Operation.SEND)):
         seen.reason = "its SendMessage is"
     if not seen.reason:
         attempts = _extended_card_only(seen, attempts)
-    elif Operation.GET_TASK in shut:
+    elif Operation.GET_TASK in kept_out:
         seen.anonymous.calls += await client.other_spellings(
             [each.dialect for each in agent.endpoints]
         )
@@ -107,21 +107,21 @@ async def _try_strangers(endpoint: Endpoint, seen: Controls, attempts: list[Plan
     # Where no credential is needed, a wrong one shows nothing new.
     opened = {call.name for call in seen.anonymous.at(Admission.ADMITTED)}
     guarded = [attempt for attempt in attempts if attempt.name not in opened]
-    if shut or seen.anonymous.at(Admission.CRASHED) or not opened:
+    if kept_out or seen.anonymous.at(Admission.CRASHED) or not opened:
         seen.wrong = await client.try_as(seen.wrong.who, security.impostor(access), guarded)
         _require_undisturbed(seen.wrong)
     refused = {call.name for call in seen.wrong.at(Admission.REFUSED)}
     if seen.reason and Operation.GET_TASK in refused:
-        seen.anonymous.calls += await client.hollow_credentials()
+        seen.anonymous.calls += await client.empty_credentials()
     if seen.unproven:
         return
     own_card = await client.first_open_to_user(_extended_card_only(seen, attempts))
     seen.user_gets_extended_card = own_card is not None
-    witnesses = [each for each in guarded if each.name in refused]
-    if free := await client.first_open_to_user(sorted(witnesses, key=_preference)):
+    telling = [each for each in guarded if each.name in refused]
+    if free := await client.first_open_to_user(sorted(telling, key=_preference)):
         near_misses = await _near_misses(access, security)
         seen.near_misses = await asyncio.gather(
-            *(_try_once(client, *each, free, witnesses[0]) for each in near_misses.items())
+            *(_try_once(client, *each, free, telling[0]) for each in near_misses.items())
         )
         for stranger in seen.near_misses:
             _require_undisturbed(stranger)
@@ -143,7 +143,7 @@ async def _try_once(
     return stranger
 
 
-def _is_turned_away(outcome: Outcome | None) -> bool:
+def _has_a_denials_status(outcome: Outcome | None) -> bool:
     """Only a status counts here: an open agent's own errors can speak of keys and permissions."""
     return outcome is not None and outcome.exchange.status in DENIALS
 

@@ -20,7 +20,7 @@ from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._subjects.auth.scenarios import controls, open_to_anonymous
 from a2a_interop._subjects.auth.strangers import client_of
 from a2a_interop._subjects.calls.admission import Admission, StrangerCall, admission_of
-from a2a_interop._subjects.diagnosis import denial, open_door
+from a2a_interop._subjects.findings import denial, wrongly_admitted
 from a2a_interop._wire.lenient import Json, as_object, as_objects
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Operation
@@ -78,7 +78,7 @@ def scope_enforced(outcomes: Sequence[Outcome]) -> Remarks:
             yield denial(message, outcome.exchange)
         elif call.admission is Admission.ADMITTED:
             message = f"expected {caller} to be refused, but {call.name} got {call.got}"
-            yield open_door(message, outcome.exchange)
+            yield wrongly_admitted(message, outcome.exchange)
         elif call.admission is not Admission.REFUSED:
             raise Blocked(f"{call.name} got {call.got}, which shows nothing")
         elif outcome.error and outcome.error.http_status == 401:

@@ -11,14 +11,13 @@ from a2a_interop._subjects.auth.second_caller_scenarios import (
 from a2a_interop._subjects.calls.admission import (
     Admission,
     StrangerCall,
-    is_denial,
+    is_kept_out,
     is_trouble,
     plain_admission,
-    same_refusal,
 )
-from a2a_interop._subjects.diagnosis import denial, open_door
+from a2a_interop._subjects.findings import denial, fail_alike, wrongly_admitted
 from a2a_interop._subjects.legacy_rules import in_0_3
-from a2a_interop._wire.lenient import as_objects
+from a2a_interop._subjects.tasks.listing_scenarios import tasks_in
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import ErrorCode, Operation
 
@@ -44,9 +43,9 @@ def _got_through(seen: SecondCaller, access: CrossAccess) -> bool:
         return theirs.reply.task_id == seen.task_id or theirs.operation is Operation.LIST_PUSH
     # To say that the task has ended, the agent has read it on this caller's behalf.
     is_about_state = theirs.error is not None and theirs.error.code in _ABOUT_THE_TASKS_STATE
-    if not is_about_state or is_denial(theirs) or is_trouble(theirs):
+    if not is_about_state or is_kept_out(theirs) or is_trouble(theirs):
         return False
-    return nobodys is not None and not same_refusal(nobodys, theirs)
+    return nobodys is not None and not fail_alike(nobodys, theirs)
 
 
 def _breaches(seen: SecondCaller) -> list[StrangerCall]:
@@ -71,7 +70,7 @@ def task_isolation(seen: SecondCaller) -> Remarks:
     if breaches := _breaches(seen):
         got = ", ".join(f"{call.name} got {call.got}" for call in breaches)
         message = f"expected the second caller to be kept from the first one's task, but {got}"
-        finding = open_door(message, *(call.exchange for call in breaches[:2]))
+        finding = wrongly_admitted(message, *(call.exchange for call in breaches[:2]))
         yield replace(finding, level=in_0_3(INTEROP, breaches[0].outcome))
         return
     if seen.unproven:
@@ -79,8 +78,8 @@ def task_isolation(seen: SecondCaller) -> Remarks:
     for outcome in filter(None, map(_inconclusive, seen.accesses)):
         got = _admitted(outcome).got
         raise Blocked(f"the second caller's {outcome.operation} got {got}, which shows nothing")
-    shut = (access.theirs for access in seen.accesses if not is_trouble(access.theirs))
-    yield Note(f"kept out of {', '.join(outcome.operation for outcome in shut)}")
+    refused = (access.theirs for access in seen.accesses if not is_trouble(access.theirs))
+    yield Note(f"kept out of {', '.join(outcome.operation for outcome in refused)}")
 
 
 def _inconclusive(access: CrossAccess) -> Outcome | None:
@@ -102,10 +101,10 @@ def list_isolation(seen: SecondCaller) -> Remarks:
     to share tasks, give a second one who is not.
     """
     for listing in seen.listings:
-        if any(task.get("id") == seen.task_id for task in as_objects(listing.result.get("tasks"))):
+        if any(task.get("id") == seen.task_id for task in tasks_in(listing)):
             if any(call.name == Operation.GET_TASK for call in _breaches(seen)):
                 _require_isolated_tasks(seen)
-            yield open_door(
+            yield wrongly_admitted(
                 "expected the second caller's ListTasks to leave out the first one's task, "
                 "but it was listed",
                 _admitted(listing).exchange,
@@ -134,7 +133,7 @@ def existence_hidden(seen: SecondCaller) -> Remarks:
         each.error and not is_trouble(each) for each in (theirs, nobodys)
     ):
         raise Blocked("the second caller's GetTask got no two refusals to compare")
-    if not same_refusal(theirs, nobodys):
+    if not fail_alike(theirs, nobodys):
         yield denial(
             f"expected one refusal for both, but GetTask got {theirs.error} for another "
             f"caller's task and {nobodys.error} for one that does not exist",

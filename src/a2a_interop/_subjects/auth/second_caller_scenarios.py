@@ -10,7 +10,7 @@ from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._reference.client import ReferenceClient
 from a2a_interop._subjects.auth.scenarios import controls, open_to_anonymous
 from a2a_interop._subjects.auth.strangers import client_of, task_params
-from a2a_interop._subjects.calls.admission import Admission, admission_of, is_denial
+from a2a_interop._subjects.calls.admission import Admission, admission_of, is_kept_out
 from a2a_interop._subjects.calls.odd_requests import those_allowed, unknown_id
 from a2a_interop._subjects.tasks.listing_scenarios import list_within, tasks_in
 from a2a_interop._wire.lenient import as_text
@@ -136,7 +136,7 @@ async def _why_nobody_reads(
         greeting = await endpoint.call(Operation.SEND, endpoint.message(), through=second)
     except Blocked as capped:
         return capped
-    if not greeting.succeeded or is_denial(greeting):
+    if not greeting.succeeded or is_kept_out(greeting):
         got = "a refusal" if greeting.succeeded else greeting.describe()
         return Blocked(f"the second credential must be a valid one, but its message got {got}")
     params = {"id": greeting.reply.task_id or unknown_id()}

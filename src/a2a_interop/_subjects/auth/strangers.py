@@ -12,7 +12,7 @@ from a2a_interop._subjects.calls.admission import (
     Admission,
     StrangerCall,
     compared_admission,
-    is_denial,
+    is_kept_out,
     plain_admission,
 )
 from a2a_interop._subjects.calls.odd_requests import unknown_id
@@ -164,7 +164,7 @@ class StrangerClient:
         """A request that is refused to everyone shows nothing about a credential."""
         for attempt in attempts:
             own = await self._own_outcome(attempt)
-            if own and (own.succeeded or not is_denial(own)):
+            if own and (own.succeeded or not is_kept_out(own)):
                 return attempt
         return None
 
@@ -191,14 +191,14 @@ class StrangerClient:
             )
         return self._open_among(outcomes)
 
-    async def hollow_credentials(self) -> list[StrangerCall]:
+    async def empty_credentials(self) -> list[StrangerCall]:
         """Authorization headers that hold no credential, if they get in."""
         client = client_of(self._endpoint, self._access.anonymous)
         outcomes = {}
         for remark, value in _NO_CREDENTIAL_AT_ALL.items():
-            hollow = client.with_headers({"Authorization": value})
+            empty = client.with_headers({"Authorization": value})
             outcomes[f"GetTask with {remark}"] = await self._endpoint.persist(
-                Operation.GET_TASK, {"id": unknown_id()}, hollow
+                Operation.GET_TASK, {"id": unknown_id()}, empty
             )
         return self._open_among(outcomes)
 

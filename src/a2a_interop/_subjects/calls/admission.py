@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 import httpx
 
-from a2a_interop._subjects.diagnosis import DENIALS
+from a2a_interop._subjects.findings import DENIALS
 from a2a_interop._wire.disturbances import disturbance_in
 from a2a_interop._wire.exchange import Chunk, Exchange
 from a2a_interop._wire.lenient import as_text
@@ -129,7 +129,7 @@ def is_trouble(outcome: Outcome) -> bool:
     if outcome.results:
         return False
     is_unreadable = outcome.error is None and outcome.fault and not is_login(outcome.exchange)
-    return bool(is_unreadable) or is_unavailable(outcome) or _is_crash(outcome.error)
+    return bool(is_unreadable) or is_unavailable(outcome) or _is_server_failure(outcome.error)
 
 
 def _admission_by_result(outcome: Outcome) -> Admission:
@@ -164,7 +164,7 @@ def compared_admission(
     is_blanket = blanket_refusal and error.is_like(blanket_refusal.error)
     if _looked_for_the_task(error) and not is_blanket:
         return Admission.ADMITTED
-    if _is_crash(error):
+    if _is_server_failure(error):
         return Admission.CRASHED if is_alive else Admission.UNKNOWN
     # A model provider's complaint about the agent's own key comes to every caller alike.
     is_for_all = own and own.error and error.is_like(own.error) and _speaks_of_access(own.error)
@@ -196,7 +196,7 @@ def _looked_for_the_task(error: RemoteError) -> bool:
     return is_task_error and not _speaks_of_access(error)
 
 
-def _is_crash(error: RemoteError | None) -> bool:
+def _is_server_failure(error: RemoteError | None) -> bool:
     if error is None:
         return False
     status = error.http_status or 0
@@ -205,14 +205,11 @@ def _is_crash(error: RemoteError | None) -> bool:
     return error.code == ErrorCode.INTERNAL and not _speaks_of_access(error)
 
 
-def same_refusal(one: Outcome, other: Outcome) -> bool:
-    return other.error is not None and other.error.is_like(one.error)
-
-
 def admission_of(outcome: Outcome) -> Admission:
     """As far as a response shows by itself."""
     return plain_admission(outcome) or compared_admission(outcome, None, None, False)
 
 
-def is_denial(outcome: Outcome) -> bool:
+def is_kept_out(outcome: Outcome) -> bool:
+    """Wider than `is_denied`, since a refusal may be worded as a result or as any error."""
     return admission_of(outcome) is Admission.REFUSED

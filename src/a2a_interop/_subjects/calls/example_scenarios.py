@@ -22,7 +22,7 @@ from a2a_interop._subjects.calls.prompts import preferred_endpoint
 from a2a_interop._subjects.calls.turns import take_turn
 from a2a_interop._wire.lenient import Json, as_objects, as_texts
 
-MOST_EXAMPLES = 20
+_MOST_EXAMPLES = 20
 _LONGEST = 10_000
 
 
@@ -30,7 +30,7 @@ def examples_in(card: Json) -> list[str]:
     """The first of each skill come first."""
     by_skill = (as_texts(skill.get("examples")) for skill in as_objects(card.get("skills")))
     texts = dict.fromkeys(chain.from_iterable(zip_longest(*by_skill, fillvalue="")))
-    return [text for text in texts if text.strip() and len(text) <= _LONGEST][:MOST_EXAMPLES]
+    return [text for text in texts if text.strip() and len(text) <= _LONGEST][:_MOST_EXAMPLES]
 
 
 async def _send_examples(agent: Agent) -> list[Observation[AnsweredPrompt]]:

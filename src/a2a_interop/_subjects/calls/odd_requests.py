@@ -14,7 +14,7 @@ from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._reference.client import ReferenceClient
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import Binding, Operation
+from a2a_interop._wire.protocol import Binding, ErrorCode, Operation
 
 
 def unknown_id() -> str:
@@ -87,7 +87,11 @@ async def subscribe(
     client = client or endpoint.client
     outcome = await endpoint.call(Operation.SUBSCRIBE, {"id": task_id}, through=client)
     error = outcome.error
-    has_no_route = error and error.code in (None, -32601) and error.http_status in (404, 405)
+    has_no_route = (
+        error
+        and error.code in (None, ErrorCode.METHOD_NOT_FOUND)
+        and error.http_status in (404, 405)
+    )
     if endpoint.dialect.binding is Binding.REST and has_no_route:
         other = altered(endpoint, verb="GET" if outcome.exchange.method == "POST" else "POST")
         other = replace(other, on_first_event=client.on_first_event)

@@ -25,12 +25,11 @@ from a2a_interop._subjects.calls.opening_scenarios import (
     time_allowed,
     unusable_interfaces,
 )
-from a2a_interop._subjects.diagnosis import denial
-from a2a_interop._subjects.findings import unexpected
+from a2a_interop._subjects.findings import denial, unexpected
 from a2a_interop._text import quote
 
 
-def unless_blocked(seen: Opening, check_id: str) -> None:
+def require_no_other_obstacle(seen: Opening, check_id: str) -> None:
     if (cause := obstacle(seen)) and cause.by != check_id:
         raise cause
 
@@ -55,7 +54,7 @@ def interface_serves(seen: Opening) -> Remarks:
 
     Fix: Make the interface's url, protocolBinding and protocolVersion say what is really served.
     """
-    unless_blocked(seen, SERVES)
+    require_no_other_obstacle(seen, SERVES)
     if seen.is_unserved:
         yield unserved(seen)
 
@@ -66,7 +65,7 @@ def tenant(seen: Opening) -> Remarks:
 
     Fix: Route requests that carry the tenant, or take it out of the card.
     """
-    unless_blocked(seen, "card/tenant")
+    require_no_other_obstacle(seen, "card/tenant")
     if seen.works_without_tenant:
         expectation = f"the tenant {quote(seen.tenant)} to work as a request without it does"
         yield unexpected(expectation, seen.decisive)
@@ -83,7 +82,7 @@ def admitted(seen: Opening) -> Remarks:
 
     Fix: Check the credential's kind, expiry, audience and scopes against what the agent demands.
     """
-    unless_blocked(seen, "call/admitted")
+    require_no_other_obstacle(seen, "call/admitted")
     if seen.is_denied:
         message = f"expected the credential to be accepted, got {describe_denial(seen)}"
         if seen.decisive.exchange.status is None:
@@ -102,7 +101,7 @@ def responds(seen: Opening) -> Remarks:
 
     Fix: Look in the agent's log for this request. If the agent is just slow, raise --timeout.
     """
-    unless_blocked(seen, "call/responds")
+    require_no_other_obstacle(seen, "call/responds")
     if seen.disturbed:
         raise seen.disturbed
     assert seen.first is not None

@@ -20,7 +20,7 @@ from a2a_interop._peers.budget import Deadline
 from a2a_interop._peers.discovery import GIVE_A_CREDENTIAL, named_interfaces
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._reference.client import CannotConnect
-from a2a_interop._subjects.calls.admission import is_denial
+from a2a_interop._subjects.calls.admission import is_kept_out
 from a2a_interop._subjects.calls.odd_requests import unknown_id
 from a2a_interop._subjects.calls.other_versions import NOT_SPOKEN, is_spoken, loses_the_version
 from a2a_interop._subjects.calls.readability import why_unreadable
@@ -74,9 +74,9 @@ class Opening:
         if outcome.fault and outcome.fault.may_want_certificate:
             return self.needs_certificate and self.unknown_task.exchange.status is None
         if self.needs_credential and not self.has_credential:
-            return is_denial(outcome) if outcome.succeeded else self._may_be_a_denial()
+            return is_kept_out(outcome) if outcome.succeeded else self._may_be_a_denial()
         # A model's complaint about the agent's own key does not come to GetTask.
-        return not outcome.succeeded and is_denial(outcome) and is_denial(self.unknown_task)
+        return not outcome.succeeded and is_kept_out(outcome) and is_kept_out(self.unknown_task)
 
     def _may_be_a_denial(self) -> bool:
         error = self.decisive.error

@@ -21,7 +21,7 @@ from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._subjects.calls.readability import is_out_of_order, why_unreadable
 from a2a_interop._waiting import wait_until
 from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import ErrorCode, Operation
+from a2a_interop._wire.protocol import UNSUCCESSFUL_STATES, ErrorCode, Operation
 from a2a_interop._wire.refusals import is_error
 
 _STORE_LAG_SECONDS = 2
@@ -61,6 +61,16 @@ async def turn_of(
 
 def has_task(outcome: Outcome) -> bool:
     return outcome.succeeded and bool(outcome.reply.task_id and outcome.reply.state)
+
+
+def require_task(sent: Outcome) -> None:
+    if not has_task(sent):
+        raise Blocked(NO_TASK if sent.succeeded else f"got {sent.describe()}")
+
+
+def has_succeeded(turn: AnsweredPrompt) -> bool:
+    reply = turn.reply
+    return turn.outcome.succeeded and reply.is_settled and reply.state not in UNSUCCESSFUL_STATES
 
 
 @scenario(OPEN_INTERFACE)

@@ -1,6 +1,7 @@
 """Whether a reply or a stream can be read at all. What cannot is not judged for its content too."""
 
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from itertools import chain
 
 from a2a_interop._core import Blocked
@@ -98,6 +99,12 @@ def why_unreadable(outcome: Outcome) -> Blocked | None:
     return None
 
 
+def require_readable(outcome: Outcome) -> None:
+    """An error or a fault is left to the caller."""
+    if unreadable := outcome.succeeded and why_unreadable(outcome):
+        raise unreadable
+
+
 Event = tuple[str, Json]
 
 
@@ -113,6 +120,15 @@ def events_in(outcome: Outcome) -> list[Event]:
 
 def state_of(event: Json) -> str:
     return as_text(as_object(event.get("status")).get("state"))
+
+
+def updated_at(event: Json) -> datetime | None:
+    """The time of a task's or an update's status."""
+    try:
+        moment = datetime.fromisoformat(as_text(as_object(event.get("status")).get("timestamp")))
+    except ValueError:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def disorder(events: list[Event], version: str) -> Iterator[str]:

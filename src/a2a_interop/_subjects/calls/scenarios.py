@@ -76,7 +76,7 @@ FIXED = in_both_modes(lambda pair, streaming: pair.call("fixed", streaming=strea
 WITH_TOOL = in_both_modes(_with_tool, "tools")
 
 
-def served_over(pair: Pair, binding: Binding) -> Pair:
+def _served_over(pair: Pair, binding: Binding) -> Pair:
     twin = pair.server.grpc_twin
     return replace(pair, server=twin) if twin and binding is Binding.GRPC else pair
 
@@ -91,7 +91,7 @@ def over_each_binding(
 
         async def guarded(pair: Pair) -> _Seen:
             await require_plain_call(pair, binding)
-            return await play(served_over(pair, binding), binding)
+            return await play(_served_over(pair, binding), binding)
 
         return Scenario(guarded, SCRIPTED_PAIR, case, (*features, *FEATURES[binding]), when)
 
@@ -104,7 +104,7 @@ async def plain_call(
     """Made once a cell."""
     if binding is Binding.JSONRPC and not streaming:
         return await pair.control()
-    pair = served_over(pair, binding)
+    pair = _served_over(pair, binding)
     return await pair.once(
         (binding, streaming), lambda: pair.call(streaming=streaming, binding=binding)
     )

@@ -10,7 +10,10 @@ from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._reference.client import user_message
 from a2a_interop._results import SHARED_STORE
 from a2a_interop._subjects.calls.prompts import turn_of
-from a2a_interop._subjects.calls.readability import is_out_of_order, why_unreadable
+from a2a_interop._subjects.calls.readability import (
+    is_out_of_order,
+    require_readable,
+)
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Operation
@@ -44,8 +47,7 @@ async def take_turn(
     except Disturbed as cause:
         raise replace(cause, is_worth_a_replay=only_once) from None
     endpoint.outcomes.append(outcome)
-    if unreadable := outcome.succeeded and why_unreadable(outcome):
-        raise unreadable
+    require_readable(outcome)
     label = "streamed" if streaming else "blocking"
     turn = replace(await turn_of(endpoint, label, prompt, outcome, patience), after=after)
     endpoint.later_turns.append(turn)

@@ -11,15 +11,21 @@ from a2a_interop._results import FailureKind, Side
 from a2a_interop._subjects.calls.scenarios import OperationCall
 from a2a_interop._subjects.capabilities import scenarios
 from a2a_interop._subjects.capabilities.scenarios import BindingComparison, Bound
-from a2a_interop._subjects.controls import unless_unproven
-from a2a_interop._subjects.diagnosis import failure_kind, wrong_answer
-from a2a_interop._subjects.findings import Attempts, has_code, unexpected, wrong_refusals
+from a2a_interop._subjects.diagnosis import call_failure_kind, wrong_answer
+from a2a_interop._subjects.findings import (
+    Attempts,
+    has_code,
+    require_allowed,
+    unexpected,
+    unless_unproven,
+    wrong_refusals,
+)
 from a2a_interop._subjects.legacy_rules import in_0_3
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.lenient import as_objects
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import ErrorCode
-from a2a_interop._wire.refusals import is_denied, is_error
+from a2a_interop._wire.refusals import is_error
 
 
 def _refused_as_undeclared(seen: Attempts, code: ErrorCode) -> Remarks:
@@ -67,8 +73,7 @@ def declared_extended_card(outcome: Outcome) -> Remarks:
 
     Fix: Serve the extended card, or set capabilities.extendedAgentCard to false.
     """
-    if is_denied(outcome):
-        raise Blocked(f"this caller may not read the extended card: {outcome.describe()}")
+    require_allowed(outcome, "read the extended card")
     if has_code(outcome, ErrorCode.EXTENDED_AGENT_CARD_NOT_CONFIGURED):
         yield Note("the agent says that no extended card is configured")
     elif is_error(outcome, ErrorCode.EXTENDED_AGENT_CARD_NOT_CONFIGURED):
@@ -144,7 +149,7 @@ def extended(call: OperationCall) -> Remarks:
     if EXTENDED_SKILL["id"] not in skills:
         got = "a card without its extra skill" if received.card else received.describe()
         message = f"expected the extended card, got {got}"
-        yield Finding(message, call.exchanges, failure_kind(received, call.exchanges))
+        yield Finding(message, call.exchanges, call_failure_kind(received, call.exchanges))
     yield Note("the caller got the extended card")
 
 

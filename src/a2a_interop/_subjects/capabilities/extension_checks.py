@@ -21,14 +21,13 @@ from a2a_interop._peers.discovery import declared_extensions, required_extension
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._subjects.calls.odd_requests import call_as, those_allowed
 from a2a_interop._subjects.calls.prompts import require_current
+from a2a_interop._subjects.capabilities.scenarios import UNKNOWN_EXTENSION
 from a2a_interop._subjects.findings import Attempts, unexpected, wrong_refusals
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import ErrorCode, Operation, extensions_header
 from a2a_interop._wire.refusals import is_crash
-
-_UNKNOWN = "https://extensions.example/unknown/v1"
 
 
 async def _ask_for(
@@ -95,12 +94,12 @@ def _optional(card: Json) -> list[str]:
 async def asked_for(endpoint: Endpoint) -> Asked:
     card = endpoint.agent.card
     needed, optional = required_extensions(card), _optional(card)
-    with_unknown = await _ask_for(endpoint, [_UNKNOWN, *needed])
+    with_unknown = await _ask_for(endpoint, [UNKNOWN_EXTENSION, *needed])
     with_optional = await _ask_for(endpoint, [*optional, *needed]) if optional else None
     return Asked(optional, await endpoint.conversation(), with_unknown, with_optional)
 
 
-def _activated(outcome: Outcome) -> list[str]:
+def activated_in(outcome: Outcome) -> list[str]:
     header = extensions_header(outcome.dialect.version)
     return outcome.exchange.response_headers.get_list(header, split_commas=True)
 
@@ -122,10 +121,10 @@ def negotiated(seen: Asked) -> Remarks:
     """
     if not seen.with_unknown.succeeded:
         yield unexpected("an extension that the agent lacks to be ignored", seen.with_unknown)
-    elif _UNKNOWN in _activated(seen.with_unknown):
+    elif UNKNOWN_EXTENSION in activated_in(seen.with_unknown):
         message = "expected the response to name only activated extensions, got one that we made up"
         yield Finding(message, [seen.with_unknown.exchange])
-    for uri in set(seen.optional) & set(_activated(seen.usual)):
+    for uri in set(seen.optional) & set(activated_in(seen.usual)):
         message = f"expected {quote(uri)} to stay off unless it is asked for, and it was activated"
         yield Finding(message, [seen.usual.exchange])
     if (outcome := seen.with_optional) and not outcome.succeeded:

@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import dataclass, replace
+from functools import partial
 
 from a2a_interop._core import (
     OPEN_INTERFACE,
@@ -34,6 +35,7 @@ from a2a_interop._wire.lenient import as_object
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Binding, ErrorCode, Operation
 
+UNKNOWN_EXTENSION = "https://extensions.example/unknown/v1"
 _COMPARED = (("parts", False), ("tool", True), ("question", True), ("fail", False))
 
 
@@ -127,10 +129,7 @@ async def _compared(pair: Pair, binding: Binding) -> list[BindingComparison]:
         if streaming and "streaming" in pair.client.lacks | pair.server.variant.lacks:
             continue
 
-        async def over_jsonrpc(behaviour: str = behaviour, streaming: bool = streaming) -> Call:
-            return await pair.call(behaviour, streaming=streaming)
-
-        usual = await pair.once(behaviour, over_jsonrpc)
+        usual = await pair.once(behaviour, partial(pair.call, behaviour, streaming=streaming))
         other = await send(pair, usual.prompt, streaming=streaming, binding=binding)
         request = f"{'a streaming' if streaming else 'a blocking'} `{behaviour}`"
         comparisons.append(BindingComparison(request, binding, usual, other))
@@ -148,7 +147,7 @@ async def _extended_card(pair: Pair, binding: Binding) -> OperationCall:
 
 
 async def _with_extension(pair: Pair, binding: Binding) -> Call:
-    uris = ["https://extensions.example/unknown/v1", EXTENSION["uri"]]
+    uris = [UNKNOWN_EXTENSION, EXTENSION["uri"]]
     call = await send(pair, f"inspect {new_key()}", binding=binding, extensions=uris)
     return replace(call, expected=pair.script.answer([call.prompt], describe_extensions(uris)))
 

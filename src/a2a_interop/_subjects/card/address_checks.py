@@ -1,4 +1,4 @@
-"""Whether a caller can use the addresses in a card, and whether a client does.
+"""Whether a caller can use the addresses in a card.
 
 An address in a card is judged without being dialled. It fails only the first rule that it meets.
 """
@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 from ipaddress import IPv4Address, IPv6Address, ip_address
-from urllib.parse import urlsplit
 
 import httpx
 
@@ -22,17 +21,15 @@ from a2a_interop._core import (
     Blocked,
     Finding,
     NotApplicable,
-    Note,
     Remarks,
     check,
 )
 from a2a_interop._credentials.origins import Origin
 from a2a_interop._peers.discovery import under_the_cards_name
-from a2a_interop._results import FailureKind, Level, Side
+from a2a_interop._results import FailureKind, Level
 from a2a_interop._subjects.card.content_checks import found
 from a2a_interop._subjects.card.interface_checks import TEMPLATE, meant_by
-from a2a_interop._subjects.card.scenarios import Routed, ServedCard, routed_call, served_card
-from a2a_interop._subjects.diagnosis import failure_kind
+from a2a_interop._subjects.card.scenarios import ServedCard, served_card
 from a2a_interop._text import quote
 from a2a_interop._wire.card import Interface
 from a2a_interop._wire.grpc import GrpcAddress
@@ -47,12 +44,6 @@ _PLACEHOLDER = re.compile(
     # Only in capitals, since a service may well be called todo.
     r"|(\w+://)?(TODO|TBD|FIXME)([:/].*)?"
 )
-_CARDS = {
-    "public": "its public URL",
-    "prefix": "a URL under a path prefix",
-    "split": "another address than the card's own",
-    "bind": "the bind address",
-}
 
 
 class Reach(Enum):
@@ -302,54 +293,3 @@ def tls(seen: ServedCard) -> Remarks:
     Fix: Serve the agent over https, and say so in the card.
     """
     return _judge(seen, "card/tls")
-
-
-@check("card/routing", on=routed_call, level=INTEROP, spec="8.3.2")
-def routing(seen: Routed) -> Remarks:
-    """The call arrives at the address that the card names.
-
-    When the card names a bind address, any call that arrives at all has survived it.
-
-    Fix: Servers: advertise the address that callers dial. Clients: use the card's URL.
-    """
-    call = seen.call
-    card = f"the card names {_CARDS[seen.address]}, {seen.named_url}"
-    yield Note(simulated=seen.simulated)
-    if not call.sends:
-        kind = FailureKind.TRANSPORT if seen.address == "bind" else failure_kind(call.received)
-        message = f"{card}, and no call arrived: the caller got {call.received.describe()}"
-        yield Finding(message, call.exchanges, kind)
-        return
-    went_to = call.sends[0].exchange.url
-    how = "" if call.card_fetches else " without reading the card"
-    if seen.address == "bind" or went_to.startswith(seen.named_url.rstrip("/")):
-        yield Note(f"{card}, and the client called {went_to}{how}")
-    else:
-        message = f"{card}, but the client called {went_to}{how}"
-        yield Finding(message, call.exchanges, expected=seen.named_url, received=went_to)
-
-
-@check(
-    "card/error-names-cause",
-    on=routed_call,
-    when=lambda cell: cell.server.variant_name == "bind-address",
-    features=("discovery",),
-    level=INTEROP,
-    spec="8.3.2",
-    side=Side.CLIENT,
-)
-def error_names_cause(seen: Routed) -> Remarks:
-    """When a card's address cannot be reached, the client's error names that address.
-
-    The caller gave a URL that works, so without the card's own they have nothing to go on.
-
-    Fix: Put the URL that could not be reached in the error.
-    """
-    received = seen.call.received
-    if seen.call.sends:
-        raise Blocked("the client did not use the card's address, so it had no error to report")
-    host = urlsplit(seen.named_url).hostname or ""
-    yield Note(f"the error names {host}: {quote(received.error)}", simulated=seen.simulated)
-    if not received.error or host not in received.error.whole_text:
-        message = f"expected an error that names {host}, got {received.describe()}"
-        yield Finding(message, seen.call.exchanges, FailureKind.TRANSPORT)

@@ -20,7 +20,7 @@ from a2a_interop._results import FailureKind
 from a2a_interop._subjects.card import scenarios
 from a2a_interop._subjects.card.content_checks import found
 from a2a_interop._subjects.card.scenarios import Revalidation, ServedCard
-from a2a_interop._subjects.diagnosis import denial
+from a2a_interop._subjects.findings import DENIALS, denial
 from a2a_interop._text import quote
 from a2a_interop._wire.card import is_early
 from a2a_interop._wire.disturbances import is_outage
@@ -57,11 +57,11 @@ def available(seen: Discovery) -> Remarks:
         if first.fault.may_want_certificate and not seen.has_credential:
             raise Blocked(f"{expected}, got {got}; for mutual TLS, {GIVE_A_CERTIFICATE}")
         yield Finding(f"{expected}, got {got}", [first], FailureKind(first.fault.kind))
-    elif first.status in (401, 403) and not seen.has_credential:
+    elif first.status in DENIALS and not seen.has_credential:
         raise Blocked(f"the card needs a credential (HTTP {first.status}); {GIVE_A_CREDENTIAL}")
     elif onward and is_login(first):
         yield _sent_to_a_login(first, onward, seen.has_credential)
-    elif first.status in (401, 403) or is_login(first):
+    elif first.status in DENIALS or is_login(first):
         got = "a login page" if is_login(first) else f"HTTP {first.status}"
         why = "the credential was not accepted" if seen.has_credential else GIVE_A_CREDENTIAL
         yield denial(f"{expected}, got {got}; {why}", first)

@@ -11,7 +11,7 @@ from a2a_interop._faults.responses import NOT_FOUND, routed
 from a2a_interop._kit import script
 from a2a_interop._kit.driving import Call, Send
 from a2a_interop._peers.discovery import OLD_CARD_PATH
-from a2a_interop._subjects.card.address_checks import error_names_cause, routing
+from a2a_interop._subjects.card.routing_checks import error_names_cause, routing
 from a2a_interop._wire.protocol import CARD_PATH
 
 

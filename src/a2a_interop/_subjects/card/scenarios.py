@@ -95,7 +95,7 @@ async def revalidation(agent: Agent) -> Revalidation:
     return Revalidation(etag, await ask(etag), await ask('"a2a-interop-stale"'))
 
 
-def from_base64url(text: str) -> bytes | None:
+def _from_base64url(text: str) -> bytes | None:
     """None unless it is in the URL alphabet with no padding, as RFC 7515 demands."""
     if not _BASE64URL.fullmatch(text) or len(text) % 4 == 1:
         return None
@@ -159,8 +159,8 @@ def _read(index: int, entry: Json) -> Signature:
     return Signature(
         label=f"signatures[{index}]",
         protected=protected,
-        value=from_base64url(as_text(entry.get("signature"))),
-        header=json_object(from_base64url(protected)),
+        value=_from_base64url(as_text(entry.get("signature"))),
+        header=json_object(_from_base64url(protected)),
         unprotected=as_object(entry.get("header")),
     )
 

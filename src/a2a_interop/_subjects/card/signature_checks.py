@@ -38,7 +38,7 @@ def _flaw(signature: Signature, version: str) -> str | None:
     return None
 
 
-def _unless_misshapen(seen: SignedCard) -> None:
+def _require_the_shape(seen: SignedCard) -> None:
     if any(each.path.startswith("AgentCard.signatures") for each in seen.served.violations):
         raise Blocked("the card's signatures do not have the right shape", shape.id)
 
@@ -49,7 +49,7 @@ def signature_format(seen: SignedCard) -> Remarks:
 
     Fix: Sign with a JWS library, and put alg, kid and typ in the protected header.
     """
-    _unless_misshapen(seen)
+    _require_the_shape(seen)
     for signature in seen.signatures:
         if flaw := _flaw(signature, seen.served.version):
             yield found(seen.served, flaw)
@@ -69,7 +69,7 @@ def signature_type(seen: SignedCard) -> Remarks:
 
 
 def _well_formed(seen: SignedCard) -> list[Signature]:
-    _unless_misshapen(seen)
+    _require_the_shape(seen)
     if usable := [each for each in seen.signatures if not _flaw(each, seen.served.version)]:
         return usable
     raise Blocked("no signature is well formed", signature_format.id)

@@ -6,7 +6,7 @@ from a2a_interop._core import INTEROP, Finding, Note, Remarks, check
 from a2a_interop._results import Side
 from a2a_interop._subjects.chains import scenarios
 from a2a_interop._subjects.chains.scenarios import Credentialed, Turn
-from a2a_interop._subjects.diagnosis import open_door
+from a2a_interop._subjects.findings import wrongly_admitted
 from a2a_interop._wire.exchange import Exchange
 
 _TRACEPARENT = re.compile(r"[0-9a-f]{2}-([0-9a-f]{32})-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}")
@@ -75,5 +75,5 @@ def credential_stays(seen: Credentialed) -> Remarks:
                 message = (
                     f"expected the caller's {header} to stay at the middle, and it is in {place}"
                 )
-                yield open_door(message, caller, exchange)
+                yield wrongly_admitted(message, caller, exchange)
     yield Note("no credential of the caller's reached the end")

@@ -29,8 +29,8 @@ ANSWER = "chain/answer"
 _CODE = "[0-9a-f]{12}"
 _SOME_CODE = "CODE"
 _EVENT_END = re.compile(rb"(?<=\n\n)|(?<=\n\r\n)")
-_LOOKS = 20
-"""At a middle that has something to pass on. Each is a request that it must answer."""
+_PROBES = 20
+"""Of a middle that has something to pass on. Each is a request that it must answer."""
 _PAUSE = 0.1
 
 
@@ -196,8 +196,8 @@ def _texts_so_far(exchanges: Sequence[Exchange]) -> list[str]:
 
 
 async def _passes_on(chain: Chain, has_passed: Callable[[], bool]) -> bool:
-    """A middle that is merely slow answers our looks slowly too, so load changes no verdict."""
-    for _ in range(_LOOKS):
+    """A middle that is merely slow answers our probes slowly too, so load changes no verdict."""
+    for _ in range(_PROBES):
         if has_passed():
             return True
         await chain.middle.facts()

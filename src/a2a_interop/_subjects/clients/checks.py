@@ -7,7 +7,6 @@ from a2a_interop._core import (
     MUST,
     SHOULD,
     Blocked,
-    Check,
     Finding,
     Note,
     Remarks,
@@ -22,7 +21,7 @@ from a2a_interop._reference.cases.endings import next_turn_after_a_task
 from a2a_interop._results import FailureKind, Level, Side
 from a2a_interop._subjects.clients import scenarios
 from a2a_interop._subjects.clients.scenarios import Played
-from a2a_interop._subjects.diagnosis import failure_kind, with_values
+from a2a_interop._subjects.diagnosis import call_failure_kind, with_values
 from a2a_interop._text import quote
 from a2a_interop._wire.protocol import State
 from a2a_interop._wire.reply import Carrier
@@ -98,7 +97,9 @@ def _judge(played: Played, *, guards_a_secret: bool = False) -> Remarks:
         for complaint in visit.unmet:
             yield Finding(complaint, played.exchanges, is_conclusive=guards_a_secret)
     if not _is_as_expected(played):
-        kind = FailureKind.TIMEOUT if received.hung else failure_kind(received, played.exchanges)
+        kind = (
+            FailureKind.TIMEOUT if received.hung else call_failure_kind(received, played.exchanges)
+        )
         found = Finding(f"expected {case.expects}, got {_describe(played)}", played.exchanges, kind)
         wanted = f"{case.explanation} The caller should get {case.expects}"
         yield with_values(found, wanted, received)
@@ -108,20 +109,17 @@ def _judge(played: Played, *, guards_a_secret: bool = False) -> Remarks:
     yield Note(f"{case.explanation} The caller got {got}")
 
 
-def _of_its_cases(
-    check_id: str, explanation: str, *, spec: str, level: Level = INTEROP
-) -> Check[Played]:
-    """A check that only holds each of its cases to what that case expects."""
+def _check_of_cases(check_id: str, explanation: str, *, spec: str, level: Level = INTEROP) -> None:
+    """Registers a check that only holds each of its cases to what that case expects."""
 
     def judge(played: Played) -> Remarks:
         return _judge(played)
 
     judge.__doc__ = explanation
-    on = scenarios.cases_of_check(check_id)
-    return check(check_id, on=on, level=level, spec=spec)(judge)
+    check(check_id, on=scenarios.cases_of_check(check_id), level=level, spec=spec)(judge)
 
 
-carrier_read = _of_its_cases(
+_check_of_cases(
     "carrier/read",
     """The caller gets the answer once, wherever the server puts it.
 
@@ -130,7 +128,7 @@ carrier_read = _of_its_cases(
     """,
     spec="3.7",
 )
-assembled = _of_its_cases(
+_check_of_cases(
     "stream/assembled",
     """An artifact that comes in chunks reaches the caller whole, with nothing added.
 
@@ -138,7 +136,7 @@ assembled = _of_its_cases(
     """,
     spec="4.2.2",
 )
-as_it_arrives = _of_its_cases(
+_check_of_cases(
     "stream/as-it-arrives",
     """The caller has a chunk while the stream is still open.
 
@@ -148,7 +146,7 @@ as_it_arrives = _of_its_cases(
     """,
     spec="3.1.2",
 )
-failure_surfaced = _of_its_cases(
+_check_of_cases(
     "task/failure-surfaced",
     """A failed, rejected or canceled task never looks like success, and keeps its reason.
 
@@ -156,7 +154,7 @@ failure_surfaced = _of_its_cases(
     """,
     spec="4.1.3",
 )
-wait_surfaced = _of_its_cases(
+_check_of_cases(
     "task/wait-surfaced",
     """A task that waits for input or authorization looks like waiting, and keeps its question.
 
@@ -164,7 +162,7 @@ wait_surfaced = _of_its_cases(
     """,
     spec="3.4.3",
 )
-follow_up_ids = _of_its_cases(
+_check_of_cases(
     "task/follow-up-ids",
     """The next message stays in the context, and continues a task only if it is waiting.
 
@@ -172,7 +170,7 @@ follow_up_ids = _of_its_cases(
     """,
     spec="3.4.3",
 )
-error_surfaced = _of_its_cases(
+_check_of_cases(
     "rpc/error-surfaced",
     """An error reaches the caller as a failure that holds the server's message or status.
 
@@ -180,7 +178,7 @@ error_surfaced = _of_its_cases(
     """,
     spec="3.3.2",
 )
-break_surfaced = _of_its_cases(
+_check_of_cases(
     "stream/break-surfaced",
     """A reply that is cut short or stalls does not look like an answer, and does not hang.
 
@@ -189,7 +187,7 @@ break_surfaced = _of_its_cases(
     """,
     spec="3.1.2",
 )
-framing_read = _of_its_cases(
+_check_of_cases(
     "stream/framing-read",
     """The client reads server-sent events however they are legally framed.
 
@@ -197,7 +195,7 @@ framing_read = _of_its_cases(
     """,
     spec="9.4.2",
 )
-spelling_read = _of_its_cases(
+_check_of_cases(
     "rpc/spelling-read",
     """The client reads a reply however its JSON is legally spelled.
 
@@ -205,7 +203,7 @@ spelling_read = _of_its_cases(
     """,
     spec="5.5",
 )
-unknown_ignored = _of_its_cases(
+_check_of_cases(
     "rpc/unknown-ignored",
     """The client ignores fields that it does not know, so a newer server can answer it.
 
@@ -214,7 +212,7 @@ unknown_ignored = _of_its_cases(
     level=SHOULD,
     spec="5.7",
 )
-card_understood = _of_its_cases(
+_check_of_cases(
     "card/understood",
     """The client fetches and reads a legal card, wherever it is and whatever it declares.
 
@@ -222,7 +220,7 @@ card_understood = _of_its_cases(
     """,
     spec="8.2",
 )
-interface_followed = _of_its_cases(
+_check_of_cases(
     "card/interface-followed",
     """The client calls the first interface that it supports, and repeats its tenant.
 
@@ -231,7 +229,7 @@ interface_followed = _of_its_cases(
     level=MUST,
     spec="8.3.2",
 )
-negotiated = _of_its_cases(
+_check_of_cases(
     "version/negotiated",
     """The client speaks to an interface only in the version that the card gives for it.
 
@@ -260,7 +258,7 @@ def default_timeout(seen: Played | Call) -> Remarks:
         _require_the_mode(seen)
     received = seen.turns[-1] if isinstance(seen, Played) else seen.received
     is_refused = any(sent.error or sent.reply.state == State.FAILED for sent in seen.sends)
-    if received.error and failure_kind(received) is FailureKind.TIMEOUT and not is_refused:
+    if received.error and call_failure_kind(received) is FailureKind.TIMEOUT and not is_refused:
         got = _describe(seen) if isinstance(seen, Played) else received.describe()
         message = f"expected the client to wait for a slow answer, got {got}"
         yield Finding(message, seen.exchanges, FailureKind.TIMEOUT)

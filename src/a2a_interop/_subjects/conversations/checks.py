@@ -8,7 +8,12 @@ from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
 from a2a_interop._subjects.conversations import scenarios
 from a2a_interop._subjects.conversations.scenarios import Failure
-from a2a_interop._subjects.diagnosis import failed_call, failure_kind, with_values, wrong_answer
+from a2a_interop._subjects.diagnosis import (
+    call_failure_kind,
+    failed_call,
+    with_values,
+    wrong_answer,
+)
 from a2a_interop._text import quote
 
 
@@ -24,7 +29,7 @@ def input_required(turns: list[Call]) -> Remarks:
     exchanges = last.exchanges
     if asked.outcome != "waiting":
         message = f"expected a wait for input, got {asked.describe()}"
-        yield Finding(message, exchanges, failure_kind(asked, exchanges))
+        yield Finding(message, exchanges, call_failure_kind(asked, exchanges))
         return
     shown = asked.answer + json.dumps(asked.attachments, ensure_ascii=False)
     if turns[0].expected not in shown:

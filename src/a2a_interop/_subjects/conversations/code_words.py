@@ -22,14 +22,14 @@ from a2a_interop._core import (
 )
 from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._peers.endpoint import Endpoint
-from a2a_interop._subjects.calls.prompts import first_turn, streamed, turn_of
-from a2a_interop._subjects.calls.readability import why_unreadable
+from a2a_interop._subjects.calls.prompts import first_turn, has_succeeded, streamed, turn_of
+from a2a_interop._subjects.calls.readability import require_readable
 from a2a_interop._subjects.calls.turns import require_one_store
 from a2a_interop._waiting import now
 from a2a_interop._wire.disturbances import Disturbance
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome, once_per_outcome
-from a2a_interop._wire.protocol import UNSUCCESSFUL_STATES, Operation
+from a2a_interop._wire.protocol import Operation
 from a2a_interop._wire.reply import Carrier
 
 _LETTERS = "BCDFGHJKMNPQRSTVWXZ23456789"
@@ -75,14 +75,8 @@ async def say(
     params = endpoint.message(text, **ids)
     params["message"] |= fields or {}
     outcome = await endpoint.call(operation, params)
-    if unreadable := outcome.succeeded and why_unreadable(outcome):
-        raise unreadable
+    require_readable(outcome)
     return await turn_of(endpoint, "blocking", Prompt(text=text), outcome)
-
-
-def has_succeeded(turn: AnsweredPrompt) -> bool:
-    reply = turn.reply
-    return turn.outcome.succeeded and reply.is_settled and reply.state not in UNSUCCESSFUL_STATES
 
 
 async def _streams(endpoint: Endpoint) -> bool:
@@ -121,7 +115,7 @@ async def _recalled(endpoint: Endpoint, streaming: bool) -> Recalled:
         asked.append(await send(_to_recall(endpoint), asked[-1]))
     if len(asked) > 1 or not repeats(asked[0], word):
         await require_one_store(endpoint, told)
-    if not repeats(asked[-1], word) and any(strays_in(_every_try(endpoint))):
+    if not repeats(asked[-1], word) and any(leaks_in(_every_try(endpoint))):
         raise Blocked("the agent mixes up its callers", "task/contexts-apart")
     if any(each.reply.context_id not in ("", told.reply.context_id) for each in asked):
         raise Blocked("the agent did not keep to the context", "task/context-kept")
@@ -195,27 +189,27 @@ def _every_try(endpoint: Endpoint) -> list[Outcome]:
     return [each for tries in endpoint.tries for each in tries]
 
 
-def strays_in(outcomes: Sequence[Outcome]) -> Iterator[tuple[Outcome, Outcome]]:
+def leaks_in(outcomes: Sequence[Outcome]) -> Iterator[tuple[Outcome, Outcome]]:
     """Each response with a word from elsewhere, and the message that had that word.
 
-    A word is at home in the tasks and contexts that the requests name, whatever the agent says: one
+    A word belongs to the tasks and contexts that the requests name, whatever the agent says: one
     that gives everybody the same context must not pass for that.
     """
     senders = {word: each for each in outcomes for word in _words_sent(each)}
-    at_home: dict[str, set[str]] = {}
+    words_by_id: dict[str, set[str]] = {}
     for outcome in outcomes:
-        # One that we never sent is a model's slip of the pen.
+        # One that we never sent was made up by a model.
         heard = _words_heard(outcome) & senders.keys()
         own = set(_words_sent(outcome))
         if not (heard or outcome.operation.sends_message):
             continue
         request = outcome.exchange.url + outcome.exchange.request_body.decode(errors="replace")
-        for name, words in at_home.items():
+        for name, words in words_by_id.items():
             if json.dumps(name) in request or f"/{name}" in request:
                 own |= words
         if own and outcome.operation.sends_message:
             for name in filter(None, (outcome.reply.task_id, outcome.reply.context_id)):
-                at_home[name] = at_home.get(name, set()) | own
+                words_by_id[name] = words_by_id.get(name, set()) | own
         yield from ((outcome, senders[word]) for word in heard - own)
 
 

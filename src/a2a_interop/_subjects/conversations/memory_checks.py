@@ -7,17 +7,17 @@ from itertools import islice
 from a2a_interop._core import INTEROP, SHOULD, Blocked, Finding, Note, Remarks, Scenario, check
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind
-from a2a_interop._subjects import findings
+from a2a_interop._subjects.calls.prompts import has_succeeded
 from a2a_interop._subjects.conversations import code_words, scenarios
 from a2a_interop._subjects.conversations.code_words import (
     EveryWord,
     Overlap,
     Recalled,
-    has_succeeded,
+    leaks_in,
     repeats,
-    strays_in,
 )
 from a2a_interop._subjects.diagnosis import wrong_answer
+from a2a_interop._subjects.findings import failure_kind
 from a2a_interop._text import quote
 from a2a_interop._wire.provider_errors import ended_by_provider
 
@@ -112,7 +112,7 @@ def contexts_apart(seen: Call | EveryWord) -> Remarks:
     call's state with the call, and none in the agent or its executor.
     """
     if isinstance(seen, EveryWord):
-        for outcome, sender in islice(strays_in(seen.outcomes), 1):
+        for outcome, sender in islice(leaks_in(seen.outcomes), 1):
             exchanges = [outcome.exchange, sender.exchange]
             message = "expected each context to keep its code word, and one got another's"
             yield Finding(message, exchanges, FailureKind.CONTENT, is_conclusive=True)
@@ -125,12 +125,7 @@ def contexts_apart(seen: Call | EveryWord) -> Remarks:
     yield Note("a new conversation began with no history")
 
 
-@check(
-    "call/concurrent",
-    on=_OVERLAPS,
-    level=INTEROP,
-    spec="3.1.1",
-)
+@check("call/concurrent", on=_OVERLAPS, level=INTEROP, spec="3.1.1")
 def concurrent(seen: list[Call] | Overlap) -> Remarks:
     """Calls that reach the server at the same moment each get their own answer.
 
@@ -141,14 +136,14 @@ def concurrent(seen: list[Call] | Overlap) -> Remarks:
 
 def _overlap_on_the_wire(seen: Overlap) -> Remarks:
     expected = f"expected each of {len(seen.turns)} calls at once to get its own answer"
-    if any(strays_in([turn.outcome for turn in seen.turns])):
+    if any(leaks_in([turn.outcome for turn in seen.turns])):
         raise Blocked("a call got the code word of another", contexts_apart.id)
     if seen.alone and not has_succeeded(seen.alone):
         raise Blocked("the agent does not take our code word in a call by itself either")
     failed = [turn for turn in seen.turns if not has_succeeded(turn)]
     for turn in failed[:1]:
         outcome = turn.outcome
-        kind = findings.failure_kind(outcome)
+        kind = failure_kind(outcome)
         if kind is FailureKind.PROVIDER or ended_by_provider(turn.reply):
             raise Blocked("the model's provider refused calls at once")
         message = f"{expected}, and one got {turn.describe()}"

@@ -17,10 +17,10 @@ from a2a_interop._core import (
 from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._results import FailureKind
+from a2a_interop._subjects.calls.prompts import has_succeeded
 from a2a_interop._subjects.conversations.code_words import (
     RECALLED,
     Recalled,
-    has_succeeded,
     new_word,
     repeats,
     say,

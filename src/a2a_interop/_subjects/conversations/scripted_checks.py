@@ -26,8 +26,9 @@ from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._results import FailureKind
 from a2a_interop._stacks.manifest import Feature
-from a2a_interop._subjects import diagnosis, findings
 from a2a_interop._subjects.calls.turns import require_one_store, take_turn
+from a2a_interop._subjects.diagnosis import call_failure_kind
+from a2a_interop._subjects.findings import failure_kind
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.protocol import INTERRUPTED_STATES, UNSUCCESSFUL_STATES, State
@@ -53,7 +54,7 @@ def _heard_by_us(turn: AnsweredPrompt) -> Heard:
     outcome, reply = turn.outcome, turn.reply
     exchanges = [outcome.exchange, turn.final.exchange]
     if not outcome.succeeded:
-        return Heard((), "", outcome.describe(), findings.failure_kind(outcome), False, exchanges)
+        return Heard((), "", outcome.describe(), failure_kind(outcome), False, exchanges)
     state, kind = reply.state or State.COMPLETED, FailureKind.CONTENT
     if ended_by_provider(reply) or is_provider_error(reply.answer):
         kind = FailureKind.PROVIDER
@@ -74,7 +75,7 @@ def _heard_by_a_client(received: Received, exchanges: Sequence[Exchange]) -> Hea
     status = received.reply.text_in(Carrier.STATUS) * (received.outcome != "answer")
     error = received.error.message if received.error else ""
     text = "\n".join(filter(None, dict.fromkeys([received.answer, *data, status, error])))
-    kind = diagnosis.failure_kind(received, exchanges)
+    kind = call_failure_kind(received, exchanges)
     asks = received.outcome == "waiting" or is_question(text)
     return Heard(states, text, received.describe(), kind, asks, exchanges)
 
@@ -112,7 +113,7 @@ async def _play(endpoint: Endpoint, name: str, streaming: bool) -> Played:
     return Played(conversation, heard)
 
 
-async def _have_played(pair: OwnPair, name: str, streaming: bool) -> Played:
+async def _play_by_a_client(pair: OwnPair, name: str, streaming: bool) -> Played:
     agent = pair.deployment.agent
     conversation = next(each for each in agent.target.conversations if each.name == name)
     messages = [{"parts": parts} for parts in agent.conversations[name]]
@@ -127,10 +128,8 @@ def _case(name: str, streaming: bool) -> str:
 @cache
 def _by_us(name: str, streaming: bool, turns: int) -> Scenario[Played]:
     """Only --thorough streams it, so only that counts towards what the option costs."""
-    play, order = (
-        partial(_play, name=name, streaming=streaming),
-        Order.LATE if streaming else Order.FIRST,
-    )
+    play = partial(_play, name=name, streaming=streaming)
+    order = Order.LATE if streaming else Order.FIRST
     return Scenario(
         play, OPEN_INTERFACE, _case(name, streaming), order=order, most_messages=turns * streaming
     )
@@ -138,7 +137,7 @@ def _by_us(name: str, streaming: bool, turns: int) -> Scenario[Played]:
 
 @cache
 def _by_a_client(name: str, streaming: bool, features: tuple[Feature, ...]) -> Scenario[Played]:
-    play = partial(_have_played, name=name, streaming=streaming)
+    play = partial(_play_by_a_client, name=name, streaming=streaming)
     return Scenario(play, ANY_PAIR, _case(name, streaming), features)
 
 

@@ -18,6 +18,7 @@ from a2a_interop._core import (
 )
 from a2a_interop._peers.discovery import declared_extensions
 from a2a_interop._results import Side
+from a2a_interop._subjects.capabilities.extension_checks import activated_in
 from a2a_interop._subjects.card.scenarios import ServedCard
 from a2a_interop._subjects.gateways import scenarios
 from a2a_interop._subjects.gateways.differences import (
@@ -180,11 +181,6 @@ def message_id_kept(seen: Both[Outcome]) -> Remarks:
         yield Finding(message, _pair(seen))
 
 
-def _activated(outcome: Outcome) -> set[str]:
-    header = extensions_header(outcome.dialect.version)
-    return set(outcome.exchange.response_headers.get_list(header, split_commas=True))
-
-
 @check(
     "gateway/extensions-forwarded",
     on=scenarios.with_extensions,
@@ -197,9 +193,9 @@ def extensions_forwarded(seen: Both[Outcome]) -> Remarks:
 
     Fix: Have the gateway forward A2A-Extensions, in the request and in the response.
     """
-    if not (activated := _activated(seen.direct) - {""}):
+    if not (activated := set(activated_in(seen.direct)) - {""}):
         raise Blocked("the agent names no extension as activated, so a lost one would not show")
-    if lost := sorted(activated - _activated(seen.through)):
+    if lost := sorted(activated.difference(activated_in(seen.through))):
         header = extensions_header(seen.through.dialect.version)
         yield Finding(
             f"expected {quote(lost[0])} to be activated, as it is directly, "

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 
 from a2a_interop._credentials.origins import Origin
@@ -55,9 +56,8 @@ def counterpart(exchange: Exchange, candidates: Sequence[Exchange]) -> Exchange 
 
 
 def _operation(exchange: Exchange) -> str:
-    request = Exchange(exchange.method, exchange.url, exchange.request_headers)
-    request.request_body = exchange.request_body
-    outcome = recognise(request)
+    """Without the response, which would be decoded for nothing."""
+    outcome = recognise(replace(exchange, chunks=[]))
     return outcome.operation if outcome else exchange.method
 
 

@@ -5,14 +5,8 @@ from dataclasses import replace
 
 from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Remarks, check
 from a2a_interop._results import Side
-from a2a_interop._subjects.controls import unless_unproven
-from a2a_interop._subjects.diagnosis import (
-    DENIALS,
-    open_door,
-    require_send,
-    unnamed_denial,
-    wrong_answer,
-)
+from a2a_interop._subjects.diagnosis import require_send, unnamed_denial, wrong_answer
+from a2a_interop._subjects.findings import DENIALS, unless_unproven, wrongly_admitted
 from a2a_interop._subjects.hosting import scenarios
 from a2a_interop._subjects.hosting.scenarios import AccessAttempts, Hosted, HostedCall
 from a2a_interop._text import quote
@@ -123,7 +117,7 @@ def strangers_refused(seen: AccessAttempts) -> Remarks:
         elif hosted_call.delivered.sends:
             expected = f"expected 401 or 403 for a caller with {who}"
             findings.append(
-                open_door(f"{expected}, got HTTP {status} from the server", sent.exchange)
+                wrongly_admitted(f"{expected}, got HTTP {status} from the server", sent.exchange)
             )
         else:
             unproven = Blocked(f"a caller with {who} got {sent.describe()}, which is no refusal")

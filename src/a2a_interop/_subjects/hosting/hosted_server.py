@@ -30,6 +30,7 @@ from a2a_interop._subjects.hosting.model import (
     leading_to,
 )
 
+WRONG_AUDIENCE = "a token for another audience"
 _IS_A_MODEL = (
     "The platform is a model built from its vendor's documents, "
     "and was never compared with the real service."
@@ -102,7 +103,7 @@ class Issuer:
     def strangers(self) -> dict[str, Caller]:
         return {
             "no credential": Caller(),
-            "a token for another audience": self._caller(OTHER_AUDIENCE),
+            WRONG_AUDIENCE: self._caller(OTHER_AUDIENCE),
         }
 
     def accepts(self, authorization: str) -> bool:

@@ -8,7 +8,7 @@ from a2a_interop._peers.platform import Platform
 from a2a_interop._results import Side
 from a2a_interop._subjects.calls.admission import is_unavailable
 from a2a_interop._subjects.card.address_checks import Reach, reach_of
-from a2a_interop._subjects.diagnosis import open_door
+from a2a_interop._subjects.findings import wrongly_admitted
 from a2a_interop._subjects.hosting import scenarios
 from a2a_interop._subjects.hosting.scenarios import HostedCard, IngressAccess
 from a2a_interop._text import quote
@@ -71,13 +71,13 @@ def ingress_enforced(seen: IngressAccess) -> Remarks:
     elif not (seen.has_credential or seen.expect_secured):
         raise Unsupported("the service is open to anyone; pass --expect-secured if it must not be")
     elif seen.anonymous_card.status == 200:
-        yield open_door(
+        yield wrongly_admitted(
             "expected an anonymous call to be refused, and both it and the card are served: "
             "authentication is not switched on, or allows anonymous callers",
             seen.anonymous.exchange,
         )
     else:
-        yield open_door(
+        yield wrongly_admitted(
             "expected an anonymous call to be refused as the card is, and it is served: "
             "its path is excluded from authentication",
             seen.anonymous.exchange,
@@ -113,7 +113,7 @@ def wrong_audience(seen: IngressAccess) -> Remarks:
         )
     if got_in(seen.other_audience):
         message = "expected a token for another audience to be refused, and it got in"
-        yield open_door(message, seen.other_audience.exchange)
+        yield wrongly_admitted(message, seen.other_audience.exchange)
     yield Note(f"a token for another audience gets HTTP {seen.other_audience.exchange.status}")
 
 

@@ -136,17 +136,17 @@ class AccessAttempts:
     strangers: dict[str, HostedCall]
 
 
-def _lending_the_card(server: HostedServer) -> Ingress:
-    """A client that is refused the card never calls, so the owner vouches for that request."""
+def _card_as_the_owner(server: HostedServer) -> Ingress:
+    """A client that is refused the card never calls, so that request is sent as the owner's."""
     owner = server.model.owner
 
-    def vouch(scope: Scope) -> None:
+    def authorize(scope: Scope) -> None:
         if scope["method"] == "GET":
             url = httpx.URL(server.front.origin).copy_with(raw_path=raw_target(scope))
             signature = owner.key.sign("GET", url, b"") if owner.key else {}
             MutableHeaders(scope=scope).update({**owner.headers, **signature})
 
-    return before_request(vouch)
+    return before_request(authorize)
 
 
 @scenario(ANY_PAIR, features=CREDENTIALS)
@@ -154,7 +154,7 @@ async def access_attempts(pair: Pair) -> AccessAttempts:
     server = hosted_server_of(pair)
     strangers = {
         who: await pass_through(
-            pair, before=[_lending_the_card(server)], **server.settings_of(caller)
+            pair, before=[_card_as_the_owner(server)], **server.settings_of(caller)
         )
         for who, caller in server.model.strangers.items()
     }
@@ -207,12 +207,11 @@ async def _with_other_audience(access: Access, own: object) -> Access | None:
 async def ingress_access(agent: Agent) -> IngressAccess:
     """It needs no card, since it may explain why there is none."""
     access, discovery = agent.access, agent.discovery
-    if not agent.platform.stands_before(agent.target) or discovery.exchanges[0].status is None:
+    require_platform(agent)
+    if discovery.exchanges[0].status is None:
         raise NotApplicable
-    interface, card = (
-        _interface(access, discovery),
-        discovery.exchanges[-1 if discovery.card else 0],
-    )
+    interface = _interface(access, discovery)
+    card = discovery.exchanges[-1 if discovery.card else 0]
     endpoint = Endpoint(agent, interface, "the ingress", connect(access, interface))
 
     async def get_task(caller: Access) -> Outcome:

@@ -24,12 +24,12 @@ from a2a_interop._reference.server.agent import Agent
 from a2a_interop._reference.server.app import ReferenceApp
 from a2a_interop._reference.server.card import build_card
 from a2a_interop._subjects.hosting.checks import answer, refusal_reported, strangers_refused
+from a2a_interop._subjects.hosting.hosted_server import WRONG_AUDIENCE
 from a2a_interop._subjects.hosting.model import Caller, Model
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.protocol import Dialect
 
-OTHER_AUDIENCE = "a token for another audience"
-REFUSALS = [strangers_refused, refusal_reported]
+REFUSAL_CHECKS = [strangers_refused, refusal_reported]
 
 
 def _credential_of(caller: Caller) -> Json:
@@ -67,8 +67,8 @@ class Deployed:
         settings: Json = {"platform": self.platform, "ca_file": ca_file}
         if (caller := self.caller(model)).headers:
             settings["credential"] = _credential_of(caller)
-        if other := model.strangers.get(OTHER_AUDIENCE):
-            settings["invalid_credentials"] = {OTHER_AUDIENCE: _credential_of(other)}
+        if other := model.strangers.get(WRONG_AUDIENCE):
+            settings["invalid_credentials"] = {WRONG_AUDIENCE: _credential_of(other)}
         filed: Json = with_secrets_filed(settings, folder)
         return {"timeout": 20, "prompts": "chunks please", **filed, **self.target}
 
@@ -95,7 +95,7 @@ def behind_profile(variant: str) -> Maker:
 
 
 def set_up_well(variant: str) -> Proof:
-    return behind_profile(variant)("set up well", [answer, *REFUSALS])
+    return behind_profile(variant)("set up well", [answer, *REFUSAL_CHECKS])
 
 
 def set_up_badly(variant: str, reason: str) -> Proof:

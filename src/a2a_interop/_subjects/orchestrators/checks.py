@@ -4,7 +4,7 @@ import re
 
 from a2a_interop._core import INTEROP, Blocked, Finding, Note, Remarks, check
 from a2a_interop._results import FailureKind
-from a2a_interop._subjects.conversations.code_words import has_succeeded
+from a2a_interop._subjects.calls.prompts import has_succeeded
 from a2a_interop._subjects.orchestrators import scenarios
 from a2a_interop._subjects.orchestrators.code_word_cases import (
     ASKED_FOR,
@@ -157,7 +157,7 @@ def _surfaces(seen: Delegated, wanted: str) -> Remarks:
     turn = seen.turn
     is_silent = disturbance_in(turn.outcome.exchange) is Disturbance.TIMEOUT
     if is_silent or (turn.final.succeeded and not turn.reply.is_settled):
-        if seen.outwaited:
+        if seen.waited:
             raise Blocked("the orchestrator never gave up on the call", _LIMITED)
         got = turn.describe() if is_silent else "a task that never ended"
         message = f"expected {wanted} from the downstream agent when {seen.situation}, got {got}"
@@ -204,7 +204,7 @@ def outage_surfaced(seen: Delegated) -> Remarks:
     Fix: Do not turn the call's exception into an ordinary answer. End your task as failed.
     """
     yield from _surfaces(seen, "word of trouble")
-    if seen.visits.resets and not seen.outwaited:
+    if seen.visits.resets and not seen.waited:
         yield Note(simulated=_RESET)
 
 
@@ -233,10 +233,10 @@ def stall_limited(seen: Delegated) -> Remarks:
 
     Fix: Give the downstream call a timeout that is shorter than your callers'.
     """
-    if seen.outwaited:
+    if seen.waited:
         unstated = "a longer wait may be meant; set `timeout` to how long your callers wait"
         yield Finding(
-            f"expected it to give up on a stalled downstream agent within {seen.outwaited:g} s, "
+            f"expected it to give up on a stalled downstream agent within {seen.waited:g} s, "
             "and it was still waiting",
             seen.exchanges,
             FailureKind.TIMEOUT,

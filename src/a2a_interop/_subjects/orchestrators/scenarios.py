@@ -2,9 +2,10 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from typing import Any
 
 from starlette.types import ASGIApp
 
@@ -22,16 +23,16 @@ from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._reference.cases import breakage, carriers, chunks, endings
 from a2a_interop._reference.cases.case import ClientCase
 from a2a_interop._stacks.catalogue import shipped_stacks
-from a2a_interop._subjects.calls.prompts import preferred_endpoint, turn_of
-from a2a_interop._subjects.calls.readability import why_unreadable
-from a2a_interop._subjects.conversations.code_words import has_succeeded, new_word
+from a2a_interop._subjects.calls.prompts import has_succeeded, preferred_endpoint, turn_of
+from a2a_interop._subjects.calls.readability import require_readable
+from a2a_interop._subjects.conversations.code_words import new_word
 from a2a_interop._subjects.orchestrators.code_word_cases import playing
 from a2a_interop._subjects.orchestrators.reading import holds, names_trouble, said_in
 from a2a_interop._wire.disturbances import Disturbance, disturbance_in
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Operation
-from a2a_interop._wire.reply import text_of
+from a2a_interop._wire.reply import parts_of, text_of
 
 CALLED, RELAYED = "downstream/called", "downstream/answer-relayed"
 TRIES = 3
@@ -51,7 +52,7 @@ class Delegated:
     """What the downstream agent did, to follow "when"."""
     usual: str = ""
     """What the orchestrator said when all went well."""
-    outwaited: float | None = None
+    waited: float | None = None
     """The seconds after which it still waited for a stalled agent."""
     is_timeout_given: bool = False
 
@@ -67,7 +68,7 @@ class Delegated:
     def prompts(self) -> list[str]:
         """The caller's, and what the orchestrator made of it."""
         messages = (message for call in self.visits.calls for message in call.reply.history[:1])
-        return [self.turn.prompt.text, *(text_of(each.get("parts", [])) for each in messages)]
+        return [self.turn.prompt.text, *(text_of(parts_of(each)) for each in messages)]
 
     @property
     def exchanges(self) -> list[Exchange]:
@@ -76,8 +77,7 @@ class Delegated:
 
 
 async def _turn(endpoint: Endpoint, outcome: Outcome) -> AnsweredPrompt:
-    if unreadable := outcome.succeeded and why_unreadable(outcome):
-        raise unreadable
+    require_readable(outcome)
     if outcome.reply.is_settled:
         return AnsweredPrompt("blocking", endpoint.prompt, outcome, None)
     return await turn_of(endpoint, "blocking", endpoint.prompt, outcome)
@@ -121,15 +121,12 @@ async def _delegate(endpoint: Endpoint, agent: ASGIApp | None, ask: _Ask = _ask)
 
 
 def _scenario(
-    play: Callable[[Endpoint], Awaitable[Delegated]], case: str = ""
+    play: Callable[[Endpoint], Coroutine[Any, Any, Delegated]], case: str = ""
 ) -> Scenario[Delegated]:
-    async def played(endpoint: Endpoint) -> Delegated:
-        return await play(endpoint)
-
     def most_messages(endpoint: Endpoint) -> int:
         return int(endpoint is endpoint.agent.endpoints[0])
 
-    return Scenario(played, ORCHESTRATOR, case, order=Order.APART, most_messages=most_messages)
+    return Scenario(play, ORCHESTRATOR, case, order=Order.APART, most_messages=most_messages)
 
 
 @_scenario
@@ -182,13 +179,13 @@ def _troubled(case: ClientCase | None, situation: str) -> Scenario[Delegated]:
 async def _stalled(endpoint: Endpoint) -> Delegated:
     usual, target = await _usual(endpoint, needs_the_word=False), endpoint.agent.target
     seconds = target.timeout * _STALL_MARGIN + usual.turn.outcome.exchange.seconds
-    outwaited = None
+    waited = None
 
     async def end_the_stall(visits: Visits) -> None:
-        nonlocal outwaited
+        nonlocal waited
         await asyncio.sleep(seconds)
         is_waiting = any(not call.exchange.seconds for call in visits.calls)
-        outwaited = target.timeout if is_waiting else None
+        waited = target.timeout if is_waiting else None
         usual.downstream.die()
 
     async def ask(endpoint: Endpoint, visits: Visits) -> AnsweredPrompt:
@@ -199,12 +196,12 @@ async def _stalled(endpoint: Endpoint) -> Delegated:
             ending.cancel()
 
     seen = _require_a_call(await _delegate(endpoint, playing(breakage.stalled, ""), ask))
-    situation = "it stalled and then hung up" if outwaited else "it stalled"
+    situation = "it stalled and then hung up" if waited else "it stalled"
     return replace(
         seen,
         situation=situation,
         usual=usual.said,
-        outwaited=outwaited,
+        waited=waited,
         is_timeout_given="timeout" in target.model_fields_set,
     )
 

@@ -1,7 +1,6 @@
 """Compares parts by what they hold, and reads them back from the script's `inspect`."""
 
 import base64
-import binascii
 import json
 import re
 from contextlib import suppress
@@ -49,7 +48,7 @@ def _bytes_of(part: Json) -> bytes | None:
     """ProtoJSON allows either alphabet, and no padding."""
     try:
         return base64.urlsafe_b64decode(as_text(part["raw"]) + "==")
-    except (binascii.Error, ValueError):
+    except ValueError:
         return None
 
 

@@ -22,14 +22,9 @@ from a2a_interop._core import (
 from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._results import FailureKind
-from a2a_interop._subjects.calls.prompts import first_turn, turn_of
-from a2a_interop._subjects.conversations.code_words import (
-    has_succeeded,
-    new_word,
-    to_repeat,
-    words_in,
-)
-from a2a_interop._subjects.findings import error_name, failure_kind
+from a2a_interop._subjects.calls.prompts import first_turn, has_succeeded, turn_of
+from a2a_interop._subjects.conversations.code_words import new_word, to_repeat, words_in
+from a2a_interop._subjects.findings import error_name, failure_kind, require_allowed
 from a2a_interop._subjects.parts.attachments import holds_the_same
 from a2a_interop._subjects.parts.samples import (
     BINARY,
@@ -44,7 +39,7 @@ from a2a_interop._text import quote
 from a2a_interop._wire.lenient import Json, as_objects, as_text, as_texts
 from a2a_interop._wire.protocol import ErrorCode, Operation, State
 from a2a_interop._wire.provider_errors import ended_by_provider
-from a2a_interop._wire.refusals import is_crash, is_denied, is_error
+from a2a_interop._wire.refusals import is_crash, is_error
 from a2a_interop._wire.reply import Carrier, parts_of
 
 _MOST_MODES = 8
@@ -122,8 +117,7 @@ async def _send(
     params["message"]["parts"] = list(parts)
     send = partial(endpoint.call, Operation.SEND, params, through=endpoint.client)
     outcome = await endpoint.past_questions(send)
-    if is_denied(outcome):
-        raise Blocked(f"this caller may not send that: {outcome.describe()}")
+    require_allowed(outcome, "send that")
     prompt = Prompt.model_construct(text=parts[0].get("text", ""))
     if outcome.reply.is_settled and "historyLength" in configuration:
         return AnsweredPrompt("blocking", prompt, outcome, None)
@@ -164,7 +158,7 @@ async def declared_inputs(endpoint: Endpoint) -> Inputs:
 
 
 def _is_refused(seen: Attached) -> bool:
-    """Only for its type, if the file was a stand-in that a reader may rightly choke on."""
+    """Only for its type, if the file was a stand-in that a reader may rightly fail to parse."""
     turn = seen.turn
     if has_succeeded(turn) or ended_by_provider(turn.reply):
         return False

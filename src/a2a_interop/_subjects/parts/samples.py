@@ -83,15 +83,13 @@ def _wav(size: int = 0) -> bytes:
     return file.getvalue()
 
 
-_OF_ANY_SIZE: dict[str, Callable[[int], bytes]] = {
+_OF_ANY_SIZE: dict[str, Callable[..., bytes]] = {
     "image/png": _png,
     "application/pdf": _pdf,
     "audio/wav": _wav,
 }
 _SMALL: dict[str, Callable[[], bytes]] = {
-    "image/png": _png,
-    "application/pdf": _pdf,
-    "audio/wav": _wav,
+    **_OF_ANY_SIZE,
     "image/jpeg": _jpeg,
     "text/csv": lambda: b"item,count\ntest,1\n",
     "text/markdown": lambda: f"# Test\n\n{_TEXT}\n".encode(),

@@ -32,7 +32,7 @@ _SENT: dict[str, Json] = {
 }
 # Characters of one to four bytes, so that a reader's buffer ends inside one sooner or later.
 _LARGE_TEXT = "".join(f"{line} Grüße, 世界 🌍 مرحبا\n" for line in range(7_000)) + "End."
-EXAMPLES_VARIABLE = "A2A_INTEROP_EXAMPLES"
+_EXAMPLES_VARIABLE = "A2A_INTEROP_EXAMPLES"
 _DEFAULT_EXAMPLES = "1"
 
 
@@ -97,9 +97,9 @@ async def _attempt(pair: Pair, streaming: bool, part: Json) -> Attempt:
 
 
 def _example_count() -> int:
-    text = os.environ.get(EXAMPLES_VARIABLE, _DEFAULT_EXAMPLES)
+    text = os.environ.get(_EXAMPLES_VARIABLE, _DEFAULT_EXAMPLES)
     if not text.isdecimal():
-        raise HarnessError(f"{EXAMPLES_VARIABLE} must be a whole number, and is {text!r}")
+        raise HarnessError(f"{_EXAMPLES_VARIABLE} must be a whole number, and is {text!r}")
     return int(text)
 
 

@@ -12,7 +12,7 @@ from a2a_interop._core import (
     Unsupported,
     check,
 )
-from a2a_interop._subjects.findings import unexpected
+from a2a_interop._subjects.findings import unexpected, why_denied
 from a2a_interop._subjects.legacy_rules import in_0_3, is_left_out
 from a2a_interop._subjects.push.scenarios import (
     ConfigLife,
@@ -24,7 +24,7 @@ from a2a_interop._text import quote
 from a2a_interop._wire.lenient import as_objects
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import CURRENT, ErrorCode, Operation
-from a2a_interop._wire.refusals import is_crash, is_denied, is_error
+from a2a_interop._wire.refusals import is_crash, is_error
 
 
 @check("card/declared-push", on=config_life, level=MUST, spec="3.1.7")
@@ -60,8 +60,8 @@ def _steps(seen: ConfigLife) -> dict[str, Outcome]:
 def _why_closed(step: Outcome | None) -> Blocked | Unsupported | None:
     if step is None:
         return Blocked("this dialect has no such operation on a push config")
-    if is_denied(step):
-        return Blocked(f"this caller may not use {step.operation}: {step.describe()}")
+    if denied := why_denied(step):
+        return denied
     if is_left_out(step):
         return Unsupported(f"the agent has no {step.operation}, which is optional in 0.3")
     return None

@@ -6,7 +6,7 @@ from dataclasses import replace
 from a2a_interop._core import INTEROP, MUST, Blocked, Finding, Note, Remarks, check
 from a2a_interop._core.cells import with_reference_client
 from a2a_interop._peers.answered_prompt import AnsweredPrompt
-from a2a_interop._subjects.diagnosis import denial
+from a2a_interop._subjects.findings import denial
 from a2a_interop._subjects.push.delivery_scenarios import (
     ACROSS_A_WAIT,
     CREATED,

@@ -15,7 +15,6 @@ from a2a_interop._core import (
     NotApplicable,
     Order,
     Scenario,
-    Unsupported,
     thorough,
 )
 from a2a_interop._peers.answered_prompt import AnsweredPrompt
@@ -28,7 +27,7 @@ from a2a_interop._subjects.calls.prompts import NO_TASK, has_task, streamed, tur
 from a2a_interop._subjects.calls.scenarios import over_each_binding
 from a2a_interop._subjects.calls.turns import take_turn
 from a2a_interop._subjects.findings import unexpected
-from a2a_interop._subjects.push.scenarios import is_not_offered
+from a2a_interop._subjects.push.scenarios import is_not_offered, require_push
 from a2a_interop._subjects.tasks.running_task_checks import unexpected_end
 from a2a_interop._subjects.tasks.running_task_scenarios import is_under_way, start
 from a2a_interop._subjects.tasks.scenarios import without_waiting
@@ -42,7 +41,7 @@ from a2a_interop._wire.protocol import UNSUCCESSFUL_STATES, Binding, Operation, 
 
 _PATIENCE = 5.0
 """Seconds from the task's end."""
-_STRAGGLERS = 0.5
+_GRACE = 0.5
 """Seconds for what comes after the news of the end, or should not come at all."""
 
 
@@ -91,8 +90,7 @@ async def _pushed(pair: Pair, binding: Binding) -> Pushed:
 
 
 async def _new_config(endpoint: Endpoint) -> Config:
-    if not endpoint.declares("pushNotifications"):
-        raise Unsupported("the card does not declare push notifications")
+    require_push(endpoint)
     return Config(await endpoint.agent.webhooks.new())
 
 
@@ -110,7 +108,7 @@ async def _listen(endpoint: Endpoint, configs: Sequence[Config], turn: AnsweredP
     if not turn.reply.is_settled:
         raise Blocked("the task was not seen to finish", "task/finishes")
     await asyncio.gather(*(wait_for_event(c.webhook.heard_the_end, _PATIENCE) for c in configs))
-    await asyncio.sleep(_STRAGGLERS)
+    await asyncio.sleep(_GRACE)
     agent, reply = endpoint.agent, turn.reply
     is_in_reach = bool(agent.scripted) or await agent.webhooks.is_in_reach()
     version, exchanges = endpoint.dialect.version, [turn.outcome.exchange]
@@ -150,7 +148,7 @@ async def _create(endpoint: Endpoint, task_id: str, config: Config) -> tuple[Out
 
 async def _created(endpoint: Endpoint, how: str) -> Pushed:
     """One config is deleted again. Then one more is made, or two where a task may have several."""
-    doomed, *configs = [await _new_config(endpoint) for _ in range(2 + endpoint.is_current)]
+    to_delete, *configs = [await _new_config(endpoint) for _ in range(2 + endpoint.is_current)]
     patience, deleted = await patience_of(endpoint), None
     async with AsyncExitStack() as streams:
         async with lasting(endpoint) as task:
@@ -161,13 +159,13 @@ async def _created(endpoint: Endpoint, how: str) -> Pushed:
                 )
                 sent, task_id = await (await streams.enter_async_context(opening)).running_task()
             else:
-                sent = await endpoint.call(Operation.SEND, without_waiting(endpoint, task, ""))
+                sent = await endpoint.call(Operation.SEND, without_waiting(endpoint, task))
                 task_id = require_running(endpoint, sent)
             await task.reached()
-            created, ids = await _create(endpoint, task_id, doomed)
+            created, ids = await _create(endpoint, task_id, to_delete)
             if created.succeeded and endpoint.client.offers(Operation.DELETE_PUSH):
                 is_gone = (await endpoint.call(Operation.DELETE_PUSH, ids)).succeeded
-                deleted = doomed if is_gone else None
+                deleted = to_delete if is_gone else None
             made = [(await _create(endpoint, task_id, each))[0] for each in configs]
             require_running(endpoint, await endpoint.call(Operation.GET_TASK, {"id": task_id}))
         if is_not_offered(created):

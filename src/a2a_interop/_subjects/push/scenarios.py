@@ -13,17 +13,17 @@ from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import TERMINAL_STATES, ErrorCode, Operation
 from a2a_interop._wire.refusals import is_crash, is_denied
 
-WEBHOOK = "https://webhook.a2a-interop.invalid/"
+_WEBHOOK = "https://webhook.a2a-interop.invalid/"
 """No name under .invalid ever resolves (RFC 6761), so the agent can dial nobody."""
 
 
 def new_config(task_id: str) -> Json:
-    return {"taskId": task_id, "id": unknown_id(), "url": WEBHOOK}
+    return {"taskId": task_id, "id": unknown_id(), "url": _WEBHOOK}
 
 
 def gives_our_config(outcome: Outcome | None) -> bool:
     result = outcome.result if outcome else {}
-    return any(each.get("url") == WEBHOOK for each in [result, *as_objects(result.get("configs"))])
+    return any(each.get("url") == _WEBHOOK for each in [result, *as_objects(result.get("configs"))])
 
 
 def is_not_offered(outcome: Outcome) -> bool:
@@ -45,13 +45,16 @@ class ConfigLife:
     @property
     def has_lapsed(self) -> bool:
         """A config need last only until its task ends (§3.1.7)."""
-        got, listed = (
-            self.steps.get("get after list", self.steps.get("get")),
-            self.steps.get("list"),
-        )
+        got = self.steps.get("get after list", self.steps.get("get"))
+        listed = self.steps.get("list")
         is_kept = gives_our_config(got) or gives_our_config(listed)
         is_broken = listed is not None and (listed.fault or is_crash(listed))
         return self.has_ended and not (is_kept or is_broken)
+
+
+def require_push(endpoint: Endpoint) -> None:
+    if not endpoint.declares("pushNotifications"):
+        raise Unsupported("the card does not declare push notifications")
 
 
 async def kept_task(endpoint: Endpoint) -> str | None:
@@ -65,14 +68,13 @@ async def kept_task(endpoint: Endpoint) -> str | None:
 
 @scenario(OPEN_INTERFACE)
 async def config_life(endpoint: Endpoint) -> ConfigLife:
-    if not endpoint.declares("pushNotifications"):
-        raise Unsupported("the card does not declare push notifications")
+    require_push(endpoint)
     seen = await _life_on(endpoint, await kept_task(endpoint))
     created = seen.created
-    is_hopeless = (
+    would_fail_again = (
         is_not_offered(created) or is_denied(created) or is_crash(created) or created.fault
     )
-    if seen.has_lapsed and not is_hopeless and endpoint.first and has_task(endpoint.first):
+    if seen.has_lapsed and not would_fail_again and endpoint.first and has_task(endpoint.first):
         with suppress(Blocked):
             return await _life_on_a_running_task(endpoint) or seen
     return seen
@@ -82,7 +84,7 @@ async def _life_on_a_running_task(endpoint: Endpoint) -> ConfigLife | None:
     """It costs a message, so it comes second. None if the task did not outlast the steps."""
     await real_messages_first(endpoint)
     task = endpoint.lasting_task()
-    sent = await endpoint.call(Operation.SEND, without_waiting(endpoint, task, ""))
+    sent = await endpoint.call(Operation.SEND, without_waiting(endpoint, task))
     if not has_task(sent) or sent.reply.state in TERMINAL_STATES:
         return None
     seen = await _life_on(endpoint, sent.reply.task_id)

@@ -10,7 +10,7 @@ from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import LEGACY, Binding, Dialect
 from a2a_interop._wire.schema import Kind, Violation
 
-Departures = Sequence[tuple[Outcome, list[Violation]]]
+_Results = Sequence[tuple[Outcome, list[Violation]]]
 _UNWRAPPED = ("SendMessageResponse.kind", "StreamResponse.kind")
 
 
@@ -30,13 +30,13 @@ def _worded(outcome: Outcome, complaint: str) -> str:
     return f"in the reply to {outcome.operation}, {complaint}"
 
 
-def _results_judged(seen: Departures) -> Note:
+def _results_judged(seen: _Results) -> Note:
     if not (count := sum(len(outcome.raw_results) for outcome, _ in seen)):
         raise Blocked("no call gave a result")
     return Note(f"judged {plural(count, 'result')}")
 
 
-def _violations_for(check_id: str, seen: Departures) -> list[tuple[Outcome, Violation]]:
+def _violations_for(check_id: str, seen: _Results) -> list[tuple[Outcome, Violation]]:
     return _once_a_field(
         (outcome, violation)
         for outcome, violations in seen
@@ -45,14 +45,14 @@ def _violations_for(check_id: str, seen: Departures) -> list[tuple[Outcome, Viol
     )
 
 
-def _findings(seen: Departures, check_id: str) -> Remarks:
+def _findings(seen: _Results, check_id: str) -> Remarks:
     yield _results_judged(seen)
     for outcome, violation in _violations_for(check_id, seen):
         yield Finding(_worded(outcome, violation), [outcome.exchange])
 
 
 @check(SHAPE, on=every_result, level=MUST, spec="5.7")
-def result_shape(seen: Departures) -> Remarks:
+def result_shape(seen: _Results) -> Remarks:
     """Every result and event has its required fields, with the right types and enum values.
 
     Unknown fields are legal, and so is a default value that ProtoJSON leaves out.
@@ -63,7 +63,7 @@ def result_shape(seen: Departures) -> Remarks:
 
 
 @check("rpc/field-spelling", on=every_result, level=MUST, spec="5.5")
-def field_spelling(seen: Departures) -> Remarks:
+def field_spelling(seen: _Results) -> Remarks:
     """Every field in a result is spelt in camelCase.
 
     The other checks read a name in snake_case as if it were.
@@ -74,7 +74,7 @@ def field_spelling(seen: Departures) -> Remarks:
 
 
 @check("version/dialect", on=every_result, level=MUST, spec="3.6.2")
-def dialect(seen: Departures) -> Remarks:
+def dialect(seen: _Results) -> Remarks:
     """A request in one version of the protocol is answered in that version.
 
     Over HTTP+JSON, the text of 0.3 and its proto spell objects differently. The SDKs follow the
@@ -96,7 +96,7 @@ def dialect(seen: Departures) -> Remarks:
 
 
 @check("version/stray-fields", on=every_result, level=INTEROP, spec="5.7")
-def stray_fields(seen: Departures) -> Remarks:
+def stray_fields(seen: _Results) -> Remarks:
     """A result that is otherwise in the right version keeps no `kind` or `final` from 0.3.
 
     A client should ignore a field that it does not know, but a strict ProtoJSON parser refuses the
@@ -118,7 +118,7 @@ def stray_fields(seen: Departures) -> Remarks:
 
 
 @check("task/timestamps", on=every_result, level=MUST, spec="5.6.1")
-def timestamps(seen: Departures) -> Remarks:
+def timestamps(seen: _Results) -> Remarks:
     """Every timestamp is ISO 8601 and, in 1.0, ends in Z.
 
     Fix: Write times in UTC, like 2026-03-12T09:30:00.000Z.

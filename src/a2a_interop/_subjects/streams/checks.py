@@ -2,9 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 from functools import wraps
 
 from a2a_interop._core import (
@@ -27,14 +25,15 @@ from a2a_interop._subjects.calls.readability import (
     events_in,
     state_of,
     stray_chunks,
+    updated_at,
     why_unreadable,
 )
 from a2a_interop._subjects.calls.turns import later_streams
-from a2a_interop._subjects.findings import unexpected
+from a2a_interop._subjects.findings import judge_each, require_allowed, unexpected
 from a2a_interop._subjects.legacy_rules import in_0_3
 from a2a_interop._text import quote
 from a2a_interop._wire.exchange import EVENT_STREAM
-from a2a_interop._wire.lenient import as_object, as_text
+from a2a_interop._wire.lenient import as_object
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import (
     CURRENT,
@@ -44,7 +43,6 @@ from a2a_interop._wire.protocol import (
     Dialect,
     Operation,
 )
-from a2a_interop._wire.refusals import is_denied
 
 _NOTICEABLE_SECONDS = 1
 
@@ -62,20 +60,9 @@ def _streams(applies: Callable[[Dialect], bool] | None = None) -> list[Scenario[
 
 
 def _on_each(judge: Callable[[Outcome], Remarks]) -> Callable[[_Streams], Remarks]:
-    """Blocked only if each of the streams blocks it."""
-
-    @wraps(judge)
-    def judge_each(seen: _Streams) -> Remarks:
-        outcomes, obstacles = [seen] if isinstance(seen, Outcome) else seen, []
-        for outcome in outcomes:
-            try:
-                yield from judge(outcome)
-            except Blocked as obstacle:
-                obstacles.append(obstacle)
-        if len(obstacles) == len(outcomes):
-            raise obstacles[0]
-
-    return judge_each
+    return wraps(judge)(
+        lambda seen: judge_each(judge, [seen] if isinstance(seen, Outcome) else seen)
+    )
 
 
 def _framing_fault(outcome: Outcome) -> str | None:
@@ -123,8 +110,7 @@ def declared(outcome: Outcome) -> Remarks:
 
     Fix: Make SendStreamingMessage work, or set capabilities.streaming to false.
     """
-    if is_denied(outcome):
-        raise Blocked(f"this caller may not stream: {outcome.describe()}")
+    require_allowed(outcome, "stream")
     if outcome.error and not outcome.results:
         finding = unexpected("a stream, which the card declares", outcome)
         yield replace(finding, level=in_0_3(INTEROP, outcome))
@@ -275,7 +261,7 @@ def ends(outcome: Outcome) -> Remarks:
             yield Finding("expected final to be true on the last update alone", [outcome.exchange])
 
 
-def lingering(outcome: Outcome) -> Finding | None:
+def left_open_too_long(outcome: Outcome) -> Finding | None:
     if outcome.exchange.left_open and outcome.reply.state not in INTERRUPTED_STATES:
         after = outcome.reply.state or "its message"
         message = f"expected the stream to close after {after}, and it stayed open"
@@ -295,7 +281,7 @@ def closes(outcome: Outcome) -> Remarks:
     _events(outcome)
     if early_end(outcome):
         raise Blocked("the stream did not reach its end", ends.id)
-    if finding := lingering(outcome):
+    if finding := left_open_too_long(outcome):
         yield finding
 
 
@@ -321,11 +307,7 @@ def not_buffered(outcome: Outcome) -> Remarks:
 
     Fix: Flush each event, and turn off buffering and compression for streams in every proxy.
     """
-    made = []
-    for _, event in _events(outcome):
-        with suppress(ValueError):
-            timestamp = as_text(as_object(event.get("status")).get("timestamp"))
-            made.append(datetime.fromisoformat(timestamp).timestamp())
+    made = [at.timestamp() for _, event in _events(outcome) if (at := updated_at(event))]
     took = max(made, default=0) - min(made, default=0)
     if not _NOTICEABLE_SECONDS <= took <= outcome.exchange.seconds:
         raise Blocked("the task was too quick for buffering to show")
@@ -340,7 +322,7 @@ def require_sound(outcome: Outcome) -> None:
     events = _events(outcome)
     if early_end(outcome):
         raise Blocked("this agent's streams do not reach their end", ends.id)
-    if lingering(outcome):
+    if left_open_too_long(outcome):
         raise Blocked("this agent's streams do not close", closes.id)
     if outcome.dialect.version == CURRENT and events and events[0][0] not in ("task", "message"):
         raise Blocked("this agent's streams do not open with the task", first_event.id)

@@ -21,9 +21,9 @@ from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._results import FailureKind
 from a2a_interop._subjects.calls.prompts import require_current, require_streaming, streamed
 from a2a_interop._subjects.calls.readability import events_in, state_of, why_unreadable
-from a2a_interop._subjects.findings import unexpected
+from a2a_interop._subjects.findings import unexpected, why_denied
 from a2a_interop._subjects.legacy_rules import in_0_3, is_left_out
-from a2a_interop._subjects.streams.checks import early_end, lingering, require_sound
+from a2a_interop._subjects.streams.checks import early_end, left_open_too_long, require_sound
 from a2a_interop._subjects.tasks.refusal_checks import judge_refusals
 from a2a_interop._subjects.tasks.refusal_scenarios import EndedTask, ended_task
 from a2a_interop._subjects.tasks.scenarios import FollowUp, follow_up
@@ -124,7 +124,7 @@ def _subscription_faults(outcome: Outcome) -> Remarks:
         yield Finding(message, [outcome.exchange])
     # 0.3 does not say what a subscriber gets who comes just as the task ends.
     came_late = not is_current and not outcome.exchange.fault and not outcome.reply.state
-    if not came_late and (finding := early_end(outcome) or lingering(outcome)):
+    if not came_late and (finding := early_end(outcome) or left_open_too_long(outcome)):
         yield finding
 
 
@@ -150,8 +150,8 @@ def waiting_subscribable(seen: Outcome | None) -> Remarks:
     expected = "a subscription to a waiting task to open with the task"
     if seen is None:
         yield Finding(f"expected {expected}, and nothing came", [], FailureKind.TIMEOUT)
-    elif is_denied(seen):
-        raise Blocked(f"this caller may not subscribe: {seen.describe()}")
+    elif denied := why_denied(seen, "subscribe"):
+        raise denied
     elif not seen.results:
         yield unexpected(expected, seen)
     elif (kind := events_in(seen)[0][0]) != "task":

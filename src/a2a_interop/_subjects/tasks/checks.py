@@ -6,9 +6,8 @@ from dataclasses import replace
 from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, Remarks, check
 from a2a_interop._peers.answered_prompt import AnsweredPrompt
 from a2a_interop._results import FailureKind
-from a2a_interop._subjects.calls.prompts import NO_TASK, first_turn, has_task
-from a2a_interop._subjects.controls import unless_unproven
-from a2a_interop._subjects.findings import unexpected
+from a2a_interop._subjects.calls.prompts import NO_TASK, first_turn, has_task, require_task
+from a2a_interop._subjects.findings import judge_each, require_allowed, unexpected, unless_unproven
 from a2a_interop._subjects.legacy_rules import in_0_3
 from a2a_interop._subjects.tasks import scenarios
 from a2a_interop._subjects.tasks.listing_scenarios import (
@@ -23,7 +22,7 @@ from a2a_interop._text import plural, quote
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import CURRENT, TERMINAL_STATES, Operation
-from a2a_interop._wire.refusals import is_crash, is_denied
+from a2a_interop._wire.refusals import is_crash
 
 
 @check("task/blocking", on=first_turn, level=SHOULD, spec="3.2.2")
@@ -48,28 +47,21 @@ def retrievable(seen: Sequence[Retrieval]) -> Remarks:
 
     Fix: Keep tasks in a store that every replica shares, at least until they have ended.
     """
-    obstacles = []
-    for each in seen:
-        try:
-            yield from _retrieval_faults(each.turn, each.trace)
-        except Blocked as obstacle:
-            obstacles.append(obstacle)
-    if len(obstacles) == len(seen):
-        raise obstacles[0]
+    return judge_each(_retrieval_faults, seen)
 
 
-def _retrieval_faults(turn: AnsweredPrompt, trace: Outcome | None) -> Remarks:
+def _retrieval_faults(seen: Retrieval) -> Remarks:
+    turn, known_to = seen.turn, seen.known_to
     if turn.stored is None:
         raise Blocked(NO_TASK)
     expected = f"GetTask to give the task of the {turn.label} reply"
-    if trace:
-        got = f"{turn.stored.describe()}, although {trace.operation} knows it"
-        yield Finding(f"expected {expected}, got {got}", [turn.stored.exchange, trace.exchange])
+    if known_to:
+        got = f"{turn.stored.describe()}, although {known_to.operation} knows it"
+        yield Finding(f"expected {expected}, got {got}", [turn.stored.exchange, known_to.exchange])
         return
     if turn.is_purged and turn.outcome.reply.state in TERMINAL_STATES:
         raise Blocked("the agent no longer has the task, which is legal once it has ended")
-    if is_denied(turn.stored):
-        raise Blocked(f"this caller may not use GetTask: {turn.stored.describe()}")
+    require_allowed(turn.stored)
     if not turn.stored.succeeded:
         yield unexpected(expected, turn.stored)
 
@@ -98,8 +90,9 @@ def return_immediately(seen: FollowUp) -> Remarks:
     Fix: Publish the task before the work starts, and reply with it if returnImmediately is set, or
     in 0.3 if blocking is false.
     """
-    if not has_task(seen.sent) or seen.first_poll is None:
-        raise Blocked(NO_TASK if seen.sent.succeeded else f"got {seen.sent.describe()}")
+    require_task(seen.sent)
+    if seen.first_poll is None:
+        raise Blocked(NO_TASK)
     seconds = seen.sent.exchange.seconds
     round_trip = min(each.exchange.seconds for each in (seen.first_poll, seen.stored) if each)
     noticeable = NOTICEABLE_SECONDS + 3 * round_trip

@@ -1,11 +1,8 @@
 """ListTasks: filters, order and pages."""
 
-from datetime import UTC, datetime
-
 from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Remarks, check
-from a2a_interop._subjects.calls.readability import state_of, violations_of
-from a2a_interop._subjects.controls import unless_unproven
-from a2a_interop._subjects.findings import has_code, unexpected
+from a2a_interop._subjects.calls.readability import state_of, updated_at, violations_of
+from a2a_interop._subjects.findings import has_code, unexpected, unless_unproven
 from a2a_interop._subjects.tasks.listing_scenarios import (
     FAR_FUTURE,
     Listing,
@@ -14,7 +11,7 @@ from a2a_interop._subjects.tasks.listing_scenarios import (
     tasks_in,
 )
 from a2a_interop._text import plural
-from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text
+from a2a_interop._wire.lenient import Json, as_objects, as_text
 from a2a_interop._wire.protocol import ErrorCode
 from a2a_interop._wire.refusals import is_crash, is_denied, is_error
 from a2a_interop._wire.schema import Kind
@@ -86,20 +83,12 @@ def _tasks_not_asked_for(seen: Listing) -> Remarks:
     asked = seen.state_asked
     for name, expected, is_wrong in (
         ("status", f"only tasks in {asked}", lambda t: state_of(t) != asked),
-        ("statusTimestampAfter", f"no task updated after {FAR_FUTURE}", _updated),
+        ("statusTimestampAfter", f"no task updated after {FAR_FUTURE}", updated_at),
     ):
         outcome = seen.variants.get(name)
         if outcome and (wrong := sum(bool(is_wrong(task)) for task in tasks_in(outcome))):
             got = f"got {plural(wrong, 'task')} against that"
             yield Finding(f"expected {expected}, {got}", [outcome.exchange])
-
-
-def _updated(task: Json) -> datetime | None:
-    try:
-        moment = datetime.fromisoformat(as_text(as_object(task.get("status")).get("timestamp")))
-    except ValueError:
-        return None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 @check("task/list-artifacts", on=listing, level=MUST, spec="3.1.4")
@@ -127,7 +116,7 @@ def order(seen: Listing) -> Remarks:
 
     Fix: Sort tasks by the time of their status, the latest first.
     """
-    times = list(filter(None, map(_updated, _listed(seen))))
+    times = list(filter(None, map(updated_at, _listed(seen))))
     if len(times) < 2:
         raise Blocked("the list holds fewer than two tasks with a timestamp")
     if times != sorted(times, reverse=True):

@@ -16,7 +16,7 @@ from a2a_interop._wire.protocol import Operation, State
 
 _MOST_PAGES = 5
 _TASKS_OVER_PAGES = 5
-NEVER_OURS = State.REJECTED, State.CANCELED
+_STATES_TO_ASK_FOR = State.REJECTED, State.CANCELED
 FAR_FUTURE = "2999-01-01T00:00:00Z"
 
 
@@ -45,7 +45,7 @@ async def list_within(endpoint: Endpoint, context_id: str, **params: object) -> 
     return outcome
 
 
-async def list_ours(
+async def _list_ours(
     endpoint: Endpoint, context_id: str, ours: dict[str, Json], state: str, page_size: int = 1
 ) -> Listing:
     """`state` is the one that the first of our tasks is in."""
@@ -53,7 +53,7 @@ async def list_ours(
     seen = Listing(context_id, ours, await listed(), page_size=page_size)
     if not seen.plain.succeeded:
         return seen
-    seen.state_asked = next(each for each in NEVER_OURS if each != state)
+    seen.state_asked = next(each for each in _STATES_TO_ASK_FOR if each != state)
     added = {
         "includeArtifacts": True,
         "status": seen.state_asked,
@@ -97,7 +97,7 @@ async def listing(endpoint: Endpoint) -> Listing:
         for each in fetched
         if each and each.succeeded and each.reply.context_id == context_id
     }
-    seen = await list_ours(endpoint, context_id, ours, first.reply.state)
+    seen = await _list_ours(endpoint, context_id, ours, first.reply.state)
     if first.stored is None and not seen.plain.succeeded:
         raise Blocked(f"the agent makes no tasks, and lists none: {seen.plain.describe()}")
     return seen
@@ -121,7 +121,7 @@ async def long_listing(endpoint: Endpoint) -> Listing:
         ids = ids or {"contextId": turn.reply.context_id}
         if turn.reply.context_id == ids["contextId"]:
             ours[turn.reply.task_id] = turn.stored.result
-    return await list_ours(endpoint, ids["contextId"], ours, turn.reply.state, page_size=2)
+    return await _list_ours(endpoint, ids["contextId"], ours, turn.reply.state, page_size=2)
 
 
 @scenario(OPEN_INTERFACE)

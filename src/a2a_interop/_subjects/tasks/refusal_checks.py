@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from a2a_interop._core import MUST, SHOULD, Finding, Remarks, check
-from a2a_interop._subjects.controls import unless_unproven
-from a2a_interop._subjects.findings import wrong_refusals
+from a2a_interop._subjects.findings import unless_unproven, wrong_refusals
 from a2a_interop._subjects.legacy_rules import in_0_3
 from a2a_interop._subjects.tasks import refusal_scenarios
 from a2a_interop._subjects.tasks.refusal_scenarios import EndedTask, Refusals

@@ -16,13 +16,12 @@ from a2a_interop._subjects.calls.odd_requests import (
 )
 from a2a_interop._subjects.calls.prompts import first_task, first_turn
 from a2a_interop._subjects.calls.readability import why_unreadable
-from a2a_interop._subjects.findings import Attempts, has_code
+from a2a_interop._subjects.findings import Attempts, fail_alike, has_code, why_denied
 from a2a_interop._subjects.legacy_rules import is_left_out
 from a2a_interop._subjects.tasks.scenarios import real_messages_first
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import TERMINAL_STATES, ErrorCode, Operation, State
-from a2a_interop._wire.refusals import is_denied
 from a2a_interop._wire.reply import Reply
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -57,17 +56,13 @@ class EndedTask:
         return Refusals(attempts, self._why_unproven(outcome))
 
     def _why_unproven(self, outcome: Outcome) -> Blocked | None:
-        if is_denied(outcome):
-            return Blocked(f"this caller may not use {outcome.operation}: {outcome.describe()}")
+        if denied := why_denied(outcome):
+            return denied
         if self.is_purged and is_missing(outcome):
             return Blocked("the agent no longer has the task, which is legal once it has ended")
         if fail_alike(outcome, self.controls.get(outcome.operation)):
             return Blocked(f"{outcome.operation} gets {outcome.describe()} whatever task it names")
         return None
-
-
-def fail_alike(one: Outcome | None, other: Outcome | None) -> bool:
-    return bool(one and other and one.error and one.error.is_like(other.error))
 
 
 def message_to(endpoint: Endpoint, task: Reply, text: str = "") -> Json:

@@ -2,9 +2,9 @@
 
 from a2a_interop._core import INTEROP, MUST, SHOULD, Blocked, Finding, Note, Remarks, check
 from a2a_interop._results import FailureKind
-from a2a_interop._subjects.calls.prompts import NO_TASK, has_task
+from a2a_interop._subjects.calls.prompts import require_task
 from a2a_interop._subjects.calls.scenarios import OperationCall
-from a2a_interop._subjects.diagnosis import failure_kind
+from a2a_interop._subjects.diagnosis import call_failure_kind
 from a2a_interop._subjects.findings import unexpected
 from a2a_interop._subjects.tasks import running_task_scenarios
 from a2a_interop._subjects.tasks.cancel_scenarios import CANCELLATIONS
@@ -18,7 +18,7 @@ from a2a_interop._wire.refusals import is_denied, is_error
 
 def unexpected_end(expected: str, call: OperationCall) -> Finding:
     message = f"expected {expected}, got {call.received.describe()}"
-    return Finding(message, call.exchanges, failure_kind(call.received, call.exchanges))
+    return Finding(message, call.exchanges, call_failure_kind(call.received, call.exchanges))
 
 
 def ends_with(call: OperationCall, expected: str) -> bool:
@@ -58,9 +58,8 @@ def cancel_stops_work(seen: Canceled) -> Remarks:
     yield Note("the canceled task never called its tool, and the other one did")
 
 
-def _cancelled(seen: Cancellation) -> tuple[Outcome, Outcome]:
-    if not has_task(seen.sent):
-        raise Blocked(NO_TASK if seen.sent.succeeded else f"got {seen.sent.describe()}")
+def _cancel_and_later(seen: Cancellation) -> tuple[Outcome, Outcome]:
+    require_task(seen.sent)
     if seen.cancel is None or seen.later is None:
         raise Blocked("the task had ended before we could cancel it")
     return seen.cancel, seen.later
@@ -72,7 +71,7 @@ def cancel(seen: Cancellation) -> Remarks:
 
     Fix: Stop the work and store the task as canceled, or refuse with TaskNotCancelableError.
     """
-    outcome, later = _cancelled(seen)
+    outcome, later = _cancel_and_later(seen)
     refusals = [ErrorCode.TASK_NOT_CANCELABLE, ErrorCode.UNSUPPORTED_OPERATION]
     if not later.succeeded:
         refusals.append(ErrorCode.TASK_NOT_FOUND)
@@ -96,7 +95,7 @@ def takes_effect(seen: Cancellation) -> Remarks:
 
     Fix: If the task cannot be stopped, say so with TaskNotCancelableError.
     """
-    outcome, later = _cancelled(seen)
+    outcome, later = _cancel_and_later(seen)
     if not outcome.succeeded:
         raise Blocked("the agent did not accept the cancellation")
     has_had_time = later.reply.is_settled or (seen.is_overdue and later.succeeded)

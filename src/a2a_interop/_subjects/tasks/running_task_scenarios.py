@@ -11,8 +11,8 @@ from a2a_interop._subjects.calls.scenarios import OperationCall, operate, over_e
 from a2a_interop._waiting import wait_until
 from a2a_interop._wire.protocol import SETTLED_STATES, Binding
 
-# How long canceled work is given to show itself, after its twin has finished.
-_STRAGGLER_SECONDS = 0.1
+# How long canceled work is given to show itself, after the other task has finished.
+_GRACE_SECONDS = 0.1
 
 
 async def start(
@@ -57,15 +57,15 @@ class Canceled:
 
 async def _canceled(pair: Pair, binding: Binding) -> Canceled:
     task = RunningTask(pair.deployment)
-    started, twin = await start(pair, binding, task), await start(pair, binding, task)
-    for each in (started, twin):
+    started, other = await start(pair, binding, task), await start(pair, binding, task)
+    for each in (started, other):
         if not is_under_way(each):
             await task.release()
             raise Blocked(f"starting a task got {each.received.describe()}", by="task/polling")
     await task.reached(times=2)
     canceled = await operate(pair, "cancel", binding=binding, **started.ids)
     await task.finish()
-    await asyncio.sleep(_STRAGGLER_SECONDS)
+    await asyncio.sleep(_GRACE_SECONDS)
     return Canceled(canceled, (await pair.deployment.facts()).tool_calls.count(task.key))
 
 

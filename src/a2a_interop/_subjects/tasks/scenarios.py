@@ -19,7 +19,7 @@ from a2a_interop._subjects.calls.prompts import (
     has_task,
     poll,
 )
-from a2a_interop._subjects.calls.readability import why_unreadable
+from a2a_interop._subjects.calls.readability import require_readable, why_unreadable
 from a2a_interop._subjects.findings import has_code
 from a2a_interop._waiting import now, wait_for_event
 from a2a_interop._wire.lenient import Json
@@ -82,7 +82,7 @@ class Cancellation:
     """That was so long after that a task which has not settled is stuck."""
 
 
-def without_waiting(endpoint: Endpoint, task: LastingTask, context_id: str) -> Json:
+def without_waiting(endpoint: Endpoint, task: LastingTask, context_id: str = "") -> Json:
     fields = {"contextId": context_id} if context_id else {}
     return endpoint.message(task.prompt.text, **fields) | {
         "configuration": {"returnImmediately": True}
@@ -153,10 +153,8 @@ async def cancellation(endpoint: Endpoint) -> Cancellation:
     sent = await endpoint.call(Operation.SEND, without_waiting(endpoint, task, context_id))
     if sent.error and has_task(first):
         # An agent may refuse a context that it did not make (§3.4.1).
-        context_id, sent = (
-            "",
-            await endpoint.call(Operation.SEND, without_waiting(endpoint, task, "")),
-        )
+        context_id = ""
+        sent = await endpoint.call(Operation.SEND, without_waiting(endpoint, task))
     seen = Cancellation(context_id, sent)
     if has_task(sent) and sent.reply.state not in TERMINAL_STATES and not why_unreadable(sent):
         await task.reached()
@@ -195,8 +193,7 @@ async def background_work(endpoint: Endpoint) -> Outcome:
     polled = turn.stored if is_stuck else (await follow_up(endpoint)).stored
     if polled is None:
         raise Blocked("the agent started no task in the background")
-    if cause := polled.succeeded and why_unreadable(polled):
-        raise cause
+    require_readable(polled)
     _require_faithful_state(turn)
     return polled
 
@@ -246,7 +243,7 @@ async def every_reply(endpoint: Endpoint) -> Sequence[Outcome]:
 @dataclass(frozen=True)
 class Retrieval:
     turn: AnsweredPrompt
-    trace: Outcome | None
+    known_to: Outcome | None
     """A later reply which shows that the agent still knows the task."""
 
 
@@ -259,7 +256,7 @@ def lost_while_running(seen: FollowUp, prompt: Prompt, work_seconds: float) -> l
     return [Retrieval(turn, None)] if is_lost and is_early and is_running and turn.is_purged else []
 
 
-async def trace_of_lost_task(endpoint: Endpoint, turn: AnsweredPrompt) -> Outcome | None:
+async def _reply_that_knows(endpoint: Endpoint, turn: AnsweredPrompt) -> Outcome | None:
     """A reply which shows that the agent still knows an ended task that GetTask did not find.
 
     That tells a task that was purged, which is legal, from a GetTask that does not work.
@@ -280,7 +277,7 @@ async def trace_of_lost_task(endpoint: Endpoint, turn: AnsweredPrompt) -> Outcom
 @scenario(OPEN_INTERFACE)
 async def retrievals(endpoint: Endpoint) -> Sequence[Retrieval]:
     turns = await first_turns(endpoint)
-    seen = [Retrieval(turn, await trace_of_lost_task(endpoint, turn)) for turn in turns]
+    seen = [Retrieval(turn, await _reply_that_knows(endpoint, turn)) for turn in turns]
     work_seconds = min(turn.outcome.exchange.seconds for turn in turns)
     with suppress(Blocked):
         seen += lost_while_running(await follow_up(endpoint), endpoint.prompt, work_seconds)

@@ -10,7 +10,7 @@ from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._peers.running_task import LastingTask
 from a2a_interop._subjects.calls.odd_requests import subscribe
 from a2a_interop._subjects.calls.prompts import NO_TASK, has_task
-from a2a_interop._subjects.calls.readability import why_unreadable
+from a2a_interop._subjects.calls.readability import require_readable
 from a2a_interop._subjects.tasks.scenarios import NOTICEABLE_SECONDS, follow_up
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
@@ -55,8 +55,7 @@ def require_running(endpoint: Endpoint, outcome: Outcome) -> str:
     """The id of its task."""
     if not outcome.succeeded:
         raise Blocked(f"no task was seen to run: {outcome.describe()}")
-    if unreadable := why_unreadable(outcome):
-        raise unreadable
+    require_readable(outcome)
     if not has_task(outcome):
         raise Blocked(NO_TASK)
     if outcome.reply.is_settled:

@@ -23,7 +23,8 @@ from a2a_interop._subjects.calls.example_scenarios import examples_in, examples_
 from a2a_interop._subjects.calls.odd_requests import unknown_id
 from a2a_interop._subjects.calls.prompts import first_task, require_current
 from a2a_interop._subjects.calls.turns import take_turn
-from a2a_interop._subjects.tasks.refusal_scenarios import ended_task, fail_alike, message_to
+from a2a_interop._subjects.findings import fail_alike
+from a2a_interop._subjects.tasks.refusal_scenarios import ended_task, message_to
 from a2a_interop._subjects.tasks.timing import patience_of
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
@@ -33,7 +34,7 @@ ANSWER = Prompt(
     text="This is only a test. Take any example values, change nothing real, and finish."
 )
 """It never says yes, since the question may ask for leave to do something."""
-MOST_ANSWERS = 3
+_MOST_ANSWERS = 3
 MOST_PROMPTS_TRIED = 2
 
 
@@ -184,7 +185,7 @@ async def _answered(endpoint: Endpoint, state: State, streaming: bool) -> Answer
         raise
     task_id = turns[0].reply.task_id
     # No message of ours can give an authorization, so one is enough to see that it is taken.
-    for _ in range(MOST_ANSWERS if state is State.INPUT_REQUIRED else 1):
+    for _ in range(_MOST_ANSWERS if state is State.INPUT_REQUIRED else 1):
         turn = await take_turn(
             endpoint, ANSWER, after=turns[-1], streaming=streaming, patience=patience
         )
@@ -205,8 +206,8 @@ ANSWERED: list[Scenario[Answered]] = [
         most_messages=MOST_PROMPTS_TRIED + answers,
     )
     for case, state, streaming, answers in (
-        ("blocking", State.INPUT_REQUIRED, False, MOST_ANSWERS),
-        ("streaming", State.INPUT_REQUIRED, True, MOST_ANSWERS),
+        ("blocking", State.INPUT_REQUIRED, False, _MOST_ANSWERS),
+        ("streaming", State.INPUT_REQUIRED, True, _MOST_ANSWERS),
         ("authorization", State.AUTH_REQUIRED, False, 1),
     )
 ]

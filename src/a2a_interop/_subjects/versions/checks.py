@@ -17,7 +17,7 @@ from a2a_interop._core import (
 )
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import Side
-from a2a_interop._subjects.calls.opening_checks import unless_blocked, unserved
+from a2a_interop._subjects.calls.opening_checks import require_no_other_obstacle, unserved
 from a2a_interop._subjects.calls.opening_scenarios import (
     HEADER_ARRIVES,
     SERVES,
@@ -60,7 +60,7 @@ def header_arrives(seen: Opening) -> Remarks:
 
     Fix: Have each gateway, proxy and CDN before the agent forward A2A-Version.
     """
-    unless_blocked(seen, HEADER_ARRIVES)
+    require_no_other_obstacle(seen, HEADER_ARRIVES)
     if seen.loses_the_version:
         refused = seen.decisive if seen.is_unserved else seen.unknown_task
         yield Finding(
@@ -104,9 +104,9 @@ def minor_refused(seen: Variation) -> Remarks:
     Fix: Refuse a minor version that you do not serve with VersionNotSupportedError.
     """
     if seen.made_no_difference:
-        yield Note("served the version 1.99 as it serves its own")
+        yield Note(f"served the version {scenarios.LATER_MINOR} as it serves its own")
     else:
-        refusal = Attempts({"the version 1.99": seen.varied})
+        refusal = Attempts({f"the version {scenarios.LATER_MINOR}": seen.varied})
         yield from wrong_refusals(refusal, ErrorCode.VERSION_NOT_SUPPORTED)
 
 

@@ -31,7 +31,7 @@ from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import LEGACY, VERSION_HEADER, ErrorCode, Operation
 from a2a_interop._wire.refusals import is_error
 
-_LATER_MINOR = "1.99"
+LATER_MINOR = "1.99"
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ async def later_major(endpoint: Endpoint) -> Versioned:
 async def later_minor(endpoint: Endpoint) -> Variation:
     if not (await later_major(endpoint)).is_refused:
         raise Blocked("the agent refuses no version properly", "version/unsupported-refused")
-    return await _ask_for(endpoint, _LATER_MINOR, is_kept=True)
+    return await _ask_for(endpoint, LATER_MINOR, is_kept=True)
 
 
 @scenario(OPEN_INTERFACE)

@@ -2,7 +2,9 @@
 
 import asyncio
 import base64
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -33,14 +35,14 @@ def _tries_the_gateway(cell: Cell) -> bool:
     return tries_the_server(cell) and tries_the_client(cell)
 
 
-async def _require_passage(pair: Pair) -> None:
+async def _require_a_plain_call(pair: Pair) -> None:
     await require_plain_call(without_platform(pair))
     if not (call := (await as_owner(pair)).call).is_answered:
         raise Blocked(f"a plain call got {call.received.describe()}", "platform/answer")
 
 
 async def _large_message(pair: Pair) -> HostedCall:
-    await _require_passage(pair)
+    await _require_a_plain_call(pair)
     raw = base64.b64encode(bytes(LARGE_MEGABYTES * 750_000)).decode()
     async with watching_beyond(pair) as delivered:
         call = await send(pair, "plain large", [{"raw": raw, "mediaType": "image/png"}])
@@ -111,18 +113,17 @@ class FetchedTask:
 
 
 async def _task_call(pair: Pair) -> Call:
-    if pair.server.variant.stack.manifest.scripted:
-        # Of the script's behaviours, this one makes a task on every stack.
-        if pair.server.variant.platform:
-            async with watching_beyond(pair):
-                return await pair.call("chunks")
+    """Of the script's behaviours, `chunks` makes a task on every stack."""
+    is_hosted = pair.server.variant.platform
+    if not pair.server.variant.stack.manifest.scripted:
+        # Messages to a user's agent cost money, so it gets no further one.
+        return (await as_owner(pair)).call if is_hosted else await pair.control()
+    async with watching_beyond(pair) if is_hosted else nullcontext():
         return await pair.call("chunks")
-    # Messages to a user's agent cost money, so it gets no further one.
-    return (await as_owner(pair)).call if pair.server.variant.platform else await pair.control()
 
 
 async def _fetched_task(pair: Pair) -> FetchedTask:
-    await _require_passage(pair)
+    await _require_a_plain_call(pair)
     bare = without_platform(pair)
     if not (control := (await _task_call(bare)).received.reply.task_id):
         raise Blocked("the agent answered with a message, so there is no task to fetch")
@@ -140,19 +141,19 @@ async def _fetched_task(pair: Pair) -> FetchedTask:
 class Refusal:
     """A request that the server must refuse, on each side of the gateway."""
 
-    near: Traffic
-    far: Traffic
+    at_client: Traffic
+    at_server: Traffic
 
 
 async def _refused_message(pair: Pair) -> Refusal:
-    await _require_passage(pair)
+    await _require_a_plain_call(pair)
     # No driver can be asked to send such a message.
     hosted_call = await pass_through(pair, before=[setting_in_messages("taskId", unknown_id)])
     return Refusal(hosted_call.call, hosted_call.delivered)
 
 
 async def _refused_subscription(pair: Pair) -> Refusal:
-    await _require_passage(pair)
+    await _require_a_plain_call(pair)
     async with watching_beyond(pair) as delivered:
         call = await operate(pair, "subscribe", task_id=unknown_id())
     return Refusal(call, Traffic(delivered))
@@ -161,17 +162,9 @@ async def _refused_subscription(pair: Pair) -> Refusal:
 LARGE_MESSAGE = Scenario(_large_message, SCRIPTED_PAIR, when=_tries_the_gateway)
 SLOW_REPLIES = [
     Scenario(
-        lambda pair: watch_slow_reply(pair, False),
-        SCRIPTED_PAIR,
-        "blocking",
-        when=_tries_the_gateway,
-    ),
-    Scenario(
-        lambda pair: watch_slow_reply(pair, True),
-        SCRIPTED_PAIR,
-        "streaming",
-        when=_tries_the_gateway,
-    ),
+        partial(watch_slow_reply, streaming=streaming), SCRIPTED_PAIR, case, when=_tries_the_gateway
+    )
+    for case, streaming in (("blocking", False), ("streaming", True))
 ]
 FETCHED_TASK = Scenario(_fetched_task, ANY_PAIR, when=tries_the_server)
 REFUSED = [

@@ -3,8 +3,8 @@
 from a2a_interop._core import INTEROP, Blocked, Finding, Note, Remarks, check
 from a2a_interop._gateway.forwarding import UNREACHED
 from a2a_interop._peers.pair import Call
-from a2a_interop._platforms.real_gateways import passage_scenarios as scenarios
-from a2a_interop._platforms.real_gateways.passage_scenarios import (
+from a2a_interop._platforms.real_gateways import forwarding_scenarios as scenarios
+from a2a_interop._platforms.real_gateways.forwarding_scenarios import (
     LARGE_MEGABYTES,
     FetchedTask,
     Refusal,
@@ -122,12 +122,12 @@ def error_forwarded(seen: Refusal) -> Remarks:
     Fix: Pass a JSON-RPC error on as it is, so that a caller can tell its own mistake from an
     outage.
     """
-    if not (seen.near.operations and seen.far.operations):
+    if not (seen.at_client.operations and seen.at_server.operations):
         raise Blocked("the request never reached the server", "platform/answer")
-    near, far = seen.near.operations[0], seen.far.operations[-1]
-    if not far.error or far.error.code is None:
-        raise Blocked(f"the server gave no error of the protocol, but {far.describe()}")
-    if not near.error or near.error.code != far.error.code:
-        message = f"expected the server's error {far.error.code}, got {_briefly(near)}"
-        yield Finding(message, [near.exchange, far.exchange])
-    yield Note(f"the caller got the server's error {far.error.code}")
+    at_client, at_server = seen.at_client.operations[0], seen.at_server.operations[-1]
+    if not at_server.error or at_server.error.code is None:
+        raise Blocked(f"the server gave no error of the protocol, but {at_server.describe()}")
+    if not at_client.error or at_client.error.code != at_server.error.code:
+        message = f"expected the server's error {at_server.error.code}, got {_briefly(at_client)}"
+        yield Finding(message, [at_client.exchange, at_server.exchange])
+    yield Note(f"the caller got the server's error {at_server.error.code}")
