@@ -52,6 +52,20 @@ def test_one_run_holds_a_fault_of_each_hop(compared):
     assert (listing.direct.plays, decide(run).code) == (3, 1)
 
 
+def test_the_extended_card_stays_out_of_the_evidence(compared):
+    no_route = with_body(
+        lambda *seen: NOT_FOUND if Incoming(*seen).operation is Operation.EXTENDED_CARD else None
+    )
+    server = agent(
+        capabilities={"extendedAgentCard": True},
+        after={Operation.EXTENDED_CARD: lambda card: card.update(description="For staff only")},
+    )
+    run = compared(AlteredGateway(server, [no_route]))
+
+    assert "GetExtendedAgentCard" in failures(run)["gateway/methods-forwarded"].message
+    assert [r.check for r in run.results if "For staff only" in r.model_dump_json()] == []
+
+
 @pytest.mark.parametrize(
     ("gateway", "check", "words"),
     [

@@ -102,7 +102,12 @@ def labelled(media_type: str) -> Ingress:
 
 def editing_card(edit: Edit) -> Ingress:
     """The card that callers get differs from the one that the server goes by."""
-    return rewriting(lambda buffered: buffered.edit_documents(edit) if buffered.is_card else None)
+
+    def edit_card(buffered: Buffered) -> None:
+        if buffered.is_card and buffered.status == 200:
+            buffered.edit_documents(edit)
+
+    return rewriting(edit_card)
 
 
 def editing_replies(edit: Edit) -> Ingress:

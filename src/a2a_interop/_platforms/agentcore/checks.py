@@ -57,7 +57,7 @@ def version_forwarded(seen: Claims) -> Remarks:
         yield Note(f"the agent's reply depends on {VERSION_HEADER}, so the header reaches it")
     elif is_error(declared, ErrorCode.VERSION_NOT_SUPPORTED, ErrorCode.METHOD_NOT_FOUND):
         yield Finding(
-            f"expected {VERSION_HEADER}: {declared.dialect.version} to reach the agent, which "
+            f"expected {VERSION_HEADER}: {declared.dialect.announced} to reach the agent, which "
             f"answers as it does with no header: {declared.describe()}",
             [declared.exchange, seen.absent.exchange],
         )

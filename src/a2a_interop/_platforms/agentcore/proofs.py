@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, count, repeat
 
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -14,9 +14,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from a2a_interop._faults.altered_client import miscalling, on_failure, vague_errors
 from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.altered_server import JSONRPC_0_3
+from a2a_interop._faults.edits import setting
 from a2a_interop._faults.proof import Proof
+from a2a_interop._faults.responses import editing_card, error_response
 from a2a_interop._gateway.ingress import before_request, with_body
-from a2a_interop._gateway.listener import Ingress
+from a2a_interop._gateway.listener import Ingress, behind
 from a2a_interop._kit.hosting import Build, Site
 from a2a_interop._kit.script import Script
 from a2a_interop._platforms.agentcore import model as agentcore
@@ -44,6 +46,7 @@ from a2a_interop._subjects.hosting.staging import (
     set_up_well,
 )
 from a2a_interop._wire.lenient import Json
+from a2a_interop._wire.protocol import CURRENT, VERSION_HEADER, ErrorCode, major_minor
 
 OAUTH_RUNTIME = partial(agentcore.runtime, oauth=True)
 _RUNTIME = Deployed("agentcore", OAUTH_RUNTIME)
@@ -77,6 +80,17 @@ def _instance_a_session(instance: Callable[[], ASGIApp], most: int = 100) -> ASG
         await instances[Headers(scope=scope)[SESSION_HEADER]](scope, receive, send)
 
     return app
+
+
+def _serving_only_1_1(instance: Callable[[], ASGIApp]) -> ASGIApp:
+    def rule(request: Request, body: bytes) -> Response | None:
+        headers = MutableHeaders(scope=request.scope)
+        if request.method == "POST" and major_minor(headers.get(VERSION_HEADER, "")) != "1.1":
+            return error_response(body, ErrorCode.VERSION_NOT_SUPPORTED, "no such version")
+        headers[VERSION_HEADER] = CURRENT
+        return None
+
+    return behind([with_body(rule), editing_card(setting("protocolVersion", "1.1"))], instance())
 
 
 def _answering_pings(
@@ -126,6 +140,7 @@ PROOFS = [
         {"platform/version-forwarded": "answers as it does with no header"},
         model=partial(OAUTH_RUNTIME, allow_list=()),
     ),
+    _RUNTIME.proof("an agent that serves only 1.1", app=_serving_only_1_1),
     _RUNTIME.proof(
         "a bearer token for a SigV4 runtime",
         {"platform/authorizer": "takes SigV4, as its 403 to an anonymous call shows, and the"},

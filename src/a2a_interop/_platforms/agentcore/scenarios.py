@@ -84,7 +84,7 @@ async def version_claims(endpoint: Endpoint) -> Claims:
     require_platform(endpoint.agent)
     await endpoint.ready.wait()
     clients = map(
-        endpoint.client.with_version, (endpoint.dialect.version, None, IMPOSSIBLE_VERSION)
+        endpoint.client.with_version, (endpoint.dialect.announced, None, IMPOSSIBLE_VERSION)
     )
     params = {"id": unknown_id()}
     return Claims(*[await endpoint.persist(Operation.GET_TASK, params, each) for each in clients])

@@ -20,7 +20,7 @@ from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._subjects.auth.scenarios import controls, open_to_anonymous
 from a2a_interop._subjects.auth.strangers import client_of
 from a2a_interop._subjects.calls.admission import Admission, StrangerCall, admission_of
-from a2a_interop._subjects.findings import denial, wrongly_admitted
+from a2a_interop._subjects.findings import denial, unless_unproven, wrongly_admitted
 from a2a_interop._wire.lenient import Json, as_object, as_objects
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Operation
@@ -68,20 +68,21 @@ def scope_enforced(outcomes: Sequence[Outcome]) -> Remarks:
 
     Fix: Test the token's scopes on every operation, streams included, and answer 403.
     """
-    caller = "the credential with too little scope"
+    caller, findings, unproven = "the credential with too little scope", [], None
     for outcome in outcomes:
         call = StrangerCall(outcome.operation, outcome, admission_of(outcome))
         if is_crash(outcome):
             message = (
                 f"expected an authorization error for {caller}, but {call.name} got {call.got}"
             )
-            yield denial(message, outcome.exchange)
+            findings.append(denial(message, outcome.exchange))
         elif call.admission is Admission.ADMITTED:
             message = f"expected {caller} to be refused, but {call.name} got {call.got}"
-            yield wrongly_admitted(message, outcome.exchange)
+            findings.append(wrongly_admitted(message, outcome.exchange))
         elif call.admission is not Admission.REFUSED:
-            raise Blocked(f"{call.name} got {call.got}, which shows nothing")
+            unproven = unproven or Blocked(f"{call.name} got {call.got}, which shows nothing")
         elif outcome.error and outcome.error.http_status == 401:
             message = f"expected 403 for {caller}, but {call.name} got 401"
-            yield replace(denial(message, outcome.exchange), level=SHOULD)
-    yield Note(f"refused {' and '.join(each.operation for each in outcomes)}")
+            findings.append(replace(denial(message, outcome.exchange), level=SHOULD))
+    note = Note(f"refused {' and '.join(each.operation for each in outcomes)}")
+    return unless_unproven([*findings, note], unproven)

@@ -9,10 +9,13 @@ from a2a_interop._faults.guards import (
     BOB,
     Guard,
     Incoming,
+    by_token,
     guarded_proof,
     unauthorized,
 )
 from a2a_interop._faults.proof import passing, proofs_about
+from a2a_interop._faults.responses import error_response
+from a2a_interop._wire.protocol import ErrorCode, Operation
 
 _SCOPE = "auth/scope-enforced"
 _scope = proofs_about(
@@ -39,6 +42,17 @@ def _forbidden(incoming: Incoming) -> Response:
     )
 
 
+def _bob_does_not_stream(incoming: Incoming) -> str | None:
+    is_his_stream = (incoming.token, incoming.operation) == (BOB, Operation.STREAM)
+    return None if is_his_stream else by_token(incoming)
+
+
+def _no_such_method(incoming: Incoming) -> Response:
+    if incoming.token != BOB:
+        return unauthorized(incoming)
+    return error_response(incoming.body, ErrorCode.METHOD_NOT_FOUND, "no such method")
+
+
 PROOFS = [
     passing(
         _scope(
@@ -53,6 +67,11 @@ PROOFS = [
         "not on a stream",
         {_SCOPE: "SendStreamingMessage got"},
         app=Guard(_bob_streams_too, _forbidden),
+    ),
+    _scope(
+        "it is not looked at, and a stream is no method",
+        {_SCOPE: "SendMessage got"},
+        app=Guard(_bob_does_not_stream, _no_such_method),
     ),
     _scope("401 for a known caller", {_SCOPE: "expected 403"}, app=Guard(_bob_only_reads)),
 ]

@@ -22,7 +22,7 @@ from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._subjects.calls.odd_requests import call_as, those_allowed
 from a2a_interop._subjects.calls.prompts import require_current
 from a2a_interop._subjects.capabilities.scenarios import UNKNOWN_EXTENSION
-from a2a_interop._subjects.findings import Attempts, unexpected, wrong_refusals
+from a2a_interop._subjects.findings import Attempts, unexpected, unless_unproven, wrong_refusals
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.lenient import Json
 from a2a_interop._wire.outcome import Outcome
@@ -119,6 +119,13 @@ def negotiated(seen: Asked) -> Remarks:
     Fix: Split A2A-Extensions at its commas, activate the extensions that you have, ignore the rest,
     and name only those that you activated in the response.
     """
+    outcome, unproven = seen.with_optional, None
+    if outcome and not outcome.succeeded:
+        unproven = Blocked(f"an extension needs more than we can send: {outcome.describe()}")
+    return unless_unproven(_negotiation_faults(seen), unproven)
+
+
+def _negotiation_faults(seen: Asked) -> Remarks:
     if not seen.with_unknown.succeeded:
         yield unexpected("an extension that the agent lacks to be ignored", seen.with_unknown)
     elif UNKNOWN_EXTENSION in activated_in(seen.with_unknown):
@@ -132,6 +139,4 @@ def negotiated(seen: Asked) -> Remarks:
         if outcome.fault or is_crash(outcome) or (outcome.error and outcome.error.code in codes):
             failure = unexpected("a reply when we ask for the card's extensions", outcome)
             yield replace(failure, level=INTEROP)
-        elif seen.with_unknown.succeeded:
-            raise Blocked(f"an extension needs more than we can send: {outcome.describe()}")
     yield Note("ignored an unknown extension" + ", and took its own" * bool(seen.optional))

@@ -9,7 +9,7 @@ from a2a_interop._faults.conversing import thorough_proof
 from a2a_interop._faults.edits import Edit
 from a2a_interop._faults.guards import Incoming
 from a2a_interop._faults.proof import blocking, passing, proofs_about
-from a2a_interop._faults.responses import Buffered, error_response, rewriting
+from a2a_interop._faults.responses import Buffered, chained, error_response, rewriting
 from a2a_interop._gateway.ingress import with_body
 from a2a_interop._gateway.listener import Ingress
 from a2a_interop._wire.protocol import EXTENSIONS_HEADER, ErrorCode, Operation
@@ -47,16 +47,12 @@ def _echo(buffered: Buffered) -> None:
 
 _optional = proofs_about("optional extension", thorough_proof, card=_declaring(required=False))
 _required = proofs_about("required extension", thorough_proof, card=_declaring(required=True))
+_NEEDS_METADATA = _refusing(ErrorCode.INVALID_PARAMS, lambda header, _: _URI in header)
 _UNBUFFERED = {"streaming": False}
 
 PROOFS = [
     passing(_optional("it is taken"), _NEGOTIATED),
-    blocking(
-        _optional(
-            "it needs metadata", app=_refusing(ErrorCode.INVALID_PARAMS, lambda h, _: _URI in h)
-        ),
-        _NEGOTIATED,
-    ),
+    blocking(_optional("it needs metadata", app=_NEEDS_METADATA), _NEGOTIATED),
     _optional(
         "it crashes",
         {_NEGOTIATED: "the card's extensions"},
@@ -71,6 +67,12 @@ PROOFS = [
         "any is said to be activated",
         {_NEGOTIATED: "made up"},
         app=rewriting(_echo),
+        capabilities=_UNBUFFERED,
+    ),
+    _optional(
+        "it needs metadata, and any is said to be activated",
+        {_NEGOTIATED: "made up"},
+        app=chained(_NEEDS_METADATA, rewriting(_echo)),
         capabilities=_UNBUFFERED,
     ),
     passing(

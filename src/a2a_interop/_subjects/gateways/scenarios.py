@@ -21,6 +21,7 @@ from a2a_interop._subjects.calls.odd_requests import altered, unknown_id
 from a2a_interop._subjects.calls.opening_scenarios import first_requests
 from a2a_interop._subjects.calls.prompts import streamed
 from a2a_interop._subjects.card.scenarios import ServedCard, served_card
+from a2a_interop._subjects.tasks.listing_scenarios import tasks_in
 from a2a_interop._wire.outcome import Outcome
 from a2a_interop._wire.protocol import Binding, Operation, extensions_header
 
@@ -118,7 +119,11 @@ async def free_operations(endpoint: Endpoint) -> Both[dict[Operation, Outcome]]:
     }
 
     async def call(path: Endpoint, operation: Operation) -> Outcome:
-        return await path.call(operation, parameters[operation], through=path.client)
+        outcome = await path.call(operation, parameters[operation], through=path.client)
+        is_extended_card = operation is Operation.EXTENDED_CARD and outcome.succeeded
+        if is_extended_card or tasks_in(outcome):
+            outcome.exchange.keep_only(0)  # Neither is public, and a report may be.
+        return outcome
 
     async def call_each(path: Endpoint) -> dict[Operation, Outcome]:
         offered = filter(endpoint.client.offers, filter(path.client.offers, parameters))

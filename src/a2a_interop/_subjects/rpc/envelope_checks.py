@@ -1,12 +1,12 @@
 """Each error, and what surrounds a result, judged on every response of an interface."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 
 from a2a_interop._core import INTEROP, MUST, SHOULD, Finding, Note, Remarks, check
 from a2a_interop._subjects.rpc.scenarios import every_response, responses_in
 from a2a_interop._text import plural, quote
+from a2a_interop._wire.damaged_text import stack_trace_in
 from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text, object_in
 from a2a_interop._wire.outcome import Outcome
@@ -30,10 +30,6 @@ _JSON_TYPES = ("application/json", "application/a2a+json")
 _PROBLEM = "application/problem+json"
 """An example in §6.4 uses it, against §11.6."""
 _A_MESSAGE = "an error to have a message, got none"
-_STACK_TRACE = re.compile(
-    r'Traceback \(most recent call last\)|File "[^"\n]{1,300}", line \d+|goroutine \d+ \[running\]'
-    r"|\n\s+at [\w$.<> ]{1,200}\([^()\n]{1,300}:\d+(?::\d+)?\)"
-)
 
 
 def _envelopes(outcomes: Outcomes) -> Iterator[tuple[Outcome, Json]]:
@@ -233,9 +229,7 @@ def no_stack_trace(outcomes: Outcomes) -> Remarks:
     Fix: Log the exception, and send the caller only what it can act on.
     """
     for outcome in outcomes:
-        if outcome.error:
-            text = outcome.exchange.body[:20_000].decode(errors="replace")
-            if _STACK_TRACE.search(text.replace("\\n", "\n").replace('\\"', '"')):
-                message = f"expected a plain error from {outcome.operation}, got a stack trace"
-                yield Finding(message, [outcome.exchange])
-                return
+        if outcome.error and stack_trace_in(outcome.exchange.body.decode(errors="replace")):
+            message = f"expected a plain error from {outcome.operation}, got a stack trace"
+            yield Finding(message, [outcome.exchange])
+            return

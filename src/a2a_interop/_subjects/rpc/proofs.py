@@ -18,7 +18,11 @@ from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import Json, object_in
 from a2a_interop._wire.protocol import LEGACY, Binding, Dialect, ErrorCode, Operation
 
-_TRACE = 'Traceback (most recent call last):\n  File "/app/agent.py", line 7, in get'
+_TRACES = {
+    "a traceback": 'Traceback (most recent call last):\n  File "/app/agent.py", line 7, in get',
+    "a Java stack trace": "java.io.IOException\n\tat com.example.Agent.run(Agent.java:7)",
+    "a .NET stack trace": "System.Exception: no\n   at Agent.Run() in /app/Agent.cs:line 7",
+}
 _SNAKE_CASE = wherever("contextId", lambda each: each.update(context_id=each.pop("contextId")))
 _NO_GET_TASK = refusing(ErrorCode.INVALID_REQUEST, Operation.GET_TASK)
 _rpc, _shape = proofs_about("rpc"), proofs_about("shape")
@@ -179,7 +183,10 @@ PROOFS = [
     ),
     _errors("untyped details", {"rpc/error-shape": "@type"}, without("@type")),
     _errors("data as an object", {"rpc/error-details": "a list"}, setting("data", {"why": "no"})),
-    _errors("a traceback", {"rpc/no-stack-trace": "stack trace"}, setting("message", _TRACE)),
+    *(
+        _errors(name, {"rpc/no-stack-trace": "stack trace"}, setting("message", trace))
+        for name, trace in _TRACES.items()
+    ),
     _errors("no ErrorInfo", {"rpc/error-info": "got none"}, without("details"), dialects=[REST]),
     _errors(
         "no ErrorInfo for a precondition",

@@ -87,6 +87,11 @@ class _SubscribesOnlyToWork(ConversingAgent):
         return super().stream(request)
 
 
+def _unwrap_a_waiting_task(event: Json) -> None:
+    if event.get("task", {}).get("status", {}).get("state") == State.INPUT_REQUIRED:
+        event.update(event.pop("task"))
+
+
 class _Instant(ConversingAgent):
     seconds = 0
 
@@ -118,5 +123,10 @@ PROOFS = [
         "no subscription",
         {"stream/waiting-subscribable": "has no queue"},
         base=_SubscribesOnlyToWork,
+    ),
+    _waiting(
+        "a subscription opens with a task that has no wrapper",
+        {"stream/waiting-subscribable": "no wrapper"},
+        after={Operation.SUBSCRIBE: _unwrap_a_waiting_task},
     ),
 ]

@@ -154,7 +154,9 @@ def waiting_subscribable(seen: Outcome | None) -> Remarks:
         raise denied
     elif not seen.results:
         yield unexpected(expected, seen)
-    elif (kind := events_in(seen)[0][0]) != "task":
+    elif not (events := events_in(seen)):
+        yield Finding(f"expected {expected}, got an event with no wrapper", [seen.exchange])
+    elif (kind := events[0][0]) != "task":
         yield Finding(f"expected {expected}, got {kind}", [seen.exchange])
 
 
