@@ -4,6 +4,7 @@ import base64
 import json
 import mimetypes
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Annotated, Any, Self
 
@@ -28,6 +29,11 @@ def state_name(state: str) -> str:
 _STATES = {state_name(state): State(state) for state in sorted(SETTLED_STATES)}
 
 
+def _folded(text: str) -> str:
+    """An accented letter may be one character or two."""
+    return unicodedata.normalize("NFC", text).casefold()
+
+
 class Expectation(Table):
     """What an answer must hold."""
 
@@ -42,7 +48,7 @@ class Expectation(Table):
     def unmet_by(self, answer: str) -> Iterator[str]:
         """Each follows "expected the answer to"."""
         for words in self.contains:
-            if words.casefold() not in answer.casefold():
+            if _folded(words) not in _folded(answer):
                 yield f"hold {quote(words)}"
         if self.matches and not self.matches.search(answer):
             yield f"match {quote(self.matches.pattern)}"

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from a2a_interop._config import target_of
+from a2a_interop._config import Prompt, target_of
 from a2a_interop._errors import UsageError
 from a2a_interop._faults.altered_agent import Alterations
 from a2a_interop._faults.altered_server import AlteredServer
@@ -35,6 +35,16 @@ def agent(work):
 def expected_answer(run):
     [result] = [each for each in run.results if each.check == "call/expected-answer"]
     return result
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"), [("Zu\u0308rich", "ZÜRICH"), ("Zürich", "Zu\u0308rich")]
+)
+def test_an_accent_matches_however_it_is_composed(typed, said):
+    prompt = Prompt(text="Where?", contains=typed)
+
+    assert list(prompt.unmet_by(f"In {said}.")) == []
+    assert list(prompt.unmet_by("In Zurich."))
 
 
 @pytest.mark.parametrize(("pass_rate", "code"), [(0.75, 0), (0.8, 1), (None, 1)])

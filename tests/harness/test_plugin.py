@@ -42,12 +42,11 @@ def outcomes(ran):
     return dict(re.findall(r"(?m)^\S+?\[(\S+)\] ([A-Z]+)", ran.stdout))
 
 
-def test_the_example_passes(tmp_path):
-    shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
+def test_the_example_passes_where_it_is(tmp_path):
     install = [sys.executable, "-m", "uv", "pip", "install", "-q", f"--python={sys.executable}"]
-    subprocess.run([*install, "--target=sdk", "-r", "agent.py"], cwd=tmp_path, check=True)
+    subprocess.run([*install, f"--target={tmp_path}", "-r", "agent.py"], cwd=EXAMPLE, check=True)
 
-    ran = run_pytest(tmp_path, "test_agent.py", PYTHONPATH=str(tmp_path / "sdk"))
+    ran = run_pytest(EXAMPLE, "-p", "no:cacheprovider", PYTHONPATH=str(tmp_path))
 
     assert ran.returncode == 0, ran.stdout
     assert "test_conforms[card/shape] PASSED" in ran.stdout
