@@ -1,11 +1,14 @@
+import asyncio
 from contextlib import asynccontextmanager
 
 import httpx
 import pytest
+from starlette.responses import PlainTextResponse
 
 from a2a_interop._kit.listening import bind, listening, origin_of
 from a2a_interop._kit.script import Script
 from a2a_interop._reference.client import ReferenceClient, user_message
+from a2a_interop._reference.http import perform
 from a2a_interop._reference.server.agent import Agent
 from a2a_interop._reference.server.app import ReferenceApp
 from a2a_interop._reference.server.card import build_card
@@ -45,3 +48,22 @@ async def test_unknown_task_is_the_same_error_in_every_dialect(dialect):
         outcome = await client.call(Operation.GET_TASK, {"id": "absent"})
 
     assert outcome.error.code == ErrorCode.TASK_NOT_FOUND
+
+
+async def test_the_request_after_a_crash_is_not_lost_with_its_connection():
+    async def crashing(scope, receive, send):
+        await PlainTextResponse("Internal Server Error", 500)(scope, receive, send)
+        await asyncio.sleep(0.1)
+        raise RuntimeError("as Starlette raises it again, for the server to log")
+
+    async def app(scope, receive, send):
+        if scope["path"] == "/crash":
+            await crashing(scope, receive, send)
+        await asyncio.sleep(0.3)
+        await PlainTextResponse("fine")(scope, receive, send)
+
+    listener = bind()
+    async with listening(app, listener), httpx.AsyncClient(base_url=origin_of(listener)) as http:
+        sent = [await perform(http, http.build_request("GET", at), 10) for at in ("/crash", "/")]
+
+    assert [(each.status, each.fault) for each in sent] == [(500, None), (200, None)]

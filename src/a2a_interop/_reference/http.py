@@ -61,6 +61,7 @@ async def _perform(
             try:
                 with closing(Linger(clock, limits.LINGER_SECONDS)) as linger:
                     await reader.read(response, linger)
+                await _drop_after_a_crash(response)
             finally:
                 await response.aclose()
     except TimeoutError:
@@ -78,6 +79,12 @@ async def _perform(
     if exchange.fault:
         exchange.keep_only(0 if reader.is_unsafe_to_parse else _KEPT_OF_A_BROKEN_BODY)
     return exchange
+
+
+async def _drop_after_a_crash(response: httpx.Response) -> None:
+    """uvicorn closes such a connection a moment later, unannounced, under our next request."""
+    if response.status_code == 500 and (connection := response.extensions.get("network_stream")):
+        await connection.aclose()
 
 
 def is_last_event(exchange: Exchange, event: object, number: int) -> bool:
