@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -72,6 +72,8 @@ class Agent:
         self.webhooks: Webhooks
         _ = target.webhook_address
         self.running_tasks = asyncio.Semaphore(_RUNNING_TASKS_AT_ONCE)
+        self.scenario_turn = asyncio.Lock() if "concurrency" in lacks else nullcontext()
+        """Where tasks run one at a time, a held one would keep the others' from starting."""
         self.waiting_examples: dict[str, list[Prompt]] | None = None
         """The card's examples that made a task wait, by its state. None until they were sent."""
         self.coverage: list[Coverage] = []

@@ -192,12 +192,13 @@ class Inspection:
         try:
             if endpoint and Need.ADMISSION in scenario.needs:
                 await endpoint.opened()
-            if inspect.isasyncgenfunction(scenario.play):
-                async for observation in scenario.play(self._agent):
-                    seen.setdefault(spot, []).append(observation)
-                seen.setdefault(spot, [])
-            else:
-                seen[spot] = [observed(await scenario(endpoint or self._agent))]
+            async with self._agent.scenario_turn:
+                if inspect.isasyncgenfunction(scenario.play):
+                    async for observation in scenario.play(self._agent):
+                        seen.setdefault(spot, []).append(observation)
+                    seen.setdefault(spot, [])
+                else:
+                    seen[spot] = [observed(await scenario(endpoint or self._agent))]
         except Exception as cause:
             seen.setdefault(spot, []).append(observed(cause))
         finally:

@@ -9,6 +9,7 @@ import secrets
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
@@ -73,6 +74,7 @@ class Runner:
         self._hops: dict[Stack, Hops] = {}
         self._once = Once()
         self._scenario_slots = asyncio.Semaphore(_SCENARIOS_AT_ONCE)
+        self._turns: dict[StackVariant, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._agent_slots = asyncio.Semaphore(_AGENTS_AT_ONCE)
 
     async def begin(self) -> None:
@@ -122,7 +124,7 @@ class Runner:
         async def play() -> Observation[Any]:
             try:
                 pair = replace(await self.stacks.peer(case.cell), replay=replay)
-                async with self._scenario_slots:
+                async with self._turn_on(case.cell.server), self._scenario_slots:
                     seen = await scenario(pair)
                 # A call that met a broken runtime or a dead server says nothing about the client.
                 self.stacks.runtime.require_intact()
@@ -132,6 +134,10 @@ class Runner:
             return Observation(seen, scenario.case)
 
         return self._once.start((scenario, case.cell, replay), play)
+
+    def _turn_on(self, server: StackVariant) -> AbstractAsyncContextManager[None]:
+        """Where tasks run one at a time, a held one would keep other scenarios' from starting."""
+        return self._turns[server] if "concurrency" in server.lacks else nullcontext()
 
     async def _inspect(self, cell: Cell) -> None:
         async def play() -> None:

@@ -14,6 +14,7 @@ Feature = Literal[
     "credentials",
     "targets",
     "tools",
+    "concurrency",
     "memory",
     "input-required",
     "polling",

@@ -70,4 +70,4 @@ async def _canceled(pair: Pair, binding: Binding) -> Canceled:
 
 
 POLLED = over_each_binding(_polled, "polling")
-CANCELED = over_each_binding(_canceled, "cancel")
+CANCELED = over_each_binding(_canceled, "cancel", "concurrency")
