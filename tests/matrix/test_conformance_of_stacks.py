@@ -58,6 +58,18 @@ async def test_a_canceled_task_that_goes_on_once_released_is_found_out():
     assert failed(await verdicts_on_the_reference(base=GoesOn)) == {"task/cancel"}
 
 
+async def test_a_cancellation_that_waits_for_the_held_task_to_complete_is_found_out():
+    class Outwaits(AlteredAgent):
+        def _cancel(self, request):
+            task = self._find(request, "id")
+            if task.state != State.WORKING:
+                return super()._cancel(request)
+            task.set_state(State.COMPLETED)
+            return task.snapshot()
+
+    assert failed(await verdicts_on_the_reference(base=Outwaits)) == {"task/cancel-takes-effect"}
+
+
 def test_every_shipped_server_is_checked_in_each_version_that_it_serves(tmp_path):
     plan = Plan(tmp_path, everything=True)
     checked = {case.cell.server for case in plan.agent_cases()}

@@ -93,6 +93,12 @@ class _CancelIsIgnored(_CancelIsOnlySaid):
         return running
 
 
+class _CancelComesTooLate(_CancelIsOnlySaid):
+    def _accept(self, task: Task) -> Json:
+        says(ANSWER)(task, "")
+        return task.snapshot()
+
+
 class _CancelCrashes(_CancelIsOnlySaid):
     def _accept(self, task: Task) -> Json:
         raise Refusal(ErrorCode.INTERNAL, "cancel is not written yet")
@@ -234,6 +240,10 @@ PROOFS = [
         {"task/cancel-takes-effect": State.COMPLETED},
         holds=True,
         base=_CancelIsIgnored,
+    ),
+    blocking(
+        _task("the task ends as it is being canceled", holds=True, base=_CancelComesTooLate),
+        "task/cancel-takes-effect",
     ),
     pair_proof(
         "a server whose GetTask has no artifacts",

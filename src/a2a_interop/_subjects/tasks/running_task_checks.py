@@ -93,6 +93,8 @@ def cancel(seen: Cancellation) -> Remarks:
 def takes_effect(seen: Cancellation) -> Remarks:
     """A task whose cancellation was accepted does not simply go on, or stay as it was.
 
+    A reply with a task that has ended otherwise may be a race, unless our script held the task.
+
     Fix: If the task cannot be stopped, say so with TaskNotCancelableError.
     """
     outcome, later = _cancel_and_later(seen)
@@ -100,6 +102,9 @@ def takes_effect(seen: Cancellation) -> Remarks:
         raise Blocked("the agent did not accept the cancellation")
     has_had_time = later.reply.is_settled or (seen.is_overdue and later.succeeded)
     went_on = has_had_time and later.reply.state != State.CANCELED
-    if outcome.reply.state not in TERMINAL_STATES and went_on:
+    has_ended = outcome.reply.state in TERMINAL_STATES
+    if has_ended and went_on and not seen.was_held:
+        raise Blocked("the task may have ended before the agent could cancel it")
+    if went_on:
         message = f"expected an accepted cancellation to stop the task, got {later.reply.state}"
         yield Finding(message, [outcome.exchange, later.exchange])

@@ -80,6 +80,8 @@ class Cancellation:
     """GetTask after as long as the work would have taken."""
     is_overdue: bool = False
     """That was so long after that a task which has not settled is stuck."""
+    was_held: bool = False
+    """The task was surely at work when we asked."""
 
 
 def without_waiting(endpoint: Endpoint, task: LastingTask, context_id: str = "") -> Json:
@@ -155,7 +157,7 @@ async def cancellation(endpoint: Endpoint) -> Cancellation:
         # An agent may refuse a context that it did not make (§3.4.1).
         context_id = ""
         sent = await endpoint.call(Operation.SEND, without_waiting(endpoint, task))
-    seen = Cancellation(context_id, sent)
+    seen = Cancellation(context_id, sent, was_held=task.is_held)
     if has_task(sent) and sent.reply.state not in TERMINAL_STATES and not why_unreadable(sent):
         await task.reached()
         seen.cancel = await endpoint.call(Operation.CANCEL, {"id": sent.reply.task_id})
