@@ -13,6 +13,7 @@ from a2a_interop._text import quote
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import as_object
 from a2a_interop._wire.outcome import Outcome
+from a2a_interop._wire.protocol import Operation
 from a2a_interop._wire.provider_errors import is_provider_error
 from a2a_interop._wire.reply import Carrier
 
@@ -105,6 +106,21 @@ def require_reply(call: Call) -> Outcome:
     if not sent.succeeded:
         raise Blocked(f"the server gave {sent.describe()}", by="call/answer")
     return sent
+
+
+def require_last_reply(call: Call) -> Outcome:
+    """The reply that should hold the answer. For a client that polls, that is its last GetTask.
+
+    What the server would have said or done after the caller left is not held against it.
+    """
+    sent = require_reply(call)
+    polls = [each for each in call.operations if each.operation is Operation.GET_TASK]
+    last = polls[-1] if polls and not sent.reply.is_settled else sent
+    # How much of a stream passed before its reader raised is a matter of chance.
+    is_cut_short = call.received.error if last.operation.streams else not last.reply.is_settled
+    if is_cut_short:
+        raise Blocked(f"the caller left with {call.received.describe()}", by="call/answer")
+    return last
 
 
 def require_text(call: Call) -> str:

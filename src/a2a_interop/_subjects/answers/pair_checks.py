@@ -6,10 +6,9 @@ from a2a_interop._core import INTEROP, SHOULD, Blocked, Finding, Note, Remarks, 
 from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Side
 from a2a_interop._subjects.calls.scenarios import FIXED, WITH_TOOL, ToolCall
-from a2a_interop._subjects.diagnosis import require_reply, require_text, wrong_answer
+from a2a_interop._subjects.diagnosis import require_last_reply, require_text, wrong_answer
 from a2a_interop._text import quote
-from a2a_interop._wire.outcome import Outcome
-from a2a_interop._wire.protocol import AGENT, Operation
+from a2a_interop._wire.protocol import AGENT
 from a2a_interop._wire.reply import Carrier, Reply, parts_of, text_of
 
 
@@ -26,13 +25,6 @@ def _carriers_holding(reply: Reply, answer: str) -> list[Carrier]:
     return [carrier for carrier, text in texts.items() if answer in text]
 
 
-def _last_reply(call: Call) -> Outcome:
-    """A client that polls is sent the answer in its last GetTask, and not with the message."""
-    sent = require_reply(call)
-    polls = [each for each in call.operations if each.operation is Operation.GET_TASK]
-    return polls[-1] if polls and not sent.reply.is_settled else sent
-
-
 @check("carrier/map", on=FIXED, level=INTEROP, spec="3.7", side=Side.SERVER)
 def carrier_map(call: Call) -> Remarks:
     """Some carrier on the wire holds the fixed text, byte for byte.
@@ -42,7 +34,7 @@ def carrier_map(call: Call) -> Remarks:
 
     Fix: Send the model's text unchanged, in an artifact or a direct Message.
     """
-    sent = _last_reply(call)
+    sent = require_last_reply(call)
     carriers = _carriers_holding(sent.reply, call.expected)
     if not carriers:
         got = sent.reply.answer
@@ -66,7 +58,7 @@ def in_artifact(call: Call) -> Remarks:
 
     Fix: Return a task's result as an artifact.
     """
-    sent = _last_reply(call)
+    sent = require_last_reply(call)
     carriers = _carriers_holding(sent.reply, call.expected)
     if not carriers:
         raise Blocked("no carrier holds the answer", by="carrier/map")

@@ -7,7 +7,12 @@ from a2a_interop._peers.pair import Call
 from a2a_interop._results import FailureKind, Latency, Side
 from a2a_interop._subjects.calls import scenarios
 from a2a_interop._subjects.calls.scenarios import ToolCall
-from a2a_interop._subjects.diagnosis import require_reply, require_send, require_text, wrong_answer
+from a2a_interop._subjects.diagnosis import (
+    require_last_reply,
+    require_send,
+    require_text,
+    wrong_answer,
+)
 from a2a_interop._text import plural, quote
 from a2a_interop._wire.protocol import Operation
 
@@ -68,7 +73,7 @@ def tool_ran(seen: ToolCall) -> Remarks:
 
     Fix: Run the agent once for each message.
     """
-    require_reply(seen.call)
+    require_last_reply(seen.call)
     if seen.times_called != len(seen.call.sends):
         yield Finding(
             f"expected one tool call a message, and the server reports "

@@ -7,7 +7,7 @@ from itertools import count
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from a2a_interop._faults.altered_client import miscalling, misreading
+from a2a_interop._faults.altered_client import around, miscalling, misreading
 from a2a_interop._faults.altered_pair import checks_on
 from a2a_interop._faults.altered_server import JSONRPC, JSONRPC_0_3, REST, FiledSecret
 from a2a_interop._faults.guards import guarded_proof, refusing_with, rpc_error
@@ -16,6 +16,8 @@ from a2a_interop._faults.requests import refusing
 from a2a_interop._faults.responses import NOT_FOUND, chained, editing_card, editing_replies, routed
 from a2a_interop._gateway.ingress import before_request, strip_header
 from a2a_interop._gateway.listener import Ingress
+from a2a_interop._kit.driving import Call, Seen
+from a2a_interop._kit.driving import Send as Sending
 from a2a_interop._kit.hosting import Build, Site
 from a2a_interop._kit.script import Script
 from a2a_interop._subjects.calls.checks import answer, latency, method, provider_error, tool_ran
@@ -98,6 +100,11 @@ def _too_slow(deadline: float) -> Proof:
     )
 
 
+async def _raising_after(call: Call, send: Sending, message: Json, seen: Seen) -> None:
+    await send(message, seen)
+    raise RuntimeError("an event cannot be read")
+
+
 PROOFS = [
     pair_proof("the reference pair", [answer, method, latency, tool_ran, provider_error]),
     pair_proof(
@@ -126,6 +133,22 @@ PROOFS = [
         checks_on(WITH_TOOL[0], tool_ran),
         "2 calls for 1 message",
         server=_running_the_tool_twice,
+    ),
+    blocking(
+        pair_proof(
+            "a server that replies before it has run its tool",
+            [*checks_on(WITH_TOOL[0], tool_ran), *checks_on(PLAIN[0], method)],
+            before=lambda request: request.params.update(configuration={"returnImmediately": True}),
+        ),
+        tool_ran.id,
+    ),
+    blocking(
+        pair_proof(
+            "a client that raises in a stream, which says nothing of the server's tool",
+            [*checks_on(WITH_TOOL[1], tool_ran), *checks_on(PLAIN[1], method)],
+            client=around(_raising_after),
+        ),
+        tool_ran.id,
     ),
     pair_proof(
         "a client that hides a provider's error",
