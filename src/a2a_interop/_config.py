@@ -2,7 +2,6 @@
 
 import ipaddress
 import re
-import shlex
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -34,6 +33,7 @@ from a2a_interop._user_files import (
     problems_in,
     short_for,
     suggestion,
+    words_of,
 )
 
 _LOOPBACK = "127.0.0.1"
@@ -253,7 +253,7 @@ class OwnServer(AgentSettings):
     @field_validator("command", mode="before")
     @classmethod
     def _line_or_words(cls, command: Any) -> Any:
-        return shlex.split(command) if isinstance(command, str) else command
+        return words_of(command) if isinstance(command, str) else command
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:

@@ -3,6 +3,8 @@
 import difflib
 import json
 import os
+import shlex
+import sys
 import tomllib
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -30,6 +32,15 @@ def suggestion(word: str, choices: list[str]) -> str:
     if nearest := difflib.get_close_matches(word.lower(), choices, n=1):
         return f'did you mean "{nearest[0]}"?'
     return f"choose from {', '.join(choices)}"
+
+
+def words_of(command: str) -> list[str]:
+    """As a POSIX shell splits it, except that on Windows a backslash belongs to a path."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if sys.platform == "win32":
+        words.escape = ""
+    return list(words)
 
 
 def _not_blank(text: str) -> str:

@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import sys
+import time
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 
@@ -22,4 +24,14 @@ def replace_files(contents: Mapping[Path, str]) -> None:
                 stream.flush()
                 os.fsync(stream.fileno())
         for file, draft in drafts.items():
+            _move(draft, file)
+
+
+def _move(draft: Path, file: Path) -> None:
+    """Windows refuses while either is open, as it is for a moment in a virus scanner."""
+    for _ in range(20 if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
             draft.replace(file)
+            return
+        time.sleep(0.1)
+    draft.replace(file)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from pydantic import ValidationError
 from a2a_interop._config import DEFAULT_FILE, CardFile, Config, Target, target_of
 from a2a_interop._errors import UsageError
 from a2a_interop._text import quote
-from a2a_interop._user_files import load_toml, problems_in, suggestion
+from a2a_interop._user_files import load_toml, problems_in, suggestion, words_of
 
 _FOR_A_CARD_ON_DISK = {
     "expect_name",
@@ -141,7 +140,7 @@ def _credential(flags: Mapping[str, Any]) -> dict[str, Any]:
         credential["bearer"] = {"env": flags["bearer_env"]}
     if "token_command" in flags:
         try:
-            credential["token_command"] = shlex.split(flags["token_command"])
+            credential["token_command"] = words_of(flags["token_command"])
         except ValueError as error:
             raise UsageError(f"--token-command: {error}") from None
         if not credential["token_command"]:

@@ -1,7 +1,7 @@
 """The folder of --out, in which only files of ours are ever replaced."""
 
+import os
 import re
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,7 +23,9 @@ def make_report_folder(out: Path) -> None:
     refuse_foreign_files(out)
     with writing_to(out):
         out.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=out).close()
+        # On Windows, tempfile tries name after name in a folder that it cannot write.
+        (probe := out / f".probe.{os.getpid()}").touch()
+        probe.unlink()
 
 
 def refuse_foreign_files(out: Path) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 from collections.abc import Iterable, Sequence
 
 from rich.console import RenderableType
@@ -23,7 +24,7 @@ class MatrixRun:
         info = run_info("run", strict=plan.strict, selection=plan.selection, shard=plan.shard)
         self._shown = [case for case in cases if not any(each.variant_name for each in case.cell)]
         # A copy of the descriptor, since pytest captures the original while a test runs.
-        stderr = os.fdopen(os.dup(2), "w")
+        stderr = os.fdopen(os.dup(2), "w", encoding=sys.stderr.encoding, errors="backslashreplace")
         self._progress = Progress(lambda: self.runner.progress, self._grid, stderr)
         runtime, info.runtime_reason = choose_runtime(plan.runtime, info.id, self._progress.say)
         info.runtime = runtime.name

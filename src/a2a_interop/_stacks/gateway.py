@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -168,6 +169,8 @@ class Gateway:
 
     def require(self) -> None:
         """Raises UsageError if a template is wrong, or the program is not installed."""
+        if sys.platform == "win32":
+            raise UsageError(f"--platform {self.name} cannot run on Windows; run this in WSL")
         rendered = [self.render(name, Site()) for name in self.set_ups]
         program = rendered[0].command[0]
         is_its_own = LOCK in self.files or program.removeprefix("./") in rendered[0].files
