@@ -12,13 +12,19 @@ jobs:
   tests:
     runs-on: ubuntu-latest
     timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { python: "3.11", environments: "lint,types,unit,selftest" }
+          - { python: "3.15", environments: "unit,selftest" }
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.12"
+          python-version: ${{ matrix.python }}
       - run: pip install tox
-      - run: tox -e lint,types,unit,selftest
+      - run: tox -e ${{ matrix.environments }}
 
   matrix:
     runs-on: ubuntu-latest
