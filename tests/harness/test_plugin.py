@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from a2a_interop._runtimes.process_build import cache_root
+from a2a_interop._runtimes.cache import cache_root
 from a2a_interop._stacks.catalogue import shipped_stacks
 
 EXAMPLE = Path(__file__).parents[2] / "examples/own-server"

@@ -8,10 +8,16 @@ import stat
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 from a2a_interop._errors import HarnessError
 from a2a_interop._writing import replace_files
 
 _INVENTORY = ".complete"
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("A2A_INTEROP_CACHE") or user_cache_path("a2a-interop")).absolute()
 
 
 async def ensure_built(folder: Path, build: Callable[[bool], Awaitable[None]]) -> None:

@@ -79,12 +79,16 @@ class DockerRuntime(Runtime):
         environment = {**self._proxy_settings(), **environment}
         network = await self._private_network()
         if not image.reaches:
-            return await self._start(tag, environment, network, [port], own_command=command)
+            return await self._start(
+                tag, environment, network, [port], command=command, is_ours=False
+            )
         # It gets a relay of its own, since ADK calls plain HTTP only on a loopback host.
         name = f"{self._relay_name}-{next(self._ports)}"
         relay, tunnel = await self._start_relay(name, port)
         await tunnel.expose(image.reaches)
-        own = await self._start(tag, environment, f"container:{name}", own_command=command)
+        own = await self._start(
+            tag, environment, f"container:{name}", command=command, is_ours=False
+        )
         own.publisher = relay
         return own
 
@@ -142,11 +146,11 @@ class DockerRuntime(Runtime):
         network: str,
         ports: Sequence[int] = (),
         name: str | None = None,
-        own_command: Sequence[str] | None = None,
+        *,
         command: Sequence[str] = (),
+        is_ours: bool = True,
     ) -> Container:
-        """With `own_command`, even an empty one, the image keeps its own user and environment."""
-        is_ours = own_command is None
+        """A user's image keeps its own user and environment. Only a relay has a `name`."""
         if is_ours:
             environment = {**QUIET_ENVIRONMENT, "HOME": "/tmp", **environment}
 
@@ -154,7 +158,7 @@ class DockerRuntime(Runtime):
             created = self._api.create_container(
                 image,
                 name=name,
-                command=list(own_command or command) or None,
+                command=list(command) or None,
                 user=_NOBODY if is_ours else None,
                 environment=dict(environment),
                 labels={RUN_LABEL: self._run_id},
@@ -167,7 +171,7 @@ class DockerRuntime(Runtime):
                     network_mode=network,
                     port_bindings={str(port): (LOOPBACK, None) for port in ports},
                     cap_drop=["ALL"] if is_ours else None,
-                    sysctls=_RELAY_SYSCTLS if name and name.startswith(self._relay_name) else None,
+                    sysctls=_RELAY_SYSCTLS if name else None,
                     security_opt=["no-new-privileges"],
                 ),
             )

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from platformdirs import user_cache_path
 from uv import find_uv_bin
 
 from a2a_interop._errors import HarnessError
 from a2a_interop._runtimes.base import Progress
-from a2a_interop._runtimes.cache import ensure_built
+from a2a_interop._runtimes.cache import cache_root, ensure_built
 from a2a_interop._runtimes.pinning import files_to_build
 from a2a_interop._runtimes.spawning import require_programs, run_to_end
 from a2a_interop._stacks.gateway import Gateway
@@ -27,17 +26,13 @@ class Built(NamedTuple):
     search_path: str
 
 
-def cache_root() -> Path:
-    return Path(os.environ.get("A2A_INTEROP_CACHE") or user_cache_path("a2a-interop")).absolute()
-
-
-def is_possible() -> bool:
+def can_be_processes() -> bool:
     """The stacks' commands and build steps are written for POSIX."""
     return sys.platform != "win32"
 
 
 async def build(stack: Stack, progress: Progress) -> Built:
-    if not is_possible():
+    if not can_be_processes():
         raise HarnessError(f"the {stack} was not started, as {NOT_ON_WINDOWS}; use WSL")
     require_programs(stack, ", or else --runtime docker")
     files = await files_to_build(stack, progress)

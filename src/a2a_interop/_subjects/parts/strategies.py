@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.errors import NoSuchExample
 
-from a2a_interop._runtimes.process_build import cache_root
+from a2a_interop._runtimes.cache import cache_root
 from a2a_interop._wire.lenient import Json
 
 # Its own caches would otherwise land in the user's working directory.
