@@ -73,6 +73,7 @@ class _Model(BaseModel):
     model_config = ConfigDict(
         use_attribute_docstrings=True,
         defer_build=True,
+        allow_inf_nan=False,
         serialize_by_alias=True,
         validate_by_name=True,
     )

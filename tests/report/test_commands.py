@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -102,6 +103,17 @@ def test_a_wrong_file_is_a_usage_error_that_says_why(tmp_path, content, cause):
 
     assert outcome.exit_code == 2
     assert cause in outcome.stderr
+
+
+def test_a_number_that_could_not_be_written_again_is_refused(tmp_path):
+    sample = Path(__file__).parents[1] / "formats/1/results.json"
+    run = json.loads(sample.read_text(encoding="utf-8"))
+    run["run"]["seconds"] = float("nan")
+    (tmp_path / "results.json").write_text(json.dumps(run))
+
+    outcome = cli("report", tmp_path, "--out", tmp_path)
+
+    assert (outcome.exit_code, "run.seconds" in outcome.stderr) == (2, True)
 
 
 def test_a_byte_order_mark_and_later_fields_are_tolerated(tmp_path):
