@@ -47,7 +47,7 @@ def holds_the_same(sent: Json, arrived: Json) -> bool:
 def _bytes_of(part: Json) -> bytes | None:
     """ProtoJSON allows either alphabet, and no padding."""
     try:
-        return base64.urlsafe_b64decode(as_text(part["raw"]) + "==")
+        return base64.b64decode(as_text(part["raw"]).replace("-", "+").replace("_", "/") + "==")
     except ValueError:
         return None
 
