@@ -91,7 +91,7 @@ function facts(result) {
     "Fault": isFailure && [(FIELDS.family(result) === "chain" && HOPS[result.side]) || result.side, result.failure_kind].filter(Boolean).join(", "),
     "Hop": result.direct && [result.direct.conclusion, ...(result.direct.differences ?? [])].join(" "),
     "Hint": result.hint,
-    "Fix": isFailure && !result.known && !(result.direct && result.side === "gateway") && check?.fix,
+    "Fix": isFailure && !result.known && !(result.direct && result.side === "gateway") && (result.fix || check?.fix),
     "Finding": result.finding && link(`#finding-${encodeURIComponent(result.finding)}`, result.finding),
     "Blocked by": result.blocked_by,
     "Simulated": result.simulated,

@@ -176,6 +176,8 @@ class Result(_Model):
     message: Text
     details: list[Text] = []
     """The faults that the message only counts, as "and 2 more"."""
+    fix: Text | None = None
+    """What to do, where the check's own fix does not apply, as for a refused certificate."""
     confirmation: Confirmation | None = None
     tolerated: Text | None = None
     """Why this failure does not fail the gate, whatever its level."""

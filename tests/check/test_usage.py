@@ -7,7 +7,6 @@ import socket
 import sys
 
 import pytest
-import trustme
 from click.testing import CliRunner
 from starlette.responses import PlainTextResponse
 
@@ -246,20 +245,6 @@ async def test_https_to_a_plain_server():
 async def test_a_server_that_hangs_up():
     async with await asyncio.start_server(lambda _, out: out.close(), LOOPBACK) as server:
         assert_never_answered(await inspect(origin_of(server.sockets[0])), "broke off")
-
-
-@pytest.mark.parametrize(
-    ("name", "is_trusted", "reason"),
-    [(LOOPBACK, False, "pass --ca-file"), ("other.invalid", True, "mismatch")],
-)
-async def test_a_certificate_that_is_refused(name, is_trusted, reason, tmp_path):
-    authority, pem, ca_file = trustme.CA(), tmp_path / "server.pem", tmp_path / "ca.pem"
-    authority.issue_cert(name).private_key_and_cert_chain_pem.write_to_path(pem)
-    authority.cert_pem.write_to_path(ca_file)
-    with bind() as listener:
-        async with listening(PlainTextResponse("hello"), listener, ssl_certfile=pem):
-            trust = {"ca_file": ca_file} if is_trusted else {}
-            assert_never_answered(await inspect(origin_of(listener, "https"), **trust), reason)
 
 
 async def test_a_card_that_names_another_origin_says_how_to_allow_it():

@@ -1,7 +1,11 @@
 import json
+import ssl
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
+import trustme
 
 from tests.compare.stand_ins import Http, prefers_longer, shown_in, task
 
@@ -66,6 +70,30 @@ def test_a_refusing_endpoint_is_left_alone_and_asked_again_next_time(two, monkey
     assert "Not judged, and so not counted: 6 of 6 pairs" in ran.output and "bad key" in ran.output
     assert key not in ran.output + "".join(f.read_text("utf-8") for f in Path("out").iterdir())
     assert two.compare(*options).win_rate("north-7", "judge") == 1
+
+
+def test_a_judges_certificate_is_explained_and_the_advice_works(two, monkeypatch):
+    class Refusing(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["content-length"]))
+            self.send_error(403)
+
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path("ca.pem")
+    with HTTPServer(("127.0.0.1", 0), Refusing) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        Thread(target=server.serve_forever, daemon=True).start()
+        options = f"--judge-url=https://127.0.0.1:{server.server_port}", "--judge-model=arbiter"
+        untrusting = two.compare(*options)
+        monkeypatch.setenv("SSL_CERT_FILE", "ca.pem")
+        trusting = two.compare(*options)
+        server.shutdown()
+
+    assert "the server's certificate was issued by" in untrusting.output
+    assert "name its file in SSL_CERT_FILE" in untrusting.output
+    assert "HTTP 403" in trusting.output
 
 
 def test_an_option_that_the_endpoint_refuses_is_dropped(two):

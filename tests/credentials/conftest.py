@@ -18,8 +18,12 @@ from a2a_interop._redaction import Redactor
 def only_loopback(monkeypatch, tmp_path):
     """No vendor's library finds this machine's credentials, or a way out of it."""
     for name in list(os.environ):
-        if name.startswith(("AWS_", "AZURE_", "GOOGLE_", "MSAL_")):
+        if name.startswith(("AWS_", "AZURE_", "GOOGLE_", "MSAL_")) or name.lower().endswith(
+            "_proxy"
+        ):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("CLOUDSDK_CONFIG", str(tmp_path / "gcloud"))
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     monkeypatch.setenv("AWS_CONFIG_FILE", str(tmp_path / "aws-config"))
     monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", str(tmp_path / "aws-credentials"))
@@ -60,7 +64,7 @@ def serve(exits, authority, tmp_path):
                 answer = Response(status_code=200 if answer else 401)
             await answer(scope, receive, send)
 
-        if tls:
+        if tls and "ssl_certfile" not in options:
             pem = tmp_path / "server.pem"
             authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem)
             options["ssl_certfile"] = str(pem)

@@ -1,7 +1,6 @@
 """Proxy variables. Each proxy here is on loopback, and leads only to the test's own server."""
 
 import asyncio
-import os
 
 import httpx
 import pytest
@@ -16,12 +15,6 @@ from a2a_interop._selftest.runner import run_proofs
 
 AGENT = "http://agent.invalid"
 UNUSABLE = ["socks4://h:1", "ftp://me:hunter2@h", "http://", "http://h:port", "h:99999", "a b"]
-
-
-@pytest.fixture(autouse=True)
-def no_proxies(monkeypatch):
-    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
-        monkeypatch.delenv(name)
 
 
 @pytest.fixture

@@ -2,11 +2,14 @@
 
 import asyncio
 import json
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
+
+import httpx
 
 from a2a_interop._compare.comparison import (
     Choice,
@@ -20,6 +23,8 @@ from a2a_interop._compare.comparison import (
 from a2a_interop._compare.contestants import Model
 from a2a_interop._compare.store import Store
 from a2a_interop._config import is_local
+from a2a_interop._credentials.proxies import refused_certificate
+from a2a_interop._credentials.trust import Trust
 from a2a_interop._errors import UsageError
 from a2a_interop._redaction import Redactor
 from a2a_interop._text import quote, shorten
@@ -101,7 +106,10 @@ class Judge:
         # The library insists on a key, though a local endpoint needs none.
         url, key, requests = self._model.url, self._model.key or "none", unasked()
         is_remote = not is_local(urlsplit(url).hostname or "")
-        http = DefaultAsyncHttpxClient(follow_redirects=False, trust_env=is_remote)
+        # A local judge is reached with no proxy, but the roots in the environment still apply.
+        has_roots = url.startswith("https:") and os.environ.get("SSL_CERT_FILE")
+        verify = httpx.create_ssl_context() if has_roots else True
+        http = DefaultAsyncHttpxClient(follow_redirects=False, trust_env=is_remote, verify=verify)
         client = AsyncOpenAI(base_url=url, api_key=key, timeout=_SECONDS, http_client=http)
         async with client:
             await asyncio.gather(*(work(client, requests) for _ in range(at_once)))
@@ -119,6 +127,8 @@ class Judge:
             got = quote(error)
             if isinstance(error, APIStatusError):
                 got = f"HTTP {error.status_code} {quote(self._redactor.text(error.response.text))}"
+            elif refusal := await refused_certificate(error, Trust.in_variable("SSL_CERT_FILE")):
+                got = f"a TLS failure: {refusal}"
             self._errors[request_hash] = f"the judge's endpoint gave {got}"
             return None
         self._errors_in_a_row = 0

@@ -95,7 +95,7 @@ def _of_judge(comparison: Comparison) -> Iterator[str]:
         yield "So the judge goes mostly by the order, and its ties do not show equal agents."
     if unjudged := outcomes["not judged"]:
         opinions = (each for judgment in comparison.judgments for each in judgment.opinions)
-        example = shorten(next(each.reason for each in opinions if each.choice is None), 200)
+        example = shorten(next(each.reason for each in opinions if each.choice is None), 600)
         yield f"Not judged, and so not counted: {unjudged} of {pairs}. The first: {example}"
 
 

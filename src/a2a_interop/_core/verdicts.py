@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from a2a_interop._core.findings import Blocked, Disturbed, Finding, NotApplicable, Note, Unsupported
@@ -13,6 +14,7 @@ from a2a_interop._redaction import Redactor
 from a2a_interop._results import AVAILABILITY, SEVERITY, FormerResult, Result, Verdict
 from a2a_interop._runtimes.base import likely_cause
 from a2a_interop._text import quote, shorten
+from a2a_interop._wire.exchange import Fault
 
 _FINDINGS_SHOWN = 3
 _DETAILS_KEPT = 200
@@ -76,10 +78,29 @@ def _joined(messages: Iterable[str]) -> str:
     return "; ".join(distinct)
 
 
+def _fault_with_a_fix(finding: Finding) -> Fault | None:
+    faults = (each.fault for each in finding.exchanges if each.fault and each.fault.fix)
+    return next((fault for fault in faults if fault.message in finding.message), None)
+
+
+def _without_fix(finding: Finding, fault: Fault) -> Finding:
+    """The result gives the fault's fix in place of the check's, so its message need not."""
+    former = finding.former_message or finding.message
+    return replace(
+        finding,
+        message=finding.message.replace(f"; {fault.fix}", ""),
+        former_message=former.replace(fault.message, fault.former_message or fault.message),
+    )
+
+
 def _failure(check: Check[Any], findings: list[Finding], redactor: Redactor) -> dict[str, Any]:
     def clean(value: str | None) -> str | None:
         return value and shorten(redactor.text(value), _VALUE_LIMIT)
 
+    fix = None
+    if faults := [fault for fault in map(_fault_with_a_fix, findings) if fault]:
+        fix = faults[0].fix
+        findings = [_without_fix(finding, faults[0]) for finding in findings]
     messages = list(dict.fromkeys(finding.message for finding in findings))
     shown, first = findings[:_FINDINGS_SHOWN], findings[0]
     exchanges = {id(exchange): exchange for finding in shown for exchange in finding.exchanges}
@@ -93,6 +114,7 @@ def _failure(check: Check[Any], findings: list[Finding], redactor: Redactor) -> 
         "level": min((each.level or check.level for each in findings), key=SEVERITY.index),
         "tolerated": first.tolerated if all(each.tolerated for each in findings) else None,
         "formerly": formerly,
+        "fix": fix and clean(f"{fix[0].upper()}{fix[1:]}."),
         "side": first.side or check.side,
         "failure_kind": first.kind,
         "expected": clean(first.expected),

@@ -3,18 +3,22 @@
 import asyncio
 import re
 import shlex
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
 import httpx
 
-from a2a_interop._credentials.identity import Identity, Sources, identity_of
+from a2a_interop._credentials.identity import Identity, identity_of
 from a2a_interop._credentials.origins import Origin, OriginRefused
 from a2a_interop._credentials.parts import Key, Value
 from a2a_interop._credentials.proxies import Proxy, Routes, proxy_for
 from a2a_interop._credentials.settings import AccessSettings, CredentialSettings
+from a2a_interop._credentials.sources import Sources
 from a2a_interop._credentials.tls import TlsMaterial, ssl_context, unused_context
+from a2a_interop._credentials.tokens import Answer, Minted
+from a2a_interop._credentials.trust import Trust
 from a2a_interop._curl import CallerHeaders
 from a2a_interop._errors import UsageError
 from a2a_interop._redaction import Redactor
@@ -44,8 +48,9 @@ class _Target:
 class Access:
     """Use the one from `open_access` in `async with`, which closes every identity's client."""
 
-    def __init__(self, target: _Target, identity: Identity) -> None:
-        self._target, self.identity = target, identity
+    def __init__(self, target: _Target, identity: Identity, *, is_valid: bool = False) -> None:
+        """`is_valid` is for a credential that the agent should know: a 401 is a surprise."""
+        self._target, self.identity, self._is_valid = target, identity, is_valid
         self.url = target.url
         """The address that the user typed, without any credential that it held."""
         self.settings = target.settings
@@ -76,6 +81,10 @@ class Access:
     def tls(self) -> TlsMaterial:
         return self.identity.tls
 
+    @property
+    def trust(self) -> Trust:
+        return Trust(self.settings.ca_file)
+
     def allows(self, url: str | httpx.URL) -> bool:
         return Origin.of(url) in self._target.origins
 
@@ -86,6 +95,15 @@ class Access:
             origin.host == dialled.host and (tls or origin.scheme == "http")
             for origin in self._target.origins
         )
+
+    async def sending(
+        self, send: Callable[[], Awaitable[Answer]], is_refusal: Callable[[Answer], bool]
+    ) -> Answer:
+        """A token may be revoked, or end early, so a 401 is tried once more with a new one."""
+        for part in self.identity.parts:
+            if self._is_valid and isinstance(part, Minted):
+                return await part.sending(send, is_refusal)
+        return await send()
 
     async def grpc_metadata(self) -> list[tuple[str, str]]:
         """Ask before each call, since tokens are renewed."""
@@ -108,10 +126,11 @@ class Access:
         uses_tls = any(origin.scheme == "https" for origin in self._target.origins)
         verify = ssl_context(self.tls) if uses_tls else unused_context()
         client = _Client(
+            self,
             self._curl_words(),
             self._target.secret_parameters,
             headers=self.settings.headers,
-            transport=Routes(self._target.origins, verify),
+            transport=Routes(self._target.origins, verify, self.trust),
             # Without this httpx makes a credential of any user name in a card's URL.
             auth=httpx.Auth(),
             timeout=None,
@@ -179,9 +198,27 @@ class Access:
 
 
 class _Client(httpx.AsyncClient):
-    def __init__(self, curl_words: list[str], parameters: tuple[str, ...], **options: Any) -> None:
+    def __init__(
+        self, access: Access, curl_words: list[str], parameters: tuple[str, ...], **options: Any
+    ) -> None:
         super().__init__(**options)
-        self._curl_words, self._parameters = curl_words, parameters
+        self._access, self._curl_words, self._parameters = access, curl_words, parameters
+
+    async def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
+        send_once, responses = super().send, []
+
+        async def send() -> httpx.Response:
+            responses.append(await send_once(request, **options))
+            return responses[-1]
+
+        final = None
+        try:
+            final = await self._access.sending(send, lambda each: each.status_code == 401)
+            return final
+        finally:
+            for response in responses:
+                if response is not final:
+                    await response.aclose()
 
     def build_request(self, *args: Any, **options: Any) -> httpx.Request:
         request = super().build_request(*args, **options)
@@ -202,11 +239,12 @@ def open_access(url: str, settings: AccessSettings, redactor: Redactor) -> Acces
     target = _Target(str(bare), settings, origins, tuple(key.name for key in keys))
     sources = Sources(origin, settings.ca_file, redactor)
 
-    def other(credential: CredentialSettings, shell: str) -> Access:
-        return Access(target, identity_of(credential, replace(sources, token_shell=shell)))
+    def other(credential: CredentialSettings, shell: str, *, is_valid: bool = True) -> Access:
+        identity = identity_of(credential, replace(sources, token_shell=shell))
+        return Access(target, identity, is_valid=is_valid)
 
     identity = identity_of(settings.credential, sources)
-    access = Access(target, replace(identity, parts=(*keys, *identity.parts)))
+    access = Access(target, replace(identity, parts=(*keys, *identity.parts)), is_valid=True)
     if settings.second_credential:
         if not access.has_credential:
             raise UsageError("a second credential needs a first one; pass --bearer-env too")
@@ -218,7 +256,7 @@ def open_access(url: str, settings: AccessSettings, redactor: Redactor) -> Acces
     if settings.underscoped_credential:
         access.underscoped = other(settings.underscoped_credential, "$UNDERSCOPED_TOKEN")
     for label, credential in settings.invalid_credentials.items():
-        access.invalid[label] = other(credential, "$INVALID_TOKEN")
+        access.invalid[label] = other(credential, "$INVALID_TOKEN", is_valid=False)
     return access
 
 

@@ -4,16 +4,14 @@ import importlib
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Self
 
-from a2a_interop._credentials.origins import Origin
 from a2a_interop._credentials.parts import Key, Part, Password, Place, Value
 from a2a_interop._credentials.settings import CredentialSettings, Secret
+from a2a_interop._credentials.sources import Sources
 from a2a_interop._credentials.tls import TlsMaterial, read_material, unknown_certificate
-from a2a_interop._credentials.tokens import Bearer, command_token, fits_a_header
+from a2a_interop._credentials.tokens import Bearer, command_token
 from a2a_interop._errors import UsageError
-from a2a_interop._redaction import Redactor
 
 # The key in the settings, to the name of both its extra and its module under `vendors`.
 _VENDORS = {
@@ -48,34 +46,6 @@ class Identity:
         """Every part is wrong, since an agent may accept any one of them alone."""
         wrong = replace(self, parts=tuple(part.wrong() for part in self.parts))
         return wrong.with_unknown_certificate() if self.tls.certificate else wrong
-
-
-@dataclass(frozen=True)
-class Sources:
-    """What building a credential draws on."""
-
-    origin: Origin
-    ca_file: Path | None
-    redactor: Redactor
-    token_shell: str = "$TOKEN"
-    """How a shell line names a token that was minted, and so has no variable of the user's."""
-
-    def read(self, secret: Secret) -> Value:
-        text = secret.read()
-        self.redactor.add(text)
-        if secret.env:
-            return Value(text, f"${secret.env}")
-        path = shlex.quote(str(secret.file))
-        if " " in text or not text.isascii():
-            return Value(text, f"$(tr -d '\\r\\n' < {path})")
-        # Keeps what is visible, which leaves out line ends and a byte order mark.
-        return Value(text, f"$(LC_ALL=C tr -cd '[:graph:]' < {path})")
-
-    def read_for_header(self, secret: Secret) -> Value:
-        value = self.read(secret)
-        if not fits_a_header(value.text):
-            raise UsageError(f"{secret} holds several lines, or text that no header can carry")
-        return value
 
 
 def identity_of(settings: CredentialSettings | None, sources: Sources) -> Identity:
@@ -121,7 +91,7 @@ def _authorization(settings: CredentialSettings, sources: Sources) -> Iterator[P
         sources.redactor.add(password.encoded)
         yield password
     if settings.token_command:
-        yield command_token(settings.token_command, sources.redactor, sources.token_shell)
+        yield command_token(settings.token_command, sources)
     for key, extra in _VENDORS.items():
         if vendor_settings := getattr(settings, key):
             try:

@@ -28,16 +28,19 @@ class Origin(NamedTuple):
         return cls(parsed.scheme, host, port)
 
     @property
-    def is_loopback(self) -> bool:
+    def is_this_machine(self) -> bool:
         with suppress(ValueError):
             address = ipaddress.ip_address(self.host)
             return address.is_loopback or address.is_unspecified
         return self.host == "localhost" or self.host.endswith(".localhost")
 
-    def __str__(self) -> str:
+    @property
+    def address(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host
-        port = "" if self.port == _DEFAULT_PORTS[self.scheme] else f":{self.port}"
-        return f"{self.scheme}://{host}{port}"
+        return host if self.port == _DEFAULT_PORTS[self.scheme] else f"{host}:{self.port}"
+
+    def __str__(self) -> str:
+        return f"{self.scheme}://{self.address}"
 
 
 class OriginRefused(httpx.TransportError):

@@ -68,8 +68,9 @@ class Key(Part):
         if self.place == "query":
             request.url = request.url.copy_set_param(self.name, text)
         elif self.place == "cookie":
-            cookies = (request.headers.get("cookie"), f"{self.name}={text}")
-            request.headers["Cookie"] = "; ".join(filter(None, cookies))
+            # A request that is sent again has the cookie already.
+            cookies = (*request.headers.get("cookie", "").split("; "), f"{self.name}={text}")
+            request.headers["Cookie"] = "; ".join(filter(None, dict.fromkeys(cookies)))
         else:
             request.headers[self.name] = text
 
@@ -129,3 +130,7 @@ class Password(Part):
 
 def bearer(value: Value) -> Key:
     return Key("header", "Authorization", value, "Bearer ")
+
+
+def fits_a_header(text: str) -> bool:
+    return text.isascii() and text.isprintable()

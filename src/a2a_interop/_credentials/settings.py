@@ -117,14 +117,30 @@ class Basic(Table):
     password: Secret
 
 
+class ClientCertificate(Table):
+    file: File
+    key_file: File | None = None
+    """By default the key is in `file`."""
+
+
 class OAuth(Table):
     """The OAuth 2 client credentials grant."""
 
     token_url: Annotated[str, AfterValidator(_origin)]
     client_id: str
-    client_secret: Secret
+    client_secret: Secret | None = None
+    client_certificate: ClientCertificate | None = None
+    """Shown to the token endpoint, as in RFC 8705."""
     scope: str | None = None
     audience: str | None = None
+
+    @model_validator(mode="after")
+    def _can_prove_who_it_is(self) -> Self:
+        if not (self.client_secret or self.client_certificate):
+            raise ValueError("give client_secret, client_certificate or both")
+        if self.client_certificate and not self.token_url.lower().startswith("https:"):
+            raise ValueError("client_certificate needs a token_url with https")
+        return self
 
 
 class Aws(Table):
@@ -157,12 +173,6 @@ class Entra(Table):
         if any(parts) and not all(parts):
             raise ValueError("give tenant_id, client_id and client_secret together, or none")
         return self
-
-
-class ClientCertificate(Table):
-    file: File
-    key_file: File | None = None
-    """By default the key is in `file`."""
 
 
 class CredentialSettings(Table):

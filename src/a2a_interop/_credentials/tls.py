@@ -9,15 +9,21 @@ from pathlib import Path
 import httpx
 
 from a2a_interop._credentials.settings import ClientCertificate, read_text
-from a2a_interop._errors import UsageError
+from a2a_interop._errors import UsageError, errors_behind
 from a2a_interop._redaction import Redactor
 
 _BUNDLE_LIMIT = 4 * 1024 * 1024
+_REFUSED_CALLER = (
+    *("CERTIFICATE_REQUIRED", "ALERT_BAD_CERTIFICATE", "ALERT_UNKNOWN_CA"),
+    *("ALERT_HANDSHAKE_FAILURE", "UNEXPECTED_EOF_WHILE_READING"),
+)
+# By name, since Authlib may use httpx2, which has classes of its own.
+_BROKEN_OFF = ("ReadError", "WriteError", "RemoteProtocolError")
 
 
 @dataclass(frozen=True)
 class TlsMaterial:
-    """PEM text. With no `ca`, the usual public roots are trusted."""
+    """PEM text. With no `ca`, the public roots are trusted."""
 
     ca: str | None = None
     certificate: str | None = None
@@ -52,13 +58,16 @@ def _require_usable(material: TlsMaterial, problem: str) -> None:
 
 
 @cache
-def ssl_context(material: TlsMaterial) -> ssl.SSLContext:
+def ssl_context(material: TlsMaterial, *, with_public_roots: bool = False) -> ssl.SSLContext:
     """Loading the public roots takes longer than a local call, so all targets share a context."""
-    if material.ca:
-        # Bundles carry comments with non-ASCII names, which `cadata` refuses.
-        context = ssl.create_default_context(cadata=material.ca.encode("ascii", "ignore").decode())
+    # Bundles carry comments with non-ASCII names, which `cadata` refuses.
+    ca = material.ca and material.ca.encode("ascii", "ignore").decode()
+    if material.ca and not with_public_roots:
+        context = ssl.create_default_context(cadata=ca)
     else:
         context = httpx.create_ssl_context()
+        if ca:
+            context.load_verify_locations(cadata=ca)
     if material.certificate:
         # The ssl module reads a key only from a file. This one is readable by its owner alone.
         with tempfile.TemporaryDirectory() as directory:
@@ -85,3 +94,13 @@ def unknown_certificate() -> tuple[str, str]:
 
     issued = trustme.CA().issue_cert("stranger.invalid")
     return issued.cert_chain_pems[0].bytes().decode(), issued.private_key_pem.bytes().decode()
+
+
+def is_hang_up(error: Exception) -> bool:
+    """Whether a TLS server ended the connection as it would for a caller it does not know."""
+    for cause in errors_behind(error):
+        if isinstance(cause, ssl.SSLError) and getattr(cause, "reason", None):
+            return cause.reason.endswith(_REFUSED_CALLER)
+        if isinstance(cause, ConnectionResetError | BrokenPipeError):
+            return True
+    return type(error).__name__ in _BROKEN_OFF

@@ -11,12 +11,15 @@ from asyncio.subprocess import DEVNULL, PIPE
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import httpx
 
-from a2a_interop._credentials.parts import Part, Value, bearer
+from a2a_interop._credentials.parts import Part, Value, bearer, fits_a_header
+from a2a_interop._credentials.proxies import refused_certificate
+from a2a_interop._credentials.sources import Sources
+from a2a_interop._credentials.trust import Trust
 from a2a_interop._errors import HarnessError, UsageError
-from a2a_interop._redaction import Redactor
 from a2a_interop._text import one_line, shorten
 from a2a_interop._wire.lenient import Json, as_object
 
@@ -24,6 +27,8 @@ MINT_TIMEOUT = 30
 OTHER_AUDIENCE = "https://another-audience.invalid"
 _UNSTATED_LIFETIME = 300
 _RENEWAL_MARGIN = 60
+_REST_AFTER_FAILURE, _REST_IF_IN_VAIN, _REST_IF_IT_HELPED = 5, 60, 1
+"""Seconds in which the issuer is left alone: after it failed, and after a 401 made us ask."""
 _OUTPUT_LIMIT = 64 * 1024
 
 
@@ -32,9 +37,12 @@ class Token:
     text: str = field(repr=False)
     expires: float | None = None
     """Seconds since the epoch, if the issuer said."""
+    if_refused: str | None = None
+    """Why a 401 for this token is no fault of the agent, and what to do."""
 
 
 Mint = Callable[[], Awaitable[Token]]
+Answer = TypeVar("Answer")
 
 
 def claims_of(token: str) -> Json:
@@ -43,10 +51,6 @@ def claims_of(token: str) -> Json:
         _, payload, _ = token.split(".")
         return as_object(json.loads(base64.urlsafe_b64decode(payload + "==")))
     return {}
-
-
-def fits_a_header(text: str) -> bool:
-    return text.isascii() and text.isprintable()
 
 
 @dataclass
@@ -92,20 +96,24 @@ class Bearer(Part):
 
 
 class Minted(Bearer):
-    """A token that is renewed shortly before it expires."""
+    """A token that is renewed shortly before it expires, and when the agent refuses it."""
 
     def __init__(
         self,
         source: str,
         mint: Mint,
-        redactor: Redactor,
-        shell: str = "$TOKEN",
+        sources: Sources,
+        trust: Trust | None = None,
         mint_for_other_audience: Mint | None = None,
     ) -> None:
-        super().__init__(Value("", shell))
-        self._source, self._mint, self._redactor = source, mint, redactor
+        """`trust` is that of the connection to the issuer."""
+        super().__init__(Value("", sources.token_shell))
+        self._source, self._mint, self._trust = source, mint, trust
+        self._redactor = sources.redactor
         self._mint_for_other_audience = mint_for_other_audience
-        self._renew_at = -math.inf
+        self._renew_at = self._heed_refusals_at = self._retry_at = -math.inf
+        self._failure = ""
+        self._if_refused: str | None = None
         self._lock = asyncio.Lock()
 
     def __eq__(self, other: object) -> bool:
@@ -117,10 +125,42 @@ class Minted(Bearer):
     async def current(self) -> Value:
         async with self._lock:
             if time.time() >= self._renew_at:
-                token = await self._minted(self._mint)
-                self._value = Value(token.text, self._value.shell)
-                self._renew_at = _renewal_time(token)
+                await self._renew()
         return self._value
+
+    async def sending(
+        self, send: Callable[[], Awaitable[Answer]], is_refusal: Callable[[Answer], bool]
+    ) -> Answer:
+        """Sends once more after a 401, if there is another token. `send` applies the token."""
+        sent = await self.current()
+        answer = await send()
+        if is_refusal(answer) and await self._is_replaced(sent):
+            answer = await send()
+            if not is_refusal(answer):
+                soon = time.time() + _REST_IF_IT_HELPED
+                self._heed_refusals_at = min(self._heed_refusals_at, soon)
+        if self._if_refused and is_refusal(answer):
+            raise HarnessError(self._if_refused)
+        return answer
+
+    async def _is_replaced(self, refused: Value) -> bool:
+        """Requests that are refused together share one new token."""
+        async with self._lock:
+            if self._value == refused and time.time() >= self._heed_refusals_at:
+                await self._renew()
+                self._heed_refusals_at = time.time() + _REST_IF_IN_VAIN
+        return self._value != refused
+
+    async def _renew(self) -> None:
+        if time.time() < self._retry_at:
+            raise HarnessError(self._failure)
+        try:
+            token = await self._minted(self._mint)
+        except HarnessError as error:
+            self._failure, self._retry_at = str(error), time.time() + _REST_AFTER_FAILURE
+            raise
+        self._value = Value(token.text, self._value.shell)
+        self._renew_at, self._if_refused = _renewal_time(token), token.if_refused
 
     async def _minted(self, mint: Mint) -> Token:
         try:
@@ -130,7 +170,10 @@ class Minted(Bearer):
             raise HarnessError(f"{self._source} gave no token within {MINT_TIMEOUT} s") from None
         # Each vendor has exceptions of its own, and any of them may quote a secret.
         except Exception as error:
-            reason = shorten(self._redactor.text(str(error) or type(error).__name__), 300)
+            refusal = self._trust and await refused_certificate(error, self._trust)
+            reason = self._redactor.text(str(refusal or error) or type(error).__name__)
+            if not (refusal or isinstance(error, HarnessError)):
+                reason = shorten(reason, 300)
             raise HarnessError(f"{self._source} gave no token: {one_line(reason)}") from None
         self._redactor.add(token.text)
         if not token.text or " " in token.text or not fits_a_header(token.text):
@@ -163,7 +206,7 @@ def _renewal_time(token: Token) -> float:
     return now + max(1, lifetime - min(_RENEWAL_MARGIN, lifetime / 2))
 
 
-def command_token(words: list[str], redactor: Redactor, shell: str) -> Minted:
+def command_token(words: list[str], sources: Sources) -> Minted:
     # Only the program's name is ever shown: its arguments and its stderr may hold secrets.
     program = shutil.which(words[0])
     if program is None:
@@ -187,4 +230,4 @@ def command_token(words: list[str], redactor: Redactor, shell: str) -> Minted:
                 await process.communicate()
         raise HarnessError(f"it printed {_OUTPUT_LIMIT:,} bytes or more")
 
-    return Minted(f"the token command {shlex.quote(words[0])}", mint, redactor, shell)
+    return Minted(f"the token command {shlex.quote(words[0])}", mint, sources)

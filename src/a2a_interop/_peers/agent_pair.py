@@ -197,6 +197,10 @@ class TargetPair(OwnPair):
         await proxy.finish()
         if proxy.error:
             raise proxy.error
+        # The client saw only our own 502, which says nothing of it or of the agent's protocol.
+        for exchange in proxy.exchanges:
+            if exchange.fault and exchange.fault.fix:
+                raise Blocked(f"the request got {exchange.describe()}")
         return turns, proxy.exchanges
 
     def _require_safe_passage(self, card: Json) -> None:

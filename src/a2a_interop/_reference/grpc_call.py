@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import grpc
@@ -14,6 +15,9 @@ from google.protobuf.message import DecodeError
 from google.rpc import error_details_pb2, status_pb2  # type: ignore[import-untyped]
 
 from a2a_interop._credentials.access import Access
+from a2a_interop._credentials.origins import Origin
+from a2a_interop._credentials.proxies import proxy_for
+from a2a_interop._credentials.trust import CertificateRefused
 from a2a_interop._errors import HarnessError
 from a2a_interop._reference.http import Watcher, is_last_event
 from a2a_interop._reference.limits import (
@@ -23,6 +27,7 @@ from a2a_interop._reference.limits import (
     JsonGauge,
     LimitExceeded,
 )
+from a2a_interop._reference.network_faults import certificate_fault
 from a2a_interop._text import quote
 from a2a_interop._waiting import Linger, now
 from a2a_interop._wire import protobuf
@@ -43,6 +48,9 @@ _OPTIONS = (
     ("grpc.service_config_disable_resolution", 1),
 )
 _NEVER_GREETED = re.compile(r"refused|resol|unreachable|verif|wrong.version", re.IGNORECASE)
+_CERTIFICATE = re.compile(
+    r"CERTIFICATE_VERIFY_FAILED(: (?P<reason>[\w -]+))?|Hostname Verification|Peer name"
+)
 _TOO_LARGE = f"a response of more than {BODY_LIMIT:,} bytes"
 
 
@@ -57,6 +65,12 @@ class GrpcCall:
         self, params: Json, headers: Mapping[str, str], timeout: float, watcher: Watcher
     ) -> Exchange:
         """Never raises for what the network or the agent does: that is the exchange's `fault`."""
+        send = partial(self._perform_once, params, headers, timeout, watcher)
+        return await self.access.sending(send, lambda exchange: exchange.status == 401)
+
+    async def _perform_once(
+        self, params: Json, headers: Mapping[str, str], timeout: float, watcher: Watcher
+    ) -> Exchange:
         try:
             type_name = request_type(self.operation, self.version)
             request = protobuf.serialise(type_name, params, self.version)
@@ -84,10 +98,19 @@ class GrpcCall:
             exchange.fault = Fault("protocol", str(excess))
         except grpc.aio.AioRpcError as error:
             _record_status(error, exchange, reader.elapsed)
+            if exchange.fault and (refused := _CERTIFICATE.search(error.details() or "")):
+                refusal = await self._explain(refused["reason"] or refused[0])
+                exchange.fault = certificate_fault(refusal, exchange.fault.message)
         exchange.seconds = reader.elapsed
         if exchange.fault:
             del exchange.chunks[_KEPT_OF_A_BROKEN_STREAM:]
         return exchange
+
+    async def _explain(self, reason: str) -> CertificateRefused:
+        origin = Origin.of(f"https://{self.address}")
+        assert origin is not None
+        proxy = proxy_for(origin)
+        return await self.access.trust.explain(reason, origin, proxy and proxy.url)
 
     @property
     def _tls(self) -> bool:

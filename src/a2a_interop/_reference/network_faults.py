@@ -3,43 +3,41 @@
 import errno
 import socket
 import ssl
-from collections.abc import Iterator
 
 import httpx
 
+from a2a_interop._credentials.tls import is_hang_up
+from a2a_interop._credentials.trust import CertificateRefused
+from a2a_interop._errors import errors_behind
 from a2a_interop._text import one_line, shorten
 from a2a_interop._wire.exchange import Fault
 
 _NO_ROUTE = (errno.EHOSTUNREACH, errno.ENETUNREACH)
 _UNKNOWN_ISSUER = (18, 19, 20, 21)  # OpenSSL's codes for a chain that ends at no trusted root.
-_REFUSED_CALLER = (
-    *("CERTIFICATE_REQUIRED", "ALERT_BAD_CERTIFICATE", "ALERT_UNKNOWN_CA"),
-    *("ALERT_HANDSHAKE_FAILURE", "UNEXPECTED_EOF_WHILE_READING"),
-)
 _BROKEN_OFF = (httpx.NetworkError, httpx.RemoteProtocolError, OSError)
 
 
 def fault_of(error: Exception, url: httpx.URL, *, answered: bool) -> Fault:
     """`answered` says that the response had begun."""
-    message = describe_failure(error, url, answered=answered)
-    is_hang_up = url.scheme == "https" and not answered and _is_hang_up(error)
+    message = _describe_failure(error, url, answered=answered)
+    if isinstance(error, CertificateRefused):
+        return certificate_fault(error, message)
+    is_cut_off = url.scheme == "https" and not answered and is_hang_up(error)
     never_connected = not isinstance(error, _BROKEN_OFF) or isinstance(error, httpx.ConnectError)
-    return Fault("transport", message, is_hang_up, never_connected)
+    return Fault("transport", message, is_cut_off, never_connected)
 
 
-def _is_hang_up(error: Exception) -> bool:
-    for cause in _causes(error):
-        if isinstance(cause, ssl.SSLError) and getattr(cause, "reason", None):
-            return cause.reason.endswith(_REFUSED_CALLER)
-        if isinstance(cause, ConnectionResetError | BrokenPipeError):
-            return True
-    return isinstance(error, httpx.ReadError | httpx.WriteError | httpx.RemoteProtocolError)
+def certificate_fault(refusal: CertificateRefused, former_message: str) -> Fault:
+    message = f"a TLS failure: {refusal}"
+    return Fault(
+        "transport", message, never_connected=True, fix=refusal.fix, former_message=former_message
+    )
 
 
-def describe_failure(error: Exception, url: httpx.URL, *, answered: bool) -> str:
+def _describe_failure(error: Exception, url: httpx.URL, *, answered: bool) -> str:
     """To follow "got"."""
     address = url.netloc.decode()
-    for cause in _causes(error):
+    for cause in errors_behind(error):
         if isinstance(cause, socket.gaierror):
             return f"a DNS failure: the name {url.host} does not resolve ({cause.strerror})"
         if isinstance(cause, ssl.SSLCertVerificationError):
@@ -68,11 +66,3 @@ def _tls_reason(reason: str) -> str:
     if reason.endswith("CERTIFICATE_REQUIRED"):
         return "it demands a client certificate"
     return reason.lower().replace("_", " ")
-
-
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    while error is not None:
-        yield error
-        for member in error.exceptions if isinstance(error, BaseExceptionGroup) else ():
-            yield from _causes(member)
-        error = error.__cause__ or error.__context__

@@ -211,7 +211,7 @@ class Cause:
             example = self.example
             if example.direct and example.side is Side.GATEWAY and not _is_its_job(example):
                 return _PASS_IT_ON
-            return " ".join(check.fix for check in self.checks[:1]) or None
+            return example.fix or " ".join(check.fix for check in self.checks[:1]) or None
         remedies = self.defect.remedies
         has_one = any(each.is_among(remedy.checks) for remedy in remedies for each in self.failures)
         return None if has_one else "No remedy is known."

@@ -108,7 +108,7 @@ def _hop(printer: Printer, cause: Cause) -> None:
 def _message(printer: Printer, failure: Result) -> None:
     """Faults that follow "and 2 more" are listed, so none before them may be cut off."""
     count = failure.message.removeprefix(failure.plain_message)
-    limit = _MESSAGE_LIMIT * (3 if failure.details else 1)
+    limit = _MESSAGE_LIMIT * (3 if failure.details or failure.fix else 1)
     printer.paragraph(shorten(failure.plain_message, limit) + count, indent=2)
     for detail in failure.details[:_DETAILS_SHOWN]:
         printer.paragraph("- ", shorten(detail, _MESSAGE_LIMIT), indent=2, hang=2)

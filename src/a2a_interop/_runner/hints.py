@@ -27,7 +27,7 @@ def add_hints(agent: StackVariant, results: Iterable[Result]) -> None:
     for result in results:
         is_open = result.verdict is Verdict.FAIL and result.server == agent.name
         is_explained = result.known and not (result.recognised and result.side is Side.GATEWAY)
-        if is_open and not is_explained and _is_typical(result):
+        if is_open and not (is_explained or result.fix) and _is_typical(result):
             result.hint = HINT
 
 

@@ -30,6 +30,10 @@ class Fault:
     may_want_certificate: bool = False
     """A TLS server hung up unanswered, which is all that some say to a caller they do not know."""
     never_connected: bool = False
+    fix: str | None = None
+    """The end of the message, if that says what to do. It replaces the fix of any check."""
+    former_message: str | None = None
+    """How a released version worded it, so that a user's accepted failure still matches."""
 
 
 @dataclass

@@ -12,9 +12,11 @@ from botocore.credentials import Credentials, ReadOnlyCredentials
 from botocore.exceptions import BotoCoreError, ClientError
 from botocore.session import Session
 
-from a2a_interop._credentials.identity import Sources
 from a2a_interop._credentials.parts import Part, Value
+from a2a_interop._credentials.proxies import refused_certificate
 from a2a_interop._credentials.settings import Aws
+from a2a_interop._credentials.sources import Sources
+from a2a_interop._credentials.trust import Trust
 from a2a_interop._errors import HarnessError
 from a2a_interop._redaction import Redactor
 from a2a_interop._text import one_line
@@ -37,7 +39,10 @@ class _Keys:
 
     async def current(self) -> ReadOnlyCredentials:
         async with self._lock:
-            keys = await asyncio.to_thread(self._read)
+            try:
+                keys = await asyncio.to_thread(self._read)
+            except (BotoCoreError, ClientError) as error:
+                raise HarnessError(f"no AWS credentials: {await self._why(error)}") from None
         if keys != self._known:
             self._known = keys
             for secret in keys[:3]:
@@ -45,15 +50,17 @@ class _Keys:
         return keys
 
     def _read(self) -> ReadOnlyCredentials:
-        try:
-            self._found = self._found or Session(profile=self._profile).get_credentials()
-            if self._found:
-                return self._found.get_frozen_credentials()
-            reason = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or name a profile"
-        except (BotoCoreError, ClientError) as error:
-            # The rest of this error is what a credential process wrote to stderr.
-            reason = self._redactor.text(str(error).partition("custom-process:")[0])
-        raise HarnessError(f"no AWS credentials: {one_line(reason)}")
+        self._found = self._found or Session(profile=self._profile).get_credentials()
+        if not self._found:
+            advice = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or name a profile"
+            raise HarnessError(f"no AWS credentials: {advice}")
+        return self._found.get_frozen_credentials()
+
+    async def _why(self, error: Exception) -> str:
+        url = getattr(error, "kwargs", {}).get("endpoint_url")
+        refusal = await refused_certificate(error, Trust.in_variable("AWS_CA_BUNDLE"), url)
+        # The rest of this error is what a credential process wrote to stderr.
+        return one_line(self._redactor.text(str(refusal or error).partition("custom-process:")[0]))
 
 
 class _DatedSigner(SigV4Auth):

@@ -2,14 +2,15 @@
 
 import asyncio
 import logging
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from azure.identity import ClientSecretCredential, DefaultAzureCredential
 
-from a2a_interop._credentials.identity import Sources
 from a2a_interop._credentials.settings import Entra
+from a2a_interop._credentials.sources import Sources
 from a2a_interop._credentials.tokens import MINT_TIMEOUT, Minted, Token
+from a2a_interop._credentials.trust import Trust
 
 # The library logs each failure unredacted before it raises it.
 logging.getLogger("azure.identity").setLevel(logging.CRITICAL)
@@ -22,14 +23,16 @@ def credential(settings: Entra, sources: Sources) -> Minted:
         "read_timeout": MINT_TIMEOUT / 3,
         "retry_total": 1,
     }
+    trust = Trust.in_variable("REQUESTS_CA_BUNDLE")
     if settings.authority:
+        trust = Trust(sources.ca_file)
         sources.redactor.add_address(settings.authority)
         # Discovery would ask Microsoft's public cloud about an authority that the user vouches for.
         options |= {"authority": settings.authority, "disable_instance_discovery": True}
         if sources.ca_file:
             options["connection_verify"] = str(sources.ca_file)
 
-    @cache
+    # A credential that is kept would hand out its cached token, even one that has been refused.
     def caller() -> ClientSecretCredential | DefaultAzureCredential:
         if settings.tenant_id and settings.client_id and secret:
             return ClientSecretCredential(settings.tenant_id, settings.client_id, secret, **options)
@@ -40,4 +43,4 @@ def credential(settings: Entra, sources: Sources) -> Minted:
         return Token(token.token, token.expires_on)
 
     in_thread = partial(asyncio.to_thread, mint)
-    return Minted("Microsoft Entra", in_thread, sources.redactor, sources.token_shell)
+    return Minted("Microsoft Entra", in_thread, sources, trust)
