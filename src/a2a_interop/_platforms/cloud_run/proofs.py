@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from joserfc import jwt
+from joserfc.jwk import OctKey
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import Response
@@ -16,6 +18,14 @@ from a2a_interop._subjects.hosting.model import Caller, Model
 from a2a_interop._subjects.hosting.staging import Deployed, set_up_badly, set_up_well
 
 _SERVICE = Deployed("cloud-run", cloud_run.service)
+_OF_A_GCLOUD_LOGIN = jwt.encode(
+    {"alg": "HS256"}, {"aud": "32555940559.apps.googleusercontent.com"}, OctKey.generate_key(256)
+)
+
+
+def _forbid_the_user(request: Request, body: bytes) -> Response | None:
+    is_the_user = request.headers.get("authorization") == f"Bearer {_OF_A_GCLOUD_LOGIN}"
+    return Response(status_code=403) if is_the_user else None
 
 
 def _ignoring_audiences(origin: str) -> Model:
@@ -51,6 +61,15 @@ PROOFS = [
             "an access token",
             {"platform/id-token": "it is no ID token"},
             caller=lambda _: Caller.bearing("an-access-token"),
+        ),
+        "platform/ingress-enforced",
+    ),
+    blocking(
+        _SERVICE.proof(
+            "a gcloud login that may not invoke the service",
+            {"platform/id-token": "that user may not invoke it"},
+            caller=lambda _: Caller.bearing(_OF_A_GCLOUD_LOGIN),
+            before=[with_body(_forbid_the_user)],
         ),
         "platform/ingress-enforced",
     ),

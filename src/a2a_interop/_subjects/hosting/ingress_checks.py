@@ -108,8 +108,8 @@ def wrong_audience(seen: IngressAccess) -> Remarks:
         raise Blocked("the caller's own token is refused too")
     if seen.other_audience is None:
         raise Blocked(
-            "this needs a token for another audience; use the credential google_id_token, "
-            "or give one in invalid_credentials"
+            "this needs a token for another audience; use the credential google_id_token "
+            "as a service account, or give one in invalid_credentials"
         )
     if got_in(seen.other_audience):
         message = "expected a token for another audience to be refused, and it got in"
