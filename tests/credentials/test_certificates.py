@@ -155,7 +155,7 @@ FLAWS = {
     "constraints that are not critical": (
         {"root": {"constraints": LAX}},
         "roots.pem has basic constraints that are not critical",
-        "basicConstraints=critical,CA:TRUE`. Python checks this from 3.13 on",
+        "basicConstraints=critical,CA:TRUE`. Python demands this from 3.13 on",
     ),
     "several": (
         {"leaf": {"issuer_id": None}, "root": {"constraints": LAX, "usage": None}},

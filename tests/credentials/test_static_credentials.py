@@ -174,7 +174,7 @@ async def test_mutual_tls(serve, enter, authority, ca_file, redactor, paste, tmp
 async def test_a_private_authority_is_trusted_only_when_named(serve, enter, ca_file):
     url = await serve(accepting(lambda _: True), tls=True)
     assert (await (await enter(url, ca_file=ca_file)).http.get(url)).status_code == 200
-    with pytest.raises(httpx.ConnectError, match="CERTIFICATE_VERIFY_FAILED"):
+    with pytest.raises(httpx.ConnectError, match="which is not trusted"):
         await (await enter(url)).http.get(url)
 
 
