@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -48,7 +49,7 @@ async def test_the_harness_s_own_python_is_taken_if_it_fits(stack_with, line):
 async def test_uv_finds_another_python_if_the_harness_s_own_is_too_new(stack_with, monkeypatch):
     monkeypatch.setenv("PATH", OUR_FOLDER)
     stack = stack_with(f'python = "{OURS}"')
-    too_new = type("sys", (), {"version_info": (3, 90, 0), "executable": "no-such-python"})
+    too_new = SimpleNamespace(version_info=(3, 90, 0), executable="none", platform=sys.platform)
     monkeypatch.setattr(process_build, "sys", too_new)
 
     assert await built_with(stack) == OURS
