@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -83,6 +84,21 @@ class Shell:
 @pytest.fixture
 def shell(tmp_path):
     return Shell(tmp_path)
+
+
+@pytest.fixture
+def paste(tmp_path):
+    """Runs a line as a user would, and gives what it printed."""
+    if not shutil.which("curl"):
+        pytest.skip("no curl on PATH")
+
+    async def run(line, shell="sh", **variables):
+        process = await asyncio.create_subprocess_exec(
+            *(shell, "-c", line), env=os.environ | variables, cwd=tmp_path, stdout=-1, stderr=-2
+        )
+        return (await process.communicate())[0].decode(errors="replace")
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -183,6 +183,11 @@ class Target(AgentSettings):
         """The `server` of its results. Leaves out the parts of a URL that may hold a secret."""
         return self.name or str(httpx.URL(self.url).copy_with(userinfo=b"", query=None)).rstrip("/")
 
+    @property
+    def argument(self) -> str:
+        """What names it on a command line. Its query may hold a secret."""
+        return self.name or (self.url if httpx.URL(self.url).query else self.label)
+
 
 class DirectTarget(Target):
     """What a target says to its agent, said at the direct address."""

@@ -1,4 +1,4 @@
-"""Writes a request as one line for a POSIX shell, with variables in place of its secrets."""
+"""Writes a request or a command as one line for a POSIX shell, with variables for its secrets."""
 
 import re
 import shlex
@@ -51,6 +51,10 @@ def curl_line(exchange: Exchange, redactor: Redactor) -> str | None:
         else:
             words = [_printf(body), "|", *words, "--data-binary", "@-"]
     return " ".join([*words, "--url", _url_word(redactor.text(url))])
+
+
+def command_line(words: Sequence[str], redactor: Redactor) -> str:
+    return " ".join(_url_word(redactor.text(word)) for word in words)
 
 
 def _url_word(url: str) -> str:

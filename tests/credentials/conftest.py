@@ -1,6 +1,4 @@
-import asyncio
 import os
-import shutil
 import socket
 from contextlib import AsyncExitStack
 
@@ -87,18 +85,3 @@ def enter(exits, redactor):
         return await exits.enter_async_context(access)
 
     return opened
-
-
-@pytest.fixture
-def paste(tmp_path):
-    """Runs a line as a user would, and gives what it printed."""
-    if not shutil.which("curl"):
-        pytest.skip("no curl on PATH")
-
-    async def run(line, shell="sh", **variables):
-        process = await asyncio.create_subprocess_exec(
-            *(shell, "-c", line), env=os.environ | variables, cwd=tmp_path, stdout=-1, stderr=-2
-        )
-        return (await process.communicate())[0].decode(errors="replace")
-
-    return run

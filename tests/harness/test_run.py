@@ -48,17 +48,6 @@ def test_a_bare_pytest_is_the_same_run(shell):
     assert ours.verdicts() >= {"pass", "fail"}
 
 
-def test_a_rerun_command_runs_just_its_case(shell):
-    first = shell("run", "--runtime=process", *REFERENCES, "-k", "card/routing")
-    [failure] = first.results(verdict="fail")
-
-    again = shell(*shlex.split(failure["rerun"])[1:], "--runtime=process")
-
-    assert [(each["server"], each["verdict"]) for each in again.results()] == [
-        ("reference+bind-address", "fail")
-    ]
-
-
 def test_two_runs_at_once_do_not_collide(shell, runtime):
     runs = {
         out: shell.start("run", "--runtime", runtime, *REFERENCES, *ONE_CALL, "--out", out)

@@ -170,3 +170,15 @@ def _direct(targets: Sequence[Target], flags: Mapping[str, Any]) -> dict[str, An
     if "direct_bearer_env" not in flags:
         return direct.given
     return direct.given | {"credential": {"bearer": {"env": flags["direct_bearer_env"]}}}
+
+
+def as_typed(command: click.Command, flags: Mapping[str, Any]) -> list[str]:
+    """A token command is left out, since it may hold a secret."""
+    words = []
+    for option in command.params:
+        value = flags.get(option.name or "")
+        for each in value if isinstance(value, tuple) else [value]:
+            if is_given(each):
+                shown = "COMMAND" if option.name == "token_command" else str(each)
+                words += [option.opts[0]] if each is True else [option.opts[0], shown]
+    return words

@@ -65,7 +65,11 @@ def command(
             )
         targets = _targets.with_flags(targets, flags)
         all_checks()
-    raise SystemExit(check_and_publish(targets, out, strict=strict, accepted=accepted))
+    if not wanted or any("://" not in each for each in wanted):
+        config = _targets.config_file(config)  # A rerun by URL would not read it unasked.
+    general = {"config": config, "accepted": accepted, "strict": strict}
+    options = _targets.as_typed(command, general | flags)
+    raise SystemExit(check_and_publish(targets, out, options, strict=strict, accepted=accepted))
 
 
 @contextmanager

@@ -105,7 +105,7 @@ def plan_of(
             (each for each in options["platforms"] if each in platforms_with("target")), None
         )
         targets = _targets.with_flags(targets, flags | {"platform": platform})
-    elif words := _as_typed(flags):
+    elif words := _targets.as_typed(command, flags):
         raise UsageError(
             f"{words[0]} is for a deployed agent; name one with --target, "
             "or set its key for one of your [[servers]]"
@@ -115,7 +115,7 @@ def plan_of(
         shard=parse_shard(shard),
         config=_targets.config_file(config),
         targets=targets,
-        target_flags=_as_typed(flags),
+        target_flags=_targets.as_typed(command, flags),
         pins=Pins(versions, latest),
         **options,
     )
@@ -125,17 +125,3 @@ def plan_of(
         plan = replace(plan, pins=Pins(versions, latest, sources))
     plan.validate()
     return plan
-
-
-def _as_typed(flags: dict[str, Any]) -> list[str]:
-    """A token command is left out, since it may hold a secret."""
-    from a2a_interop._cli._targets import is_given
-
-    words = []
-    for option in command.params:
-        value = flags.get(option.name or "")
-        for each in value if isinstance(value, tuple) else [value]:
-            if is_given(each):
-                shown = "COMMAND" if option.name == "token_command" else str(each)
-                words += [option.opts[0]] if each is True else [option.opts[0], shown]
-    return words

@@ -1,6 +1,7 @@
 """A case is one check in one cell. This decides which cases a cell has."""
 
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,9 @@ from a2a_interop._core.scenarios import Need, Scenario
 
 def case_id(check: str, case: str, cell: Cell) -> str:
     """Holds only the characters that pytest's -k takes."""
+    if re.search(r"[^a-z0-9_:+./-]", case):
+        # A user named it. -k ignores letter case, so two such names could come out alike.
+        case += f"-{zlib.crc32(case.encode()):08x}"
     words = filter(None, (check, case, "from", cell.client.name, "to", cell.server.name))
     return re.sub(r"[^\w:+./-]+", "-", ":".join(words), flags=re.ASCII)
 

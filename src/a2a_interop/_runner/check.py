@@ -8,12 +8,14 @@ from a2a_interop import __version__
 from a2a_interop._accepted import load_accepted
 from a2a_interop._config import Target
 from a2a_interop._core import Cell
+from a2a_interop._curl import command_line
 from a2a_interop._defects.entries import Defect
 from a2a_interop._defects.known import KnownDefects
 from a2a_interop._gate import ExitCode
 from a2a_interop._paths import SUITE_ROOT
+from a2a_interop._redaction import Redactor
 from a2a_interop._report import make_report_folder, publish
-from a2a_interop._results import REFERENCE, Results
+from a2a_interop._results import REFERENCE, Results, Verdict
 from a2a_interop._runner.catalogue import agent_cases
 from a2a_interop._runner.progress import Progress
 from a2a_interop._runner.runner import Runner, run_info
@@ -53,8 +55,14 @@ async def check_target(target: Target, accepted: Sequence[Defect] = ()) -> Resul
 
 
 def check_and_publish(
-    targets: Sequence[Target], out: Path, *, strict: bool, accepted: Path | None = None
+    targets: Sequence[Target],
+    out: Path,
+    options: Sequence[str],
+    *,
+    strict: bool,
+    accepted: Path | None = None,
 ) -> ExitCode:
+    """`options` are those that a rerun needs, as they were typed."""
     agent_check = AgentCheck(targets, load_accepted(accepted), strict=strict)
     # Before any message is paid for.
     make_report_folder(out)
@@ -68,4 +76,16 @@ def check_and_publish(
         interrupted = True
     finally:
         progress.stop()
-    return publish(agent_check.results(interrupted=interrupted), out)
+    results = agent_check.results(interrupted=interrupted)
+    # Some checks read the traffic of others, so an agent is checked again whole.
+    reruns = {each.label: _rerun(each, options, agent_check.stacks.redactor) for each in targets}
+    for result in results.results:
+        if result.verdict in (Verdict.FAIL, Verdict.ERROR):
+            result.rerun = reruns.get(result.server)
+    return publish(results, out)
+
+
+def _rerun(target: Target, options: Sequence[str], redactor: Redactor) -> str:
+    name = target.argument
+    words = [*options, "--", name] if name.startswith("-") else [name, *options]
+    return command_line(["a2a-interop", "check", *words], redactor)

@@ -1,7 +1,6 @@
 """What a run was asked to do."""
 
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,7 +14,7 @@ from a2a_interop._core.case import Case, case_id
 from a2a_interop._defects.entries import shipped_defects
 from a2a_interop._defects.known import KnownDefects
 from a2a_interop._errors import UsageError
-from a2a_interop._peers.agent_stack import AgentStack, configured_stacks, is_target
+from a2a_interop._peers.agent_stack import AgentStack, configured_stacks
 from a2a_interop._peers.running_server import CONFORMANCE, is_checked_for_conformance
 from a2a_interop._platforms.choice import ChosenPlatforms
 from a2a_interop._report import make_report_folder
@@ -218,20 +217,26 @@ class Plan:
             *(["-k", self.keyword] if self.keyword else []),
         ]
 
-    def rerun(self, case: Case) -> str:
+    def rerun(self, case: Case) -> list[str]:
         client, server = case.cell
+        target = next((each for each in self.targets if each.label == server.name), None)
         used = {*client.stack.packages, *server.stack.packages}
         words = [
             *(["--config", str(self.config)] if self.config else []),
             *(["--chains"] if self.chains else []),
+            *("--client", client.name),
             *(
-                "--client",
-                client.name,
-                "--target" if is_target(server.stack) else "--server",
-                server.name,
+                ["--target", target.argument, *self.target_flags]
+                if target
+                else ["--server", server.name]
             ),
-            *(self.target_flags if is_target(server.stack) else []),
             *(["--platform", server.platform] if server.platform else []),
             *replace(self, pins=self.pins.only(used))._pin_flags,
+            *(["--strict"] if self.strict else []),
         ]
-        return shlex.join(["a2a-interop", "run", *words, "-k", f"[{self.item_id(case)}]"])
+        keyword = f"[{self.item_id(case)}]"
+        kinds = {Need.CLIENT in each.needs for each in case.check.on}
+        if len(kinds) > 1 and client.name == REFERENCE:
+            # It judges the reference client's pair and the server alone, under one id.
+            keyword += f" and {'not ' * case.is_of_a_pair}test_conformance"
+        return ["a2a-interop", "run", *words, "-k", keyword]

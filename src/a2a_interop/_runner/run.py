@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from rich.console import RenderableType
 
 from a2a_interop._core.case import Case
+from a2a_interop._curl import command_line
 from a2a_interop._report import grid
 from a2a_interop._results import Results, Verdict
 from a2a_interop._runner.plan import Plan
@@ -63,6 +64,6 @@ class MatrixRun:
         for case, results in self.runner.decided.items():
             for result in results:
                 if result.verdict in (Verdict.FAIL, Verdict.ERROR):
-                    result.rerun = self.stacks.redactor.text(plan.rerun(case))
+                    result.rerun = command_line(plan.rerun(case), self.stacks.redactor)
         variants = [*plan.clients, plan.reference, *plan.servers]
         return self.runner.conclude(variants, interrupted=interrupted)
