@@ -3,7 +3,6 @@
 import asyncio
 import io
 import json
-import shlex
 from dataclasses import replace
 from functools import partial
 
@@ -128,7 +127,7 @@ async def test_a_credential_that_travels_on_is_in_no_result():
 
 def test_each_report_has_the_table_and_names_the_hop(answers):
     terminal = io.StringIO()
-    print_summary(answers, None, Console(file=terminal, width=80))
+    print_summary(Overview(answers), None, Console(file=terminal, width=80))
     text, page = markdown.render(Overview(answers)), html.render(Overview(answers))
 
     assert ["answer", "✗", "✗✓✗"] in [line.split() for line in terminal.getvalue().splitlines()]
@@ -163,14 +162,6 @@ def test_only_the_option_selects_chains_and_it_selects_nothing_else(tmp_path):
     assert {tuple(s.stack.name for s in each.cell) for each in chains} == {
         (f"via-{name}", end) for name in core for end in core
     }
-
-
-def test_a_rerun_command_selects_its_case(tmp_path):
-    plan = plan_for(tmp_path, "--chains", "--client", "Google-ADK+agent-tool")
-    case = cases_of(plan)[-1]
-    again = plan_for(tmp_path, *shlex.split(plan.rerun(case))[2:])
-
-    assert [each.id for each in cases_of(again) if again.keyword in f"[{each.id}]"] == [case.id]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from playwright.async_api import async_playwright
 
 from tests.compare.stand_ins import task
-from tests.report.test_browser import CHROMIUM
+from tests.report.samples import CHROMIUM
 from tests.report.test_schema import published
 
 HOSTILE = "</pre><img src=x onerror=alert(1)>\x1b[2J\ud800 [bold]\n::error::x"

@@ -36,7 +36,7 @@ def test_the_example_passes_with_every_agent_behind_it(shell, runtime):
     ran = shell(*RUN, "--runtime", runtime, "--server", name)
 
     results = downstream(ran)
-    assert ran.code == 0 and "✓ works" in ran.output, ran.output
+    assert ran.code == 0 and "The call works in 1 of 1" in ran.output, ran.output
     assert {each["verdict"] for each in results.values()} == {"pass"}
     for server in ("a2a-sdk", "agent-framework", "google-adk"):
         assert f"downstream/server-read:{server}" in results
@@ -53,7 +53,7 @@ def test_a_hidden_outage_does_not_show_as_works(shell):
 
     dead = downstream(ran)["downstream/outage-surfaced:dead-port"]
     assert (ran.code, dead["verdict"], dead["known"]) == (1, "fail", None)
-    assert "◐ partly" in ran.output and "✓ works" not in ran.output
+    assert "◐ partly" in ran.output and "The call works in 1" not in ran.output
 
 
 ADK_TOOL = "google-adk-agent-tool-"

@@ -1,15 +1,20 @@
 """Made-up results for testing the renderers."""
 
 import io
+import shutil
 from datetime import UTC, datetime
 
 from click.testing import CliRunner
 from rich.console import Console
 
 from a2a_interop._cli import main
-from a2a_interop._report import print_summary
+from a2a_interop._report.overview import Overview
+from a2a_interop._report.terminal import print_summary
 from a2a_interop._results import Result, Results, RunInfo, StackInfo
 
+CHROMIUM = next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
 HOSTILE = (
     "</script></style></title></pre>\"'><img src=x onerror=alert(1)><script>alert(2)</script>"
     "\x1b[2J\x1b]0;title\x07\x00\r\u202e\ud800 ]]> <!-- [red]x[/red] {{ 7*7 }} ``` | "
@@ -125,7 +130,7 @@ def hostile_run(command="run"):
 
 def summary_of(results, out=None, **console):
     file = console.pop("file", None) or io.StringIO()
-    print_summary(results, out, Console(file=file, **{"width": 80} | console))
+    print_summary(Overview(results), out, Console(file=file, **{"width": 80} | console))
     file.seek(0)
     return file.read()
 

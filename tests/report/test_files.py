@@ -114,7 +114,7 @@ def test_the_summary_gives_causes_and_then_what_to_do():
 
     text = summary_of(results, Path("out"))
 
-    order = ["✓ works 1*", "task/get says fail", rerun.strip(), "report.html", "Failed (exit 1)"]
+    order = ["✗ faulty 1*", "task/get says fail", rerun.strip(), "report.html", "Failed (exit 1)"]
     assert sorted(order, key=text.index) == order
     assert "\x1b" not in text
 

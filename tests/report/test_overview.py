@@ -4,7 +4,7 @@ from a2a_interop._report import badge
 from a2a_interop._report.carriers import placements, readings
 from a2a_interop._report.overview import Overview
 from a2a_interop._report.remedies import remedies_of
-from a2a_interop._report.variants import arrangements
+from a2a_interop._report.variants import variants_of
 from tests.report.samples import calls, result, run_of, stack
 
 
@@ -26,20 +26,20 @@ def overview_of(*arguments, **fields):
 def test_a_cell_judges_the_call_apart_from_its_findings(blocking, streaming, word):
     results = [*calls(blocking=blocking, streaming=streaming), result("task/get", "fail")]
 
-    assert overview_of(results).cells.at("a", "b").call == word
+    assert overview_of(results).cells.at("a", "b").call.word == word
 
 
 @pytest.mark.parametrize(("verdict", "word"), [("pass", "works"), ("fail", "broken")])
 def test_a_conversation_alone_stands_for_the_call(verdict, word):
     results = [result("task/conversation", verdict, case="booking")]
 
-    assert overview_of(results).cells.at("a", "b").call == word
+    assert overview_of(results).cells.at("a", "b").call.word == word
 
 
 @pytest.mark.parametrize(
     ("responds", "failing", "sentence"),
     [
-        ("pass", "call/deadline", "The call works."),
+        ("pass", "call/deadline", "The call works, but other checks fail."),
         ("pass", "carrier/not-empty", "The call partly works: REST fails."),
         ("blocked", "call/admitted", "The call partly works: REST fails."),
         ("blocked", "card/interface-serves", "The call partly works: REST fails."),
@@ -138,7 +138,9 @@ def test_variants_leave_the_grid_but_a_target_with_a_plus_stays():
     overview = overview_of(results, [target])
 
     assert [server.name for server in overview.servers] == ["b", "blue+green"]
-    assert [(each.name, each.tally) for each in arrangements(overview)] == [("+bind", "2 passed")]
+    assert [(each.name, each.whole.tally) for each in variants_of(overview)] == [
+        ("+bind", "2 passed")
+    ]
 
 
 def test_the_carrier_map_trusts_the_reference_on_each_side():
@@ -154,7 +156,7 @@ def test_the_carrier_map_trusts_the_reference_on_each_side():
     )
 
     assert placements(overview) == [("b", "streaming", ["status"])]
-    words = [reading.word for reading in readings(overview)["a"]]
+    words = [reading.label.word for reading in readings(overview)["a"]]
     assert words == ["not tried", "reads", "partly", "misreads"]
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from a2a_interop._errors import UsageError
-from a2a_interop._gate import ExitCode, decide
+from a2a_interop._gate import ExitCode
 from a2a_interop._report import badge, html, junit, markdown
 from a2a_interop._report.files import write_results
 from a2a_interop._report.folder import make_report_folder
@@ -12,7 +12,7 @@ from a2a_interop._report.terminal import print_summary
 from a2a_interop._report.terminal_grid import grid
 from a2a_interop._results import Results
 
-__all__ = ["grid", "make_report_folder", "print_summary", "publish", "write_files"]
+__all__ = ["grid", "make_report_folder", "publish", "write_files"]
 
 _RENDERERS = {
     "report.html": html.render,
@@ -24,16 +24,16 @@ _RENDERERS = {
 
 def publish(results: Results, out: Path) -> ExitCode:
     try:
-        write_files(results, out)
+        overview = write_files(results, out)
     except UsageError as error:
         # The terminal is now the only place for what the run has learned.
-        print_summary(results, None)
+        print_summary(Overview(results), None)
         raise UsageError(f"{error}; no file there was changed, and the exit code is 2") from None
-    print_summary(results, out)
-    return decide(results).code
+    print_summary(overview, out)
+    return overview.decision.code
 
 
-def write_files(results: Results, out: Path) -> None:
+def write_files(results: Results, out: Path) -> Overview:
     """results.json is written even if a renderer fails, since the rest can be made from it."""
     make_report_folder(out)
     rendered = {}
@@ -42,3 +42,4 @@ def write_files(results: Results, out: Path) -> None:
         rendered = {name: render(overview) for name, render in _RENDERERS.items()}
     finally:
         write_results(results, out, rendered)
+    return overview

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from a2a_interop._report.cells import State
+from a2a_interop._report.labels import BROKEN, PARTLY, UNTRIED, WORKS, Label
 from a2a_interop._report.overview import Overview
 from a2a_interop._results import REFERENCE, Result, StackInfo, Verdict
 
@@ -12,7 +12,6 @@ CARRIERS = {
     "status": "Status message",
     "history": "History",
 }
-_READING_WORDS = {State.WORKS: "reads", State.BROKEN: "misreads", State.UNTRIED: "not tried"}
 
 
 class Placement(NamedTuple):
@@ -28,14 +27,10 @@ class Reading(NamedTuple):
     failed: list[str]
 
     @property
-    def state(self) -> State:
+    def label(self) -> Label:
         if self.failed:
-            return State.PARTLY if self.passed else State.BROKEN
-        return State.WORKS if self.passed else State.UNTRIED
-
-    @property
-    def word(self) -> str:
-        return _READING_WORDS.get(self.state, self.state)
+            return PARTLY if self.passed else BROKEN.saying("misreads")
+        return WORKS.saying("reads") if self.passed else UNTRIED.saying("not tried")
 
 
 def placements(overview: Overview) -> list[Placement]:
@@ -76,5 +71,5 @@ def _cases(found: list[Result], carrier: str, verdict: Verdict) -> list[str]:
 
 
 def _of_role(overview: Overview, role: str) -> list[StackInfo]:
-    stacks = overview.clients + overview.servers + overview.variants
-    return [stack for stack in stacks if stack.role == role]
+    stacks = [stack for stack in overview.stacks if stack.role == role]
+    return sorted(stacks, key=lambda stack: stack in overview.variants)

@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from a2a_interop._gate import fails_gate
+from a2a_interop._report.labels import FAULTY, WITH_FINDINGS, Label, Tone
 from a2a_interop._results import (
     ACCEPTED,
     REFERENCE,
@@ -19,6 +20,7 @@ from a2a_interop._results import (
     Result,
     Results,
     Side,
+    StackInfo,
     Verdict,
     split_variant,
 )
@@ -27,6 +29,8 @@ _CULPRITS_SHOWN = 3
 _PASS_IT_ON = (
     "Have the gateway pass this request on as it is, wait for the response, and return all of it."
 )
+_BRING_IT_UP = "See that the agent is running, and that this machine can reach its address."
+_OF_AN_OUTAGE = (None, 502, 503, 504)
 HOPS = {Side.CLIENT: "middle", Side.SERVER: "end", Side.PAIR: "pair"}
 """What each side is in a chain."""
 Classes = Mapping[str, DefectClass | None]
@@ -61,17 +65,39 @@ def kind_of(failure: Result, classes: Classes) -> FindingKind:
     return FindingKind(classes.get(failure.known) or FindingKind.UNCLASSED)
 
 
+def failure_label(word: str, kind: FindingKind, *, is_gating: bool) -> Label:
+    if kind is FindingKind.NEW:
+        return (FAULTY if is_gating else WITH_FINDINGS).saying(word)
+    is_a_fault = kind in (FindingKind.BUG, FindingKind.UNCLASSED)
+    return Label(FAULTY.mark, word, Tone.RED if is_a_fault else Tone.GREY)
+
+
+def is_an_outage(result: Result) -> bool:
+    """The request for the card got no answer, or only an ingress's word that nobody is there."""
+    return (result.check, result.verdict) == ("card/available", Verdict.FAIL) and any(
+        "://" in each.url and each.status in _OF_AN_OUTAGE for each in result.exchanges[:1]
+    )
+
+
 def classes_of(results: Results) -> Classes:
     return {defect.id: defect.class_ for defect in results.defects}
 
 
-def blamed(result: Result) -> tuple[str, ...]:
+def _blamed(result: Result) -> tuple[str, ...]:
     """The stacks at fault. A gateway's failure names none."""
     if result.side is Side.CLIENT:
         return (result.client,)
     if result.side is Side.SERVER:
         return (result.server,)
     return () if result.side is Side.GATEWAY else (result.client, result.server)
+
+
+def at_fault(failure: Result) -> tuple[Side, str] | None:
+    """The one stack that brings this failure to any pair. An agent's own gateway is part of it."""
+    if failure.side is Side.CLIENT:
+        return Side.CLIENT, failure.client
+    is_on_the_way = failure.direct is not None and failure.side in (Side.GATEWAY, None)
+    return (Side.SERVER, failure.server) if failure.side is Side.SERVER or is_on_the_way else None
 
 
 def shipped_name(name: str) -> str:
@@ -97,7 +123,7 @@ def _is_its_job(failure: Result) -> bool:
 
 
 def cause_id(result: Result) -> str:
-    culprits = map(shipped_name, blamed(result))
+    culprits = map(shipped_name, _blamed(result))
     # One exhausted quota fails several checks.
     root = FailureKind.PROVIDER if result.failure_kind is FailureKind.PROVIDER else result.check
     if result.known:
@@ -117,8 +143,8 @@ class Cause:
     defect: DefectInfo | None
     fails_gate: bool
     kind: FindingKind
-    resembles: list[str]
-    """The server stacks that a user's agent which has it seems to be like."""
+    stacks: Mapping[tuple[str, str], StackInfo]
+    """All those of the run, by role and name."""
 
     @cached_property
     def example(self) -> Result:
@@ -135,6 +161,16 @@ class Cause:
     @property
     def is_known(self) -> bool:
         return self.kind is not FindingKind.NEW
+
+    @property
+    def is_an_outage(self) -> bool:
+        return is_an_outage(self.example)
+
+    @property
+    def resembles(self) -> list[str]:
+        """The server stacks that a user's agent which has it seems to be like."""
+        server = self.stacks.get(("server", self.example.server))
+        return server.resembles if server else []
 
     @property
     def is_recognised(self) -> bool:
@@ -184,6 +220,26 @@ class Cause:
         return self.kind if self.kind in (FindingKind.DESIGN, FindingKind.PITFALL) else self.level
 
     @property
+    def label(self) -> Label:
+        return failure_label(self.tag, self.kind, is_gating=self.fails_gate)
+
+    @cached_property
+    def versions(self) -> str:
+        """What the stacks at fault had installed, and the releases in which a defect is known."""
+        installed: dict[str, None] = {}
+        for failure in self.failures:
+            pair = ("client", failure.client), ("server", failure.server)
+            culprit = at_fault(failure)
+            for stack in filter(None, map(self.stacks.get, [culprit] if culprit else pair)):
+                if stack.gateway and failure.side is Side.GATEWAY and stack.gateway.version:
+                    installed[f"{stack.gateway.name} {stack.gateway.version}"] = None
+                elif shipped_name(stack.name) != REFERENCE:
+                    installed |= dict.fromkeys(map(" ".join, stack.versions.items()))
+        ranges = map(" ".join, self.defect.versions.items()) if self.defect else ()
+        lists = {"Seen with": ", ".join(installed), "Known in": ", ".join(ranges)}
+        return " ".join(f"{lead} {items}." for lead, items in lists.items() if items)
+
+    @property
     def tolerated(self) -> str | None:
         reason = None if self.fails_gate or self.is_known else self.example.tolerated
         return reason and f"This does not fail the run: {reason}."
@@ -209,6 +265,8 @@ class Cause:
         """A check's general advice may not be open to the users of a framework with a defect."""
         if not self.defect or self.kind is FindingKind.ACCEPTED or self.is_a_guess:
             example = self.example
+            if self.is_an_outage:
+                return example.fix or _BRING_IT_UP
             if example.direct and example.side is Side.GATEWAY and not _is_its_job(example):
                 return _PASS_IT_ON
             return example.fix or " ".join(check.fix for check in self.checks[:1]) or None
@@ -227,7 +285,7 @@ class Cause:
             elif result.direct and result.side is None:
                 phrases.append(f"the gateway or the agent at {result.server}")
             else:
-                by_side[result.side or Side.PAIR][blamed(result)] = None
+                by_side[result.side or Side.PAIR][_blamed(result)] = None
         phrases = list(dict.fromkeys(phrases))
         for side, culprits in by_side.items():
             names = [
@@ -245,7 +303,7 @@ class Cause:
         whose = "; ".join(phrases)
         return f"set-up of the {whose}" if self.kind is FindingKind.PITFALL else whose
 
-    @property
+    @cached_property
     def pairs(self) -> list[tuple[str, str]]:
         return list(dict.fromkeys((result.client, result.server) for result in self.failures))
 
@@ -258,7 +316,7 @@ def causes_of(results: Results) -> list[Cause]:
     checks = {check.id: check for check in results.checks}
     defects = {defect.id: defect for defect in results.defects}
     classes = classes_of(results)
-    resembled = {stack.name: stack.resembles for stack in results.stacks if stack.role == "server"}
+    stacks = {(str(stack.role), stack.name): stack for stack in results.stacks}
     grouped = defaultdict(list)
     for result in results.results:
         if result.verdict is Verdict.FAIL:
@@ -275,7 +333,7 @@ def causes_of(results: Results) -> list[Cause]:
             defect=defects.get(failures[0].known or ""),
             fails_gate=any(fails_gate(result, strict=results.run.strict) for result in failures),
             kind=kind_of(failures[0], classes),
-            resembles=resembled.get(failures[0].server, []),
+            stacks=stacks,
         )
         for name, failures in grouped.items()
     ]
@@ -284,6 +342,7 @@ def causes_of(results: Results) -> list[Cause]:
         key=lambda cause: (
             not cause.fails_gate,
             list(FindingKind).index(cause.kind),
+            not cause.is_an_outage,
             _variants_in(cause.example) > 0,
             all(result.family != "call" for result in cause.failures),
             SEVERITY.index(cause.level),

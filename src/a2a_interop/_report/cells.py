@@ -1,14 +1,33 @@
 """Sums up one client and server: whether the call works, and what else was found."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from a2a_interop._report.causes import Classes, FindingKind, cause_id, kind_of
-from a2a_interop._results import Level, Result, Verdict
+from a2a_interop._report.causes import (
+    Classes,
+    FindingKind,
+    at_fault,
+    cause_id,
+    is_an_outage,
+    kind_of,
+)
+from a2a_interop._report.labels import (
+    BROKEN,
+    ERROR,
+    PARTLY,
+    UNREACHABLE,
+    UNTRIED,
+    WITH_FINDINGS,
+    WORKS,
+    CheckGroup,
+    Label,
+    by_share,
+    label_of,
+)
+from a2a_interop._results import Result, Side, Verdict
 from a2a_interop._text import plural
 
 _CALLS = (
@@ -24,13 +43,6 @@ _STOP_A_CALL = {
     *("call/admitted", "call/succeeds", "card/interface-serves", "card/tenant"),
     *("carrier/not-an-error", "carrier/not-empty", "task/finishes"),
 }
-_VERDICT_WORDS = {
-    Verdict.PASS: "passed",
-    Verdict.FAIL: "failed",
-    Verdict.UNSUPPORTED: "unsupported",
-    Verdict.BLOCKED: "blocked",
-    Verdict.ERROR: "in error",
-}
 
 
 class Pair(NamedTuple):
@@ -41,55 +53,61 @@ class Pair(NamedTuple):
         return f"{self.client} → {self.server}"
 
 
-class State(StrEnum):
-    """How a call, or a group of checks, went. Each value is the word that a cell shows."""
+class Cells:
+    """Results by pair. A pair that has none gives an empty cell."""
 
-    WORKS = "works"
-    PARTLY = "partly"
-    BROKEN = "broken"
-    ERROR = "error"
-    UNTRIED = "no call"
+    def __init__(
+        self,
+        results: Iterable[Result],
+        classes: Classes,
+        *,
+        strict: bool = False,
+        unfinished: Collection[str] = (),
+        on_disk: Collection[str] = (),
+    ) -> None:
+        """`unfinished` and `on_disk` name servers."""
+        self.classes, self.strict = classes, strict
+        self.unfinished, self.on_disk = unfinished, on_disk
+        self.faults: dict[tuple[Side, str], set[str]] = defaultdict(set)
+        """The ids of the findings that each stack brings to any pair."""
+        self.unreachable: set[str] = set()
+        grouped = defaultdict(list)
+        for result in results:
+            grouped[result.client, result.server].append(result)
+            if result.verdict is Verdict.FAIL and (culprit := at_fault(result)):
+                self.faults[culprit].add(cause_id(result))
+            if is_an_outage(result):
+                self.unreachable.add(result.server)
+        self.filled = {
+            Pair(*pair): Cell(Pair(*pair), found, self) for pair, found in grouped.items()
+        }
 
-    @property
-    def mark(self) -> str:
-        return dict(zip(State, "✓◐✗!·", strict=True))[self]
-
-
-def tally(verdicts: Counter[Verdict]) -> str:
-    counted = (verdict for verdict in _VERDICT_WORDS if verdicts[verdict])
-    return ", ".join(f"{verdicts[verdict]:,} {_VERDICT_WORDS[verdict]}" for verdict in counted)
-
-
-class CheckGroup(NamedTuple):
-    """A group of checks in one cell."""
-
-    name: str
-    results: list[Result]
-    classes: Classes
-
-    @property
-    def tally(self) -> str:
-        return tally(Counter(result.verdict for result in self.results))
-
-    @property
-    def state(self) -> State:
-        verdicts = {result.verdict for result in self.results}
-        if failures := [result for result in self.results if result.verdict is Verdict.FAIL]:
-            are_mild = all(
-                each.level is Level.SHOULD or kind_of(each, self.classes) is FindingKind.PITFALL
-                for each in failures
-            )
-            return State.PARTLY if are_mild else State.BROKEN
-        if Verdict.ERROR in verdicts:
-            return State.ERROR
-        return State.WORKS if Verdict.PASS in verdicts else State.UNTRIED
+    def at(self, client: str, server: str) -> "Cell":
+        pair = Pair(client, server)
+        return self.filled.get(pair) or Cell(pair, [], self)
 
 
 @dataclass(frozen=True)
 class Cell:
     pair: Pair
     results: list[Result]
-    classes: Classes
+    among: Cells
+
+    @cached_property
+    def label(self) -> Label:
+        """The state of this pair or agent, as every report shows it."""
+        if self.pair.server in self.among.unreachable:
+            return UNREACHABLE
+        is_a_card = self.pair.server in self.among.on_disk
+        label = label_of(
+            WORKS if is_a_card else self.call,
+            self.results,
+            strict=self.among.strict,
+            is_unfinished=self.pair.server in self.among.unfinished,
+        )
+        if label == WORKS and self.seen_elsewhere:
+            label = WITH_FINDINGS
+        return label.saying("passes") if is_a_card and label.word == WORKS.word else label
 
     @cached_property
     def calls(self) -> dict[str, Verdict]:
@@ -124,15 +142,13 @@ class Cell:
         return {result.case: result.verdict for result in self.results if result.check == check}
 
     @cached_property
-    def call(self) -> State:
-        verdicts = set(self.calls.values())
-        if Verdict.FAIL in verdicts:
-            stops = (each for each in self.failures if each.check in (*_STOP_A_CALL, *_CALLS))
-            works_at_times = Verdict.PASS in verdicts or all(each.is_intermittent for each in stops)
-            return State.PARTLY if works_at_times else State.BROKEN
-        if Verdict.ERROR in verdicts or (self.errors and Verdict.PASS not in verdicts):
-            return State.ERROR
-        return State.WORKS if Verdict.PASS in verdicts else State.UNTRIED
+    def call(self) -> Label:
+        """How the plain call went, whatever else was found."""
+        share = by_share(self.calls.values())
+        stops = (each for each in self.failures if each.check in (*_STOP_A_CALL, *_CALLS))
+        if share == BROKEN and all(each.is_intermittent for each in stops):
+            return PARTLY
+        return ERROR if share == UNTRIED and self.errors else share
 
     @property
     def has_no_common_version(self) -> bool:
@@ -152,8 +168,18 @@ class Cell:
     @cached_property
     def kinds(self) -> dict[FindingKind, int]:
         """How many findings it has of each kind."""
-        found = Counter({cause_id(r): kind_of(r, self.classes) for r in self.failures}.values())
+        classes = self.among.classes
+        found = Counter({cause_id(r): kind_of(r, classes) for r in self.failures}.values())
         return {kind: found[kind] for kind in FindingKind if found[kind]}
+
+    @cached_property
+    def seen_elsewhere(self) -> int:
+        """How many further findings of its client and its server showed only in other pairs."""
+        brought = (
+            self.among.faults[each]
+            for each in zip((Side.CLIENT, Side.SERVER), self.pair, strict=True)
+        )
+        return len(set[str]().union(*brought) - set(map(cause_id, self.failures)))
 
     @property
     def findings(self) -> int:
@@ -172,15 +198,16 @@ class Cell:
         return sum(result.verdict is Verdict.ERROR for result in self.results)
 
     @property
-    def whole(self) -> CheckGroup:
-        return CheckGroup("all", self.results, self.classes)
-
-    @property
     def families(self) -> list[CheckGroup]:
         grouped = defaultdict(list)
         for result in self.results:
             grouped[result.family].append(result)
-        return [CheckGroup(*entry, self.classes) for entry in grouped.items()]
+        families = []
+        for name, results in grouped.items():
+            is_tested = any(each.verdict in (Verdict.PASS, Verdict.FAIL) for each in results)
+            label = label_of(WORKS if is_tested else UNTRIED, results, strict=self.among.strict)
+            families.append(CheckGroup(name, results, label))
+        return families
 
     @property
     def tally(self) -> str:
@@ -188,20 +215,5 @@ class Cell:
         if not self.results:
             return "not run"
         errors = [plural(self.errors, "error")] if self.errors else []
-        return ", ".join([*errors, *self.counts.values()]) or "no findings"
-
-
-class Cells:
-    """Results by pair. A pair that has none gives an empty cell."""
-
-    def __init__(self, results: Iterable[Result], classes: Classes) -> None:
-        grouped = defaultdict(list)
-        for result in results:
-            grouped[result.client, result.server].append(result)
-        self.filled = {
-            Pair(*pair): Cell(Pair(*pair), found, classes) for pair, found in grouped.items()
-        }
-
-    def at(self, client: str, server: str) -> Cell:
-        pair = Pair(client, server)
-        return self.filled.get(pair) or Cell(pair, [], {})
+        elsewhere = [f"{self.seen_elsewhere} seen elsewhere"] if self.seen_elsewhere else []
+        return ", ".join([*errors, *self.counts.values(), *elsewhere]) or "no findings"

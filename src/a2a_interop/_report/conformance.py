@@ -4,9 +4,10 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from a2a_interop._report.causes import FindingKind, kind_of
-from a2a_interop._report.cells import State
+from a2a_interop._report.cells import Cell
+from a2a_interop._report.labels import BROKEN, INCOMPLETE, UNTRIED, WORKS, Label
 from a2a_interop._report.overview import Overview
-from a2a_interop._results import REFERENCE, Level, Result, Verdict
+from a2a_interop._results import REFERENCE, Level, Verdict
 
 _FIRST_SUBJECTS = ("card", "calls", "answers", "versions", "auth", "rpc", "tasks", "streams")
 
@@ -22,10 +23,6 @@ class Rules(NamedTuple):
     untested: list[str]
 
     @property
-    def state(self) -> State:
-        return State.BROKEN if self.failed else State.WORKS if self.passed else State.UNTRIED
-
-    @property
     def tally(self) -> str:
         counts = zip(map(len, self), ("passed", "failed", "not tested"), strict=True)
         return ", ".join(f"{count} {word}" for count, word in counts if count)
@@ -36,6 +33,14 @@ class ServerRow(NamedTuple):
     interfaces: list[str]
     whole: Rules
     by_subject: dict[str, Rules]
+    is_unfinished: bool
+
+    def label_of(self, rules: Rules) -> Label:
+        if rules.failed:
+            return BROKEN
+        if self.is_unfinished and rules.untested:
+            return INCOMPLETE
+        return WORKS if rules.passed else UNTRIED
 
 
 class Conformance:
@@ -47,14 +52,15 @@ class Conformance:
             if each.any_agent and each.subject and each.level is Level.MUST
         }
         servers = sorted(each.name for each in overview.stacks if each.role == "server")
-        rows = (self._row(name, overview.cells.at(REFERENCE, name).results) for name in servers)
+        rows = (self._row(overview.cells.at(REFERENCE, name)) for name in servers)
         self.rows = [row for row in rows if row.by_subject]
         found = {subject for row in self.rows for subject in row.by_subject}
         self.subjects = [
             each for each in dict.fromkeys([*_FIRST_SUBJECTS, *sorted(found)]) if each in found
         ]
 
-    def _row(self, server: str, results: list[Result]) -> ServerRow:
+    def _row(self, cell: Cell) -> ServerRow:
+        server, results = cell.pair.server, cell.results
         verdicts: dict[str, set[Verdict]] = defaultdict(set)
         for result in results:
             if result.check in self._subject_of:
@@ -72,4 +78,5 @@ class Conformance:
             for rules in (whole, by_subject[self._subject_of[check]]):
                 getattr(rules, outcome).append(check)
         interfaces = [each.case for each in results if each.check == "call/responds" and each.case]
-        return ServerRow(server, interfaces, whole, dict(by_subject))
+        is_unfinished = bool(cell.errors) or server in cell.among.unfinished
+        return ServerRow(server, interfaces, whole, dict(by_subject), is_unfinished)

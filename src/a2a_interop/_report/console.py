@@ -8,8 +8,17 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
+from a2a_interop._report.labels import Tone
 from a2a_interop._text import one_line
 
+STYLES = {
+    Tone.GREEN: "green",
+    Tone.BLUE: "bright_blue",
+    Tone.AMBER: "yellow",
+    Tone.RED: "bold red",
+    Tone.VIOLET: "bold magenta",
+    Tone.GREY: "dim",
+}
 _READABLE_WIDTH = 100
 _SCHEME = re.compile("^https?://")
 # CI runners obey a line that starts with `::`, and `##[` or `##vso[` anywhere in a line.

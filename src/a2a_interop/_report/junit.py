@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from a2a_interop._gate import fails_gate
 from a2a_interop._report.overview import Overview
-from a2a_interop._results import Result, Verdict
+from a2a_interop._results import ACCEPTED, Result, Verdict
 from a2a_interop._text import visible
 
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -35,11 +35,16 @@ def _case(suite: str, result: Result, *, strict: bool) -> Element:
         kind = result.failure_kind or "failure"
         SubElement(case, "failure", message=result.message, type=kind).text = _details(result)
     elif result.verdict is Verdict.FAIL:
-        excuse = f"known defect {result.known}" if result.is_excused else result.tolerated
-        SubElement(case, "skipped", message=f"{excuse or 'fails a SHOULD'}: {result.message}")
+        SubElement(case, "skipped", message=f"{_excuse(result)}: {result.message}")
     elif result.verdict is not Verdict.PASS:
         SubElement(case, "skipped", message=f"{result.verdict}: {result.message}")
     return case
+
+
+def _excuse(failure: Result) -> str:
+    if failure.known and failure.is_excused:
+        return "accepted" if failure.known.startswith(ACCEPTED) else f"known defect {failure.known}"
+    return failure.tolerated or "fails a SHOULD"
 
 
 def _details(result: Result) -> str:

@@ -2,9 +2,9 @@
 
 import math
 import statistics
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from a2a_interop._report.overview import Overview
 from a2a_interop._results import Latency, Result
 
 _FLOOR_MS = 0.1
@@ -20,29 +20,27 @@ class Series:
     def median_ms(self) -> float | None:
         return statistics.median(self.latency.warm_ms) if self.latency.warm_ms else None
 
-    @property
-    def distribution(self) -> str:
-        first, warm = duration(self.latency.first_ms), sorted(self.latency.warm_ms)
-        if not warm:
-            return f"first call {first}"
-        marks = {
-            "fastest": warm[0],
-            "median": statistics.median(warm),
-            "95th percentile": warm[math.ceil(len(warm) * 0.95) - 1],
-            "slowest": warm[-1],
-        }
-        rest = ", ".join(f"{name} {duration(value)}" for name, value in marks.items())
-        return f"first call {first}, then {rest}"
+
+def distribution(latency: Latency) -> str:
+    first, warm = duration(latency.first_ms), sorted(latency.warm_ms)
+    if not warm:
+        return f"first call {first}"
+    marks = {
+        "fastest": warm[0],
+        "median": statistics.median(warm),
+        "95th percentile": warm[math.ceil(len(warm) * 0.95) - 1],
+        "slowest": warm[-1],
+    }
+    rest = ", ".join(f"{name} {duration(value)}" for name, value in marks.items())
+    return f"first call {first}, then {rest}"
 
 
 class Plots:
-    def __init__(self, overview: Overview) -> None:
+    def __init__(self, results: Iterable[Result]) -> None:
         self.by_server: dict[str, list[Series]] = {}
-        for cell in overview.grid_cells:
-            for result in cell.results:
-                if result.latency:
-                    series = Series(result, result.latency)
-                    self.by_server.setdefault(result.server, []).append(series)
+        for result in results:
+            if result.latency:
+                self.by_server.setdefault(result.server, []).append(Series(result, result.latency))
         decades = [
             _decade(sample)
             for plot in self.by_server.values()

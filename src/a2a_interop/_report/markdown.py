@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
+from a2a_interop._report import chains, gateways
 from a2a_interop._report.carriers import CARRIERS, placements, readings
 from a2a_interop._report.causes import Cause, FindingKind
 from a2a_interop._report.cells import Cell, Pair
-from a2a_interop._report.chains import chains_in_markdown
-from a2a_interop._report.conformance import Conformance, Rules
-from a2a_interop._report.gateways import COLUMNS, LEGEND, gateway_table
+from a2a_interop._report.conformance import Conformance, Rules, ServerRow
 from a2a_interop._report.markdown_text import block, bullets, escape, table
+from a2a_interop._report.next_steps import first_step
 from a2a_interop._report.overview import Overview, sdk_label, sent_directly
 from a2a_interop._report.remedies import remedies_of
 from a2a_interop._report.side_by_side import Row, SideBySide
-from a2a_interop._report.variants import arrangements
+from a2a_interop._report.variants import variants_of
 from a2a_interop._results import StackInfo
 from a2a_interop._text import plural
 
@@ -28,7 +28,7 @@ def render(overview: Overview) -> str:
         _opening,
         _problems,
         _gateways,
-        chains_in_markdown,
+        _chains,
         _findings,
         _conformance,
         _variants,
@@ -44,12 +44,13 @@ def _opening(overview: Overview) -> Iterator[str]:
     yield f"{escape(overview.gate_sentence)}. {overview.tally}. {overview.tested_sentence}"
     if overview.hops_sentence:
         yield overview.hops_sentence
+    yield f"**Next:** {escape(first_step(overview).text)}"
     if overview.is_check:
         rows = [
             [escape(agent.name), _cell(overview.agent_cell(agent)), _sent(agent)]
             for agent in overview.servers
         ]
-        yield table(["Agent", "Call and findings", "Messages sent"], rows)
+        yield table([overview.noun.capitalize(), "State and findings", "Messages sent"], rows)
     elif overview.clients and overview.servers:
         rows = [
             [
@@ -68,6 +69,8 @@ def _opening(overview: Overview) -> Iterator[str]:
         yield bullets(("Ended", escape(f"{each}: {each.symptom}")) for each in ended)
     if overview.notices:
         yield bullets(("Note", escape(notice)) for notice in overview.notices)
+    if overview.measurements:
+        yield bullets((heading, escape(text)) for heading, text in overview.measurements)
     if overview.untested:
         yield bullets(("Not tested", escape(each)) for each in overview.untested[:_UNTESTED_SHOWN])
         yield from _more(len(overview.untested) - _UNTESTED_SHOWN)
@@ -81,7 +84,7 @@ def _sent(agent: StackInfo) -> str:
 
 
 def _cell(cell: Cell) -> str:
-    return f"{cell.call.mark} {cell.call} · {cell.tally}" if cell.results else cell.tally
+    return f"{escape(str(cell.label))} · {cell.tally}" if cell.results else cell.tally
 
 
 def _problems(overview: Overview) -> Iterator[str]:
@@ -104,7 +107,10 @@ def _findings(overview: Overview) -> Iterator[str]:
     if overview.causes:
         yield "## Findings"
     for cause in overview.causes[:_FINDINGS_SHOWN]:
-        yield f"### {cause.standing}: {escape(cause.example.known or cause.example.check)}"
+        name = (
+            cause.kind is not FindingKind.ACCEPTED and cause.example.known
+        ) or cause.example.check
+        yield f"### {cause.standing}: {escape(name)}"
         yield bullets(_facts(cause))
         if paths := SideBySide.of(cause.example):
             rows = (_marked(row) for row in paths.gist(_ROWS_SHOWN))
@@ -144,6 +150,8 @@ def _facts(cause: Cause) -> Iterator[tuple[str, str]]:
     pairs = [escape(str(Pair(*pair))) for pair in cause.pairs]
     more = f", and {len(pairs) - _PAIRS_SHOWN} more" if len(pairs) > _PAIRS_SHOWN else ""
     yield "Where", ", ".join(pairs[:_PAIRS_SHOWN]) + more
+    if cause.versions:
+        yield "Versions", escape(cause.versions)
     if cause.example.simulated:
         yield "Simulated", escape(cause.example.simulated)
     if defect := cause.defect:
@@ -162,7 +170,8 @@ def _conformance(overview: Overview) -> Iterator[str]:
         [
             escape(row.server),
             escape(", ".join(row.interfaces)),
-            *map(_rules, (row.whole, *map(row.by_subject.get, conformance.subjects))),
+            _rules(row, row.whole),
+            *(_rules(row, row.by_subject.get(subject)) for subject in conformance.subjects),
         ]
         for row in conformance.rows
     ]
@@ -177,19 +186,40 @@ def _gateways(overview: Overview) -> Iterator[str]:
         [
             escape(gateway),
             f"**{escape(row.name)}**<br>{escape(row.description)}",
-            *(cell.state.mark for cell in row.cells),
+            *(cell.label.mark for cell in row.cells),
         ]
-        for gateway, set_ups in gateway_table(overview).items()
+        for gateway, set_ups in gateways.gateway_table(overview).items()
         for row in set_ups
     ]
     if rows:
         yield "## Gateways"
-        yield f"What survives each set-up: {LEGEND.replace('  ', ', ')}."
-        yield table(["Gateway", "Set-up", *COLUMNS.values()], rows)
+        yield f"What survives each set-up: {gateways.LEGEND.replace('  ', ', ')}."
+        yield table(["Gateway", "Set-up", *gateways.COLUMNS.values()], rows)
 
 
-def _rules(rules: Rules | None) -> str:
-    return f"{rules.state.mark} {'/'.join(str(len(each)) for each in rules)}" if rules else ""
+def _chains(overview: Overview) -> Iterator[str]:
+    rows = [
+        [
+            escape(each.middle.name),
+            escape(end),
+            *(
+                f"{cell.label.mark} {chains.hop_at_fault(cell)}".strip() if cell.results else ""
+                for cell in cells
+            ),
+        ]
+        for each in chains.chain_table(overview)
+        for end, cells in each.by_end.items()
+    ]
+    if rows:
+        yield "## Chains"
+        yield f"Caller → middle → end. {chains.LEGEND}. A failure names the hop at fault."
+        yield table(["Middle", "End", *chains.COLUMNS.values()], rows)
+
+
+def _rules(row: ServerRow, rules: Rules | None) -> str:
+    return (
+        f"{row.label_of(rules).mark} {'/'.join(str(len(each)) for each in rules)}" if rules else ""
+    )
 
 
 def _variants(overview: Overview) -> Iterator[str]:
@@ -198,9 +228,9 @@ def _variants(overview: Overview) -> Iterator[str]:
             escape(each.name),
             each.role,
             "<br>".join(escape(": ".join(entry)) for entry in each.descriptions),
-            each.tally,
+            f"{each.label.mark} {each.whole.tally}",
         ]
-        for each in arrangements(overview)
+        for each in variants_of(overview)
     ]
     if rows:
         yield "## Variants"
@@ -213,7 +243,7 @@ def _carriers(overview: Overview) -> Iterator[str]:
         for row in placements(overview)
     ]
     reads = [
-        [escape(client), *(reading.word for reading in row)]
+        [escape(client), *(reading.label.word for reading in row)]
         for client, row in readings(overview).items()
     ]
     if puts or reads:

@@ -1,12 +1,33 @@
 """What every report says about a run, worked out once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping
+from functools import cached_property
 
 from a2a_interop._gate import ExitCode, decide
-from a2a_interop._report.causes import Cause, breakdowns_of, causes_of, classes_of, shipped_name
-from a2a_interop._report.cells import Cell, Cells, State, tally
-from a2a_interop._results import REFERENCE, VIA, Results, Role, Side, StackInfo, Verdict
+from a2a_interop._report import labels, sentences
+from a2a_interop._report.causes import (
+    Cause,
+    breakdowns_of,
+    causes_of,
+    classes_of,
+    shipped_name,
+)
+from a2a_interop._report.cells import Cell, Cells
+from a2a_interop._report.labels import Label, Tone, by_share, tally
+from a2a_interop._report.latency import distribution
+from a2a_interop._results import (
+    AVAILABILITY,
+    REFERENCE,
+    VIA,
+    Result,
+    Results,
+    Role,
+    Side,
+    StackInfo,
+    Verdict,
+    split_variant,
+)
 from a2a_interop._text import plural
 
 _OUTCOMES = {
@@ -15,13 +36,6 @@ _OUTCOMES = {
     ExitCode.INCOMPLETE: "incomplete",
     ExitCode.INTERRUPTED: "interrupted",
 }
-_TROUBLE = {
-    State.PARTLY: "partly works",
-    State.BROKEN: "is broken",
-    State.ERROR: "could not be judged",
-    State.UNTRIED: "was not made",
-}
-_PAIRS_NAMED = 2
 
 
 class Overview:
@@ -32,7 +46,14 @@ class Overview:
         self.decision = decide(results)
         self.outcome = _OUTCOMES[self.decision.code]
         self.classes = classes_of(results)
-        self.cells = Cells(results.results, self.classes)
+        self._server_names = {result.server for result in results.results}
+        self.cells = Cells(
+            results.results,
+            self.classes,
+            strict=results.run.strict,
+            unfinished={name for name in self._server_names if self.why_unfinished(name)},
+            on_disk={each.name for each in results.stacks if each.url and "://" not in each.url},
+        )
         self.causes = causes_of(results)
         self.breakdowns = breakdowns_of(results)
         self.verdicts = Counter(result.verdict for result in results.results)
@@ -66,15 +87,52 @@ class Overview:
         """A deployed agent, as the reference client saw it."""
         return self.cells.at(REFERENCE, agent.name)
 
+    def why_unfinished(self, server: str) -> list[str]:
+        """A reason that names no server may be about any."""
+        if self.run.interrupted:
+            return self.decision.reasons
+        return [
+            why
+            for why in self.results.incomplete
+            if _names(why, server) or not any(_names(why, each) for each in self._server_names)
+        ]
+
+    def causes_in(self, cell: Cell) -> list[Cause]:
+        return [cause for cause in self.causes if cell.pair in cause.pairs]
+
+    @property
+    def names_culprits(self) -> bool:
+        """With one agent and one client of ours, the fault goes without saying."""
+        return not self.is_check or len(self.servers) > 1
+
+    @property
+    def tone(self) -> Tone:
+        """Of the run as a whole."""
+        if self.decision.code is not ExitCode.SATISFIED:
+            return Tone.RED if self.decision.code is ExitCode.FAILED else Tone.VIOLET
+        tones = {cell.label.tone for cell in self.grid_cells}
+        if not tones.isdisjoint({Tone.RED, Tone.AMBER}):
+            return Tone.AMBER
+        if self.causes:
+            return Tone.BLUE
+        return Tone.GREEN if tones == {Tone.GREEN} or self.set_up_calls else Tone.GREY
+
     @property
     def title(self) -> str:
         if not self.is_check:
             return "A2A interoperability"
         if len(self.servers) == 1:
             return self.servers[0].name
-        return plural(len(self.servers), "A2A agent")
+        return plural(len(self.servers), f"A2A {self.noun}")
 
     @property
+    def noun(self) -> str:
+        """What a cell is."""
+        if not self.is_check:
+            return "pair"
+        return "card" if 0 < len(self.cells.on_disk) == len(self.servers) else "agent"
+
+    @cached_property
     def grid_cells(self) -> list[Cell]:
         """The cells of the main grid that have results. Variants alone stand in for it."""
         clients = {stack.name for stack in self.clients}
@@ -85,66 +143,58 @@ class Overview:
         ]
         return main or list(cells)
 
+    @cached_property
+    def set_ups(self) -> dict[str, list[Result]]:
+        """Results by a server's variant. Behind a real gateway, a stack's own fault is left out."""
+        grouped: dict[str, list[Result]] = defaultdict(list)
+        servers = {stack.name: stack for stack in self.variants if stack.role == "server"}
+        for result in self.results.results:
+            if stack := servers.get(result.server):
+                is_its_own = result.verdict is Verdict.FAIL and result.side is not Side.GATEWAY
+                if not (stack.gateway and is_its_own):
+                    grouped[split_variant(stack.name)[1]].append(result)
+        return grouped
+
+    @cached_property
+    def set_up_calls(self) -> dict[str, Label]:
+        """How the plain call went behind each platform's profile and each gateway's set-up."""
+        calls = {
+            name: by_share(each.verdict for each in results if each.check == "platform/answer")
+            for name, results in self.set_ups.items()
+        }
+        return {name: call for name, call in calls.items() if call != labels.UNTRIED}
+
     @property
     def call_sentence(self) -> str:
         cells = self.grid_cells
-        tried = [cell for cell in cells if cell.call is not State.UNTRIED]
-        if not tried and any(server.messages_sent for server in self.servers):
+        if self.is_check and cells[1:]:
+            return sentences.of_agents([cell.label.word for cell in cells], self.noun)
+        if self.is_check and cells and (sentence := sentences.of_one_agent(cells[0], self.noun)):
+            return sentence
+        if cells and all(cell.label == labels.UNREACHABLE for cell in cells):
+            return "No agent could be reached."
+        said = []
+        if any(cell.call != labels.UNTRIED for cell in cells):
+            calls = {str(cell.pair): cell.call for cell in cells}
+            said.append(f"The call {sentences.shares(calls, 'pair')}.")
+            if apart := sum(cell.has_no_common_version for cell in cells):
+                said.append(f"The stacks share no protocol version in {plural(apart, 'pair')}.")
+        if self.set_up_calls:
+            shares = sentences.shares(self.set_up_calls, "set-up")
+            said.append(f"Behind a platform or a gateway, the call {shares}.")
+        if said:
+            return " ".join(said)
+        if any(server.messages_sent for server in self.servers):
             return "No plain call got far enough to be judged."
-        if not tried and any(each.check == "platform/answer" for each in self.results.results):
-            return "Only calls through a platform or a gateway were judged."
-        if not tried:
-            return "No plain call was made."
-        if self.is_check and len(cells) == 1:
-            return _single_call_sentence(tried[0])
-        noun, preposition = ("agent", "for") if self.is_check else ("pair", "in")
-        working = sum(cell.call is State.WORKS for cell in cells)
-        clauses = [f"works {preposition} {working} of {plural(len(cells), noun)}"]
-        for state, words in _TROUBLE.items():
-            if troubled := [cell.pair for cell in cells if cell.call is state]:
-                names = [pair.server if self.is_check else str(pair) for pair in troubled]
-                named = f" ({', '.join(names)})" if len(cells) - working <= _PAIRS_NAMED else ""
-                clauses.append(f"{words} {preposition} {len(troubled)}{named}")
-        sentence = f"The call {listing(clauses)}."
-        if apart := sum(cell.has_no_common_version for cell in cells):
-            sentence += f" The stacks share no protocol version in {plural(apart, 'pair')}."
-        return sentence
+        return "No plain call was made." if cells else "Nothing was tested."
 
     @property
     def findings_sentence(self) -> str:
-        if not self.causes:
-            return "No findings."
-        total = plural(len(self.causes), "finding")
-        known = sum(cause.is_known for cause in self.causes)
-        if known and (own := sum(cause.is_recognised for cause in self.causes)):
-            new = len(self.causes) - known - own
-            counts = [f"{new} new"] * bool(new) + [f"{own} known, of your own agent"]
-            return f"{total}: {'; '.join(counts)}; {known} known, which the run lets pass."
-        if not known and (self.is_check or any(cause.is_recognised for cause in self.causes)):
-            gating = sum(cause.fails_gate for cause in self.causes)
-            verb = "fail" if gating > 1 else "fails"
-            if gating == len(self.causes):
-                return f"{total}, which {verb} the run."
-            return f"{total}, of which {gating or 'none'} {verb} the run."
-        if not known:
-            return f"{total}, {'all ' if self.causes[1:] else ''}new."
-        if known == len(self.causes):
-            return f"{total}, already known; nothing is new."
-        return f"{total}: {len(self.causes) - known} new and {known} already known."
+        return sentences.of_findings(self.causes, is_check=self.is_check)
 
     @property
     def hops_sentence(self) -> str | None:
-        """With a direct address: how the findings divide between the gateway and the agent."""
-        sides = Counter(cause.example.side for cause in self.causes if cause.example.direct)
-        words = {
-            Side.GATEWAY: "the gateway causes",
-            Side.SERVER: "the agent causes",
-            Side.CLIENT: "a client causes",
-            Side.PAIR: "a client and the agent together cause",
-            None: "the hop is not known for",
-        }
-        clauses = [f"{words[side]} {sides[side]}" for side in words if sides[side]]
-        return f"Of the findings, {listing(clauses)}." if clauses else None
+        return sentences.of_hops(self.causes)
 
     @property
     def ended_sentence(self) -> str | None:
@@ -152,7 +202,7 @@ class Overview:
         sources = {name: where for each in self.stacks for name, where in each.sources.items()}
         if not sources:
             return None
-        built = listing([f"{name} from {where}" for name, where in sources.items()])
+        built = sentences.listing([f"{name} from {where}" for name, where in sources.items()])
         ended = self.results.ended_defects
         count = (
             plural(len(ended), "known defect") if ended else "no known defect that this run tried"
@@ -213,22 +263,45 @@ class Overview:
     def notices(self) -> list[str]:
         """An agent that is open to anyone fails nothing, yet its owner should be told."""
         scripted = {stack.name for stack in self.stacks if stack.model == "scripted"}
-        notices = (
-            f"{result.server}: {result.message}" if self.servers[1:] else result.message
-            for result in self.results.results
-            if result.check == "auth/anonymous-refused" and result.verdict is Verdict.UNSUPPORTED
-            if result.server not in scripted
-        )
-        return list(dict.fromkeys(notices))
+        notices = defaultdict(list)
+        for result in self.results.results:
+            is_open = (
+                result.check == "auth/anonymous-refused" and result.verdict is Verdict.UNSUPPORTED
+            )
+            if is_open and result.server not in scripted:
+                notices[result.message].append(result.server)
+        return self._of_whom(notices)
+
+    @property
+    def measurements(self) -> list[tuple[str, str]]:
+        """Each under its heading. The matrix's own latencies are only plotted."""
+        found = []
+        for result in self.results.results:
+            where = f"{result.server}: " if self.servers[1:] else ""
+            latency = result.latency if result.check != "call/latency" else None
+            if result.check == AVAILABILITY and result.verdict in (Verdict.PASS, Verdict.FAIL):
+                found.append(("Availability", where + result.message))
+            elif latency and result.verdict is Verdict.PASS:
+                found.append(("Measured", where + result.message))
+            if latency:
+                found.append(("Latency", where + distribution(latency)))
+        return found
 
     @property
     def untested(self) -> list[str]:
         """What a pass leaves open, each with the way to test it."""
+        gaps = defaultdict(list)
+        for stack in self.servers:
+            for each in stack.coverage:
+                if not each.tested:
+                    gaps[f"{each.topic} not tested. {each.advice}"].append(stack.name)
+        return self._of_whom(gaps)
+
+    def _of_whom(self, servers_by_text: Mapping[str, list[str]]) -> list[str]:
+        """Each text once, after the servers that it is about, unless those are all."""
         return [
-            f"{f'{stack.name}: ' if self.servers[1:] else ''}{each.topic} not tested. {each.advice}"
-            for stack in self.servers
-            for each in stack.coverage
-            if not each.tested
+            text if len(set(names)) == len(self.servers) else f"{sentences.some(names)}: {text}"
+            for text, names in servers_by_text.items()
         ]
 
     @property
@@ -269,15 +342,9 @@ def sent_directly(agent: StackInfo) -> str:
     return f", {direct.messages_sent:,} of them directly to {direct.url}" if direct else ""
 
 
-def listing(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
 def _is_variant(stack: StackInfo) -> bool:
     return stack.url is None and shipped_name(stack.name) != stack.name
 
 
-def _single_call_sentence(cell: Cell) -> str:
-    if cell.call is State.PARTLY:
-        return f"The call partly works: {listing(cell.failed_calls)} fails."
-    return f"The call {_TROUBLE.get(cell.call, 'works')}."
+def _names(sentence: str, name: str) -> bool:
+    return f" {name} " in f" {sentence} "

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from a2a_interop._report.causes import Cause, shipped_name
-from a2a_interop._results import Remedy, RemedyTrial, Result, Snippet, Verdict, split_variant
+from a2a_interop._results import Remedy, RemedyTrial, Result, Snippet, Verdict
 from a2a_interop._text import plural, shorten
 
 _MESSAGE_LIMIT = 200
@@ -37,8 +37,8 @@ class TriedRemedy:
         """For the stacks that failed here, or else for the one in which the defect was found."""
         names = {shipped_name(name) for each in self.failures for name in each.key[2:]}
         names.update(self.cause.resembles)
-        # A set-up is called after its gateway.
-        names.update(split_variant(each.server)[1].partition("-")[0] for each in self.failures)
+        servers = (self.cause.stacks.get(("server", each.server)) for each in self.failures)
+        names.update(each.gateway.name for each in servers if each and each.gateway)
         own = [each for each in self.remedy.code if names.intersection(each.stacks)]
         return own or self.remedy.code[:1]
 

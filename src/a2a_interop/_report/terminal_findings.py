@@ -3,9 +3,10 @@
 from itertools import groupby
 
 from a2a_interop._report.causes import Cause, FindingKind
-from a2a_interop._report.console import Printer
-from a2a_interop._report.overview import Overview, listing
+from a2a_interop._report.console import STYLES, Printer
+from a2a_interop._report.overview import Overview
 from a2a_interop._report.remedies import remedies_of, remedy_note
+from a2a_interop._report.sentences import listing
 from a2a_interop._report.side_by_side import SideBySide
 from a2a_interop._results import DefectInfo, Result, Side
 from a2a_interop._text import shorten
@@ -37,6 +38,7 @@ _HEADINGS = {
 def print_findings(printer: Printer, overview: Overview) -> None:
     _new(printer, overview)
     _known(printer, overview)
+    _accepted(printer, overview)
     if overview.ended_sentence:
         printer.heading(overview.ended_sentence)
     for ended in overview.results.ended_defects:
@@ -53,10 +55,10 @@ def _new(printer: Printer, overview: Overview) -> None:
         facts = [cause.level.value, *(f"§{section}" for section in cause.sections)]
         if overview.is_check:
             facts += filter(None, ["; ".join(cause.cases[:_CASES_SHOWN])])
-        if not overview.is_check or len(overview.servers) > 1:
+        if overview.names_culprits:
             facts.append(f"fault: {cause.culprit}")
         printer.paragraph(
-            ("✗ ", "bold red") if cause.fails_gate else ("~ ", "yellow"),
+            _mark(cause),
             (", ".join(each.check for each in cause.examples), "bold"),
             (f"  {', '.join(facts)}", "dim"),
             hang=2,
@@ -69,11 +71,15 @@ def _new(printer: Printer, overview: Overview) -> None:
         if cause.example.simulated:
             printer.paragraph((f"Simulated: {cause.example.simulated}", "dim"), indent=2)
         if cause.advice and (cause.is_a_guess or not cause.looks_like):
-            printer.paragraph(("Fix: ", "green"), cause.advice, indent=2)
+            printer.paragraph(("Fix: ", "cyan"), cause.advice, indent=2)
         if cause.defect and cause.looks_like:
             printer.paragraph((cause.looks_like, "bold"), f" {cause.defect.cause}", indent=2)
             _remedies(printer, cause, cause.defect)
     _rest(printer, new[_NEW_SHOWN:])
+
+
+def _mark(cause: Cause) -> tuple[str, str]:
+    return f"{cause.label.mark} ", STYLES[cause.label.tone]
 
 
 def _rest(printer: Printer, rest: list[Cause]) -> None:
@@ -81,7 +87,7 @@ def _rest(printer: Printer, rest: list[Cause]) -> None:
     located = [cause for cause in rest if cause.example.direct][:_LOCATED_SHOWN]
     for cause in located:
         printer.paragraph(
-            ("✗ ", "bold red") if cause.fails_gate else ("~ ", "yellow"),
+            _mark(cause),
             (cause.example.check, "bold"),
             (f"  {cause.level}, fault: {_HOPS[cause.example.side]}", "dim"),
         )
@@ -119,7 +125,7 @@ def _remedies(printer: Printer, cause: Cause, defect: DefectInfo) -> None:
     if cause.is_a_guess:
         printer.verbatim(f"Its remedies: a2a-interop explain {defect.id}", indent=2)
     for remedy in [] if cause.is_a_guess else remedies_of(cause):
-        printer.paragraph(("Remedy: ", "green"), remedy.text, indent=2)
+        printer.paragraph(("Remedy: ", "cyan"), remedy.text, indent=2)
         for snippet in remedy.code[:1]:
             # A caller's remedy is not for the agent's owner to apply.
             is_long = cause.is_known and snippet.text.count("\n") >= _CODE_LINES_SHOWN
@@ -136,7 +142,11 @@ def _remedies(printer: Printer, cause: Cause, defect: DefectInfo) -> None:
 
 
 def _known(printer: Printer, overview: Overview) -> None:
-    known = [cause for cause in overview.causes if cause.is_known]
+    known = [
+        cause
+        for cause in overview.causes
+        if cause.kind not in (FindingKind.NEW, FindingKind.ACCEPTED)
+    ]
     if known:
         printer.heading("Known defects (these do not fail the run)")
     agents = {each.name for each in overview.servers if each.messages_sent is not None}
@@ -144,21 +154,30 @@ def _known(printer: Printer, overview: Overview) -> None:
         # What a user's own callers will meet is told in full, and before the rest.
         causes = list(members)
         met = [each for each in causes if agents & {server for _, server in each.pairs}]
-        met = met if kind in _HEADINGS else []
         rest = [each for each in causes if each not in met]
-        shown = _KNOWN_SHOWN if kind in _HEADINGS else _ACCEPTED_SHOWN
         if kind in _HEADINGS:
             printer.paragraph((f"{_HEADINGS[kind]}: {len(causes)}", "bold"))
-        for cause in [*met, *rest[:shown]]:
+        for cause in [*met, *rest[:_KNOWN_SHOWN]]:
             _one_line(printer, cause)
             if cause.defect and cause in met:
                 _remedies(printer, cause, cause.defect)
-        printer.more(len(rest) - shown)
+        printer.more(len(rest) - _KNOWN_SHOWN)
+
+
+def _accepted(printer: Printer, overview: Overview) -> None:
+    accepted = [cause for cause in overview.causes if cause.kind is FindingKind.ACCEPTED]
+    if accepted:
+        printer.heading("Accepted failures (these do not fail the run)")
+    for cause in accepted[:_ACCEPTED_SHOWN]:
+        _one_line(printer, cause)
+    printer.more(len(accepted) - _ACCEPTED_SHOWN)
 
 
 def _one_line(printer: Printer, cause: Cause) -> None:
     notes = [cause.culprit, remedy_note(cause)]
-    if cause.defect and cause.kind is not FindingKind.ACCEPTED:
+    if cause.kind is FindingKind.ACCEPTED:
+        notes = [*cause.check_ids, *notes]
+    elif cause.defect:
         notes = [cause.defect.id, "unconfirmed" * cause.defect.is_unconfirmed, *notes]
     note = f" ({'; '.join(filter(None, notes))})"
     printer.paragraph("- ", shorten(cause.title, _MESSAGE_LIMIT), (note, "dim"), hang=2)

@@ -8,17 +8,11 @@ from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.text import Text
 
 from a2a_interop._report.causes import Classes, FindingKind
-from a2a_interop._report.cells import Cell, Cells, State
-from a2a_interop._report.console import fitted
+from a2a_interop._report.cells import Cell, Cells
+from a2a_interop._report.console import STYLES, fitted
+from a2a_interop._report.labels import UNTRIED, WITH_FINDINGS
 from a2a_interop._results import Result
 
-STATE_STYLES = {
-    State.WORKS: "green",
-    State.PARTLY: "yellow",
-    State.BROKEN: "bold red",
-    State.ERROR: "bold magenta",
-    State.UNTRIED: "dim",
-}
 _CORNER = "client \\ server"
 _NAME_LIMIT = 24
 _WORDY_WIDTH = len("✓ works 99*")
@@ -66,7 +60,7 @@ class Grid:
             ]
             if sum(widths) <= room and len(set(headings)) == len(headings):
                 yield from self._band(self.servers, headings, margin, widths, wordy=True)
-                yield Text(self._legend([]), "dim")
+                yield Text(self._legend(wordy=True), "dim")
                 return
         numbers = [str(number + 1) for number in range(len(self.servers))]
         terse = max(_TERSE_WIDTH, self._widest(self.servers, wordy=False))
@@ -76,7 +70,7 @@ class Grid:
             widths = [min(room // len(band), terse + 3)] * len(band)
             yield from self._band(band, numbers[start : start + fit], margin, widths, wordy=False)
         yield from map(Text, self._key(width))
-        yield Text(self._legend([f"{call.mark} {call}" for call in State]), "dim")
+        yield Text(self._legend(wordy=False), "dim")
 
     def _widest(self, servers: Sequence[str], *, wordy: bool) -> int:
         cells = (self.cells.at(client, server) for client in self.clients for server in servers)
@@ -123,22 +117,26 @@ class Grid:
 
     def _cell(self, cell: Cell, wordy: bool) -> Text:
         is_running = cell.pair in self.pending
-        if is_running and cell.call is State.UNTRIED:
+        if is_running and cell.call == UNTRIED:
             return Text("…", "dim")
         if not cell.results:
             return Text("")
         text = Text()
-        text.append(
-            f"{cell.call.mark} {cell.call}" if wordy else cell.call.mark, STATE_STYLES[cell.call]
-        )
+        text.append(str(cell.label) if wordy else cell.label.mark, STYLES[cell.label.tone])
         text.append(" " * (wordy and bool(cell.kinds)))
         for kind, count in cell.kinds.items():
             text.append(f"{count}{_KINDS[kind][0]}", "bold" if kind is FindingKind.NEW else "dim")
         return text.append("…" if is_running else "", "dim")
 
-    def _legend(self, marks: list[str]) -> str:
-        cells = (self.cells.at(client, each) for client in self.clients for each in self.servers)
+    def _legend(self, *, wordy: bool) -> str:
+        crossed = (self.cells.at(client, each) for client in self.clients for each in self.servers)
+        cells = [cell for cell in crossed if cell.results]
+        marks = dict.fromkeys(
+            f"{cell.label}, with findings" if cell.label == WITH_FINDINGS else str(cell.label)
+            for cell in cells
+            if cell.label == WITH_FINDINGS or not wordy
+        )
         shown = {kind for cell in cells for kind in cell.kinds}
         notes = [": ".join(words) for kind, words in _KINDS.items() if kind in shown]
         notes += ["…: running"] if self.pending else []
-        return "\n".join(filter(None, map("   ".join, (marks, notes))))
+        return "\n".join(filter(None, ["   ".join(marks), "   ".join(notes)]))
