@@ -215,5 +215,5 @@ class Cell:
         if not self.results:
             return "not run"
         errors = [plural(self.errors, "error")] if self.errors else []
-        elsewhere = [f"{self.seen_elsewhere} seen elsewhere"] if self.seen_elsewhere else []
-        return ", ".join([*errors, *self.counts.values(), *elsewhere]) or "no findings"
+        none = f"{self.seen_elsewhere} seen elsewhere" if self.seen_elsewhere else "no findings"
+        return ", ".join([*errors, *self.counts.values()]) or none

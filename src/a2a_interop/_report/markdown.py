@@ -63,6 +63,7 @@ def _opening(overview: Overview) -> Iterator[str]:
             for client in overview.clients
         ]
         yield table(["Client ↓ Server →", *(escape(s.name) for s in overview.servers)], rows)
+        yield "✓ leaves nothing to do. \\~ has findings, none of which fails the run there."
     if overview.ended_sentence:
         yield f"**{escape(overview.ended_sentence)}**"
         ended = overview.results.ended_defects
