@@ -15,6 +15,10 @@ from a2a_interop._credentials.trust import CertificateRefused, Trust, reason_in
 from a2a_interop._errors import HarnessError, UsageError, errors_behind
 from a2a_interop._text import quote
 
+# uvicorn closes a connection after five idle seconds, which is httpx's own limit too. A request
+# sent in that moment would be lost, and counted against the agent.
+_LIMITS = httpx.Limits(max_connections=100, max_keepalive_connections=20, keepalive_expiry=2)
+
 
 class Proxy(NamedTuple):
     url: str
@@ -98,7 +102,9 @@ class Routes(httpx.AsyncBaseTransport):
     ) -> None:
         self._trust = trust
         self._transports: dict[Origin | None, httpx.AsyncHTTPTransport] = {
-            origin: _Proxied(proxy, verify) if proxy else httpx.AsyncHTTPTransport(verify=verify)
+            origin: _Proxied(proxy, verify)
+            if proxy
+            else httpx.AsyncHTTPTransport(verify=verify, limits=_LIMITS)
             for origin, proxy in proxies.items()
         }
 
