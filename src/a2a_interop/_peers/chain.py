@@ -46,7 +46,7 @@ class Link:
 
     @property
     def end_url(self) -> str:
-        return f"{self.to_end.origin}{self.end.path}/"
+        return f"{self.to_end.origin}{self.end.agent_path}/"
 
 
 class MiddleDeployment(Deployment):

@@ -38,7 +38,7 @@ class RunningServer:
     public_url: str
     """What the server is told to put in its card."""
     path: str = ""
-    """Where the front serves the agent."""
+    """Where the front serves the server's root."""
     ingress: tuple[Ingress, ...] = ()
     """What always stands before the server. The first is the nearest to the client."""
     call_settings: Json = field(default_factory=dict)
@@ -58,8 +58,12 @@ class RunningServer:
     """Takes the place of `front`, so that requests and responses pass as they were written."""
 
     @property
+    def agent_path(self) -> str:
+        return self.path + self.variant.stack.manifest.path
+
+    @property
     def url(self) -> str:
-        return f"{self.front.origin}{self.path}/"
+        return f"{self.front.origin}{self.agent_path}/"
 
     async def require_ready(self) -> None:
         """For what stands before it and starts only when needed. Raises HarnessError."""
@@ -89,7 +93,7 @@ async def plan_server(
     server = RunningServer(variant, runtime.reserve_port(), front, named, f"{named.origin}/")
     if variant.address == "prefix":
         server.path, server.ingress = _PREFIX, (mount_under(_PREFIX),)
-        server.public_url = server.url
+        server.public_url = f"{front.origin}{_PREFIX}/"
     elif variant.address == "bind":
         server.public_url, server.simulated = runtime.bind_address(server.port)
     offers = [

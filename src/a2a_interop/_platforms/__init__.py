@@ -28,8 +28,10 @@ def profiles_of(platform: str) -> Mapping[str, Profile]:
     return profiles
 
 
-def variants_of(platform: str) -> dict[str, Variant]:
-    """Those that `run --platform` adds to every server."""
+def variants_of(platform: str, agent_path: str = "") -> dict[str, Variant]:
+    """Those that `run --platform` adds to a server whose agent is at that path."""
+    if agent_path and getattr(_module(platform, "model"), "CALLS_ONLY_THE_ROOT", False):
+        return {}
     return {
         name: Variant(description=each.description, checks=each.checks, platform=platform)
         for name, each in profiles_of(platform).items()

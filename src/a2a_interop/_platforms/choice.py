@@ -35,7 +35,7 @@ class ChosenPlatforms:
             return stack
         added: dict[str, Variant] = {}
         for variants in (
-            *map(variants_of, self._models),
+            *(variants_of(each, stack.manifest.path) for each in self._models),
             *(each.variants_for(stack) for each in self.gateways),
         ):
             for name in variants.keys() & {*added, *stack.variants}:

@@ -66,6 +66,8 @@ class GatewayManifest(SetUp):
     env: dict[str, str] = Field(default={})
     headers: dict[str, str] = Field(default={})
     """What it asks of every caller."""
+    calls_the_agent: bool = False
+    """It serves the agent at its own `path`, where a proxy passes each path on to the server."""
     start_timeout: float = Field(120, gt=0, allow_inf_nan=False)
     setups: dict[Annotated[str, StringConstraints(pattern=_NAME)], SetUp] = Field(default={})
 
@@ -83,6 +85,8 @@ class Site(NamedTuple):
     """A secret that is made for the run."""
     protocol: str = "1.0"
     """The newest version that the server speaks."""
+    agent_path: str = ""
+    """Where the server has its agent, with no slash at its end."""
 
 
 class Rendered(NamedTuple):

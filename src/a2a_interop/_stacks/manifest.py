@@ -74,6 +74,8 @@ class Manifest(Table):
     """For a client: which accessor counts as the answer, and where its docs say so."""
     marks: list[re.Pattern[str]] = Field(default=[])
     """For a server: a user's agent that sends all of these is taken to be on its framework."""
+    path: str = Field(default="", pattern=r"^(/[\w.~-]+)*$")
+    """For a server: where its agent is, below the public URL, if the vendor fixes that."""
     command: list[str] = Field(min_length=1)
     python: Pythons = DEFAULT_PYTHONS
     """Those on which its requirements.txt installs and runs."""

@@ -29,6 +29,7 @@ from a2a_interop._wire.protocol import CARD_PATH, EXTENSIONS_HEADER, VERSION_HEA
 _ARN = f"arn:aws:bedrock-agentcore:{REGION}:123456789012:runtime/interop-0000000000"
 PATH = f"/runtimes/{quote(_ARN, safe='')}/invocations"
 _ROUTES = {("POST", PATH): "/", ("POST", f"{PATH}/"): "/", ("GET", PATH + CARD_PATH): CARD_PATH}
+CALLS_ONLY_THE_ROOT = True
 _ALWAYS_FORWARDED = ("accept", "content-type", "content-length", SESSION_HEADER)
 _ALLOW_LIST = (VERSION_HEADER, EXTENSIONS_HEADER)
 

@@ -74,6 +74,7 @@ class RunningGateways:
             folder=self._folders.enter_context(TemporaryDirectory(prefix="a2a-interop-")),
             key=secrets.token_hex(32),
             protocol=max(variant.protocols),
+            agent_path=variant.stack.manifest.path,
         )
         self._redactor.add(site.key)
         rendered, path = gateway.render(name, site), gateway.path_of(name).rstrip("/")
@@ -141,9 +142,13 @@ class GatewayServer(HostedServer):
     gateways: RunningGateways = field(repr=False)
 
     @property
+    def agent_path(self) -> str:
+        return self.path if self.gateway.manifest.calls_the_agent else super().agent_path
+
+    @property
     def url(self) -> str:
         """As the manifest writes it, since a gateway may not take it with a slash at its end."""
-        return self.rendered.url
+        return self.rendered.url if self.agent_path == self.path else super().url
 
     async def require_ready(self) -> None:
         _require_alive(self, await self.gateways.program_of(self), "ended unexpectedly")
@@ -170,7 +175,8 @@ def _require_alive(server: GatewayServer, program: Program, otherwise: str) -> N
 
 async def _wait_until_it_routes(server: GatewayServer, program: Program) -> None:
     """A gateway may listen before it has read its routes."""
-    url, got = f"http://{LOOPBACK}:{server.site.port}{server.path}{CARD_PATH}", "no connection"
+    path = server.agent_path + CARD_PATH
+    url, got = f"http://{LOOPBACK}:{server.site.port}{path}", "no connection"
     headers, seconds = server.rendered.headers, server.gateway.manifest.start_timeout
 
     async def routes() -> bool:
@@ -187,7 +193,7 @@ async def _wait_until_it_routes(server: GatewayServer, program: Program) -> None
         if not await wait_until(routes, seconds=seconds, longest_pause=0.25):
             await program.stop()
             raise HarnessError(
-                f"the gateway {server.variant.variant_name} did not serve {server.path}{CARD_PATH} "
+                f"the gateway {server.variant.variant_name} did not serve {path} "
                 f"at its host and port within {seconds:g} s: the last try got {got}",
                 str(program.log),
             )
