@@ -1,0 +1,68 @@
+# /// script
+# requires-python = ">=3.11"
+# dependencies = ["langgraph-api==0.16.7", "langgraph-cli[inmem]==0.4.40", "langgraph==1.3.6"]
+# ///
+"""The parts of a 1.0 reply have the fields of 0.3: kind, and file in place of url."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import httpx
+from langgraph.graph import START, MessagesState, StateGraph
+
+
+def reply(state: MessagesState) -> dict[str, Any]:
+    return {"messages": [("ai", [{"type": "file", "url": "https://files.example/a.pdf"}])]}
+
+
+graph = StateGraph(MessagesState).add_node(reply).add_edge(START, "reply").compile()
+
+
+@contextmanager
+def agent_server() -> Iterator[str]:
+    """Serves the graph with `langgraph dev`, and gives its A2A endpoint."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    quiet = {"LANGGRAPH_CLI_NO_ANALYTICS": "1", "LANGGRAPH_NO_VERSION_CHECK": "1"}
+    env = os.environ | quiet | {"LANGSMITH_TRACING": "false", "LOG_LEVEL": "ERROR"}
+    dev = [sys.executable, "-m", "langgraph_cli", "dev", "--no-browser", "--no-reload"]
+    with tempfile.TemporaryDirectory() as folder:
+        config = {"dependencies": ["."], "graphs": {"agent": f"{Path(__file__).resolve()}:graph"}}
+        Path(folder, "langgraph.json").write_text(json.dumps(config))
+        server = subprocess.Popen([*dev, f"--port={port}"], cwd=folder, env=env, stdout=sys.stderr)
+        try:
+            origin, found = f"http://127.0.0.1:{port}", list[Any]()
+            while not found and server.poll() is None:
+                time.sleep(0.2)
+                with suppress(httpx.TransportError):
+                    found = httpx.post(f"{origin}/assistants/search", json={}).json()
+            yield f"{origin}/a2a/{found[0]['assistant_id']}"
+        finally:
+            server.kill()
+            server.wait()
+
+
+def call(url: str, method: str, params: object, version: str = "1.0") -> httpx.Response:
+    request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+    return httpx.post(url, json=request, headers={"A2A-Version": version}, timeout=60)
+
+
+if __name__ == "__main__":
+    message = {"messageId": "1", "role": "ROLE_USER", "parts": [{"text": "Hi"}]}
+    with agent_server() as url:
+        task = call(url, "SendMessage", {"message": message}).json()["result"]["task"]
+    print("expected: [{'url': 'https://files.example/a.pdf'}]")
+    print(f"got: {task['artifacts'][0]['parts']}")
+
+# Output:
+# expected: [{'url': 'https://files.example/a.pdf'}]
+# got: [{'kind': 'file', 'file': {'uri': 'https://files.example/a.pdf'}}]
