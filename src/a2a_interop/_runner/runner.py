@@ -306,7 +306,8 @@ class Runner:
         """What is going on now: for each user's agent, or else in the run as a whole."""
         done = f"{len(self.decided):,} of {plural(len(self._cases), 'check')} done"
         lines = [each.progress for each in self._inspecting[:_AGENTS_AT_ONCE]]
-        return lines or [done if self.decided else "starting"]
+        names = ", ".join(sorted({each.name for each in self.started_stacks}))
+        return lines or [f"starting {names}" if names and not self.decided else done]
 
     async def close(self) -> None:
         await self._once.cancel()

@@ -1,7 +1,6 @@
 """A client's stream is cut, and it subscribes to the task again."""
 
 import asyncio
-from contextlib import suppress
 from dataclasses import dataclass
 
 from starlette.requests import Request
@@ -13,6 +12,7 @@ from a2a_interop._gateway.listener import Ingress, replaying
 from a2a_interop._peers.pair import Call, Pair
 from a2a_interop._peers.running_task import RunningTask
 from a2a_interop._subjects.calls.scenarios import OperationCall, operate, over_each_binding, send
+from a2a_interop._waiting import wait_for_event
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.outcome import recognise
 from a2a_interop._wire.protocol import Binding, Operation
@@ -46,8 +46,7 @@ def _cutting_once(task: RunningTask) -> Ingress:
 
         async def release() -> None:
             # In 0.3 a subscription need not open with the task, and so may be silent.
-            with suppress(TimeoutError):
-                await asyncio.wait_for(has_event.wait(), _SILENT_SUBSCRIPTION_SECONDS)
+            await wait_for_event(has_event, _SILENT_SUBSCRIPTION_SECONDS)
             await task.release()
 
         # A client may fall back to a blocking call, which would wait for the release.
