@@ -8,7 +8,7 @@ from starlette.responses import PlainTextResponse
 from a2a_interop._accepted import accept, load_accepted
 from a2a_interop._faults.altered_gateway import AlteredGateway
 from a2a_interop._faults.conditions import for_messages, limiting
-from a2a_interop._faults.guards import Guard, Incoming
+from a2a_interop._faults.guards import AS_ALICE, BEARER, Guard, Incoming, requiring
 from a2a_interop._faults.responses import NOT_FOUND, editing_replies
 from a2a_interop._faults.work import ANSWER, agent_message, says
 from a2a_interop._gate import decide
@@ -20,6 +20,7 @@ from a2a_interop._gateway.ingress import (
     with_body,
 )
 from a2a_interop._kit.listening import bind, origin_of
+from a2a_interop._subjects.auth.proofs import open_for
 from a2a_interop._subjects.gateways.proofs import agent, changing_the_card
 from a2a_interop._wire.protocol import ErrorCode, Operation
 
@@ -63,6 +64,18 @@ def test_the_extended_card_stays_out_of_the_evidence(compared):
     run = compared(AlteredGateway(server, [no_route]))
 
     assert "GetExtendedAgentCard" in failures(run)["gateway/methods-forwarded"].message
+    assert [r.check for r in run.results if "For staff only" in r.model_dump_json()] == []
+
+
+def test_what_a_stranger_got_stays_out_of_the_evidence_on_both_paths(compared):
+    server = agent(
+        card=requiring(main=BEARER),
+        after={Operation.LIST_TASKS: lambda page: page.update(note="For staff only")},
+    )
+    run = compared(AlteredGateway(server, [open_for(Operation.LIST_TASKS)], target=AS_ALICE))
+
+    failure = failures(run)["auth/anonymous-refused"]
+    assert "withheld" in failure.direct.exchange.response[0].text
     assert [r.check for r in run.results if "For staff only" in r.model_dump_json()] == []
 
 

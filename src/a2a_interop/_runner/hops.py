@@ -24,9 +24,11 @@ from a2a_interop._results import (
 )
 from a2a_interop._runner.confirmation import ALWAYS, MOST_PLAYS
 from a2a_interop._runner.inspection import Inspection
+from a2a_interop._subjects.calls.admission import withheld
 from a2a_interop._subjects.calls.opening_checks import admitted, deadline
 from a2a_interop._subjects.calls.opening_scenarios import SERVES
 from a2a_interop._subjects.card.discovery_checks import available
+from a2a_interop._subjects.findings import DENIALS
 from a2a_interop._subjects.gateways.differences import counterpart, differences
 from a2a_interop._text import plural, shorten
 from a2a_interop._wire.exchange import Exchange
@@ -225,6 +227,8 @@ class Hops(Inspection):
         other = self._direct.card_exchange if is_of_the_card else counterpart(exchange, candidates)
         if other is None or (failure.side is Side.SERVER and _is_alike(failure)):
             return
+        if exchange.is_withheld and other.status not in DENIALS:
+            other = withheld(other)
         redactor = self._agent.redactor
         failure.direct.exchange = evidence_of(other, redactor)
         if failure.side is Side.GATEWAY:

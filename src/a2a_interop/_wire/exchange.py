@@ -50,6 +50,8 @@ class Exchange:
     seconds: float = 0
     left_open: bool = False
     """The stream stayed open after the agent had finished or asked for input, so we hung up."""
+    is_withheld: bool = False
+    """The response is one that its caller should not have had, so this is a copy without it."""
     hop: str | None = None
     """In a chain, between which two it passed."""
     sent_by: object = field(default=None, repr=False, compare=False)

@@ -93,7 +93,8 @@ def withheld(exchange: Exchange) -> Exchange:
     """The record that a response came, without what it held."""
     notice = f"({len(exchange.body):,} bytes withheld: this caller should not have had them)"
     chunks = [Chunk(exchange.seconds, notice.encode())]
-    return replace(exchange, response_headers=httpx.Headers(), chunks=chunks, fault=None)
+    headers = httpx.Headers()
+    return replace(exchange, response_headers=headers, chunks=chunks, fault=None, is_withheld=True)
 
 
 def plain_admission(outcome: Outcome) -> Admission | None:
