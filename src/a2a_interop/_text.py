@@ -35,3 +35,9 @@ def quote(value: object, limit: int = 160) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def fenced(text: str, language: str = "") -> str:
+    """A block of Markdown that no backticks within can end."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"

@@ -1,12 +1,12 @@
 """A known defect in Markdown, as `explain` prints it and docs/findings.md holds it."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from a2a_interop._defects.entries import Defect, shipped_defects
 from a2a_interop._defects.sources import LANGUAGES, describe, reproduction_of, stacks_with
 from a2a_interop._results import DefectClass, DefectInfo, Remedy
+from a2a_interop._text import fenced
 
 _RUNNERS = {".py": "uv run", ".java": "jbang"}
 _BASES = {DefectClass.BUG: "What it breaks", DefectClass.DESIGN: "Why it is so"}
@@ -57,7 +57,7 @@ def remedies(info: DefectInfo) -> Iterator[str]:
         for snippet in remedy.code:
             if remedy.code[1:]:
                 yield f"In {', '.join(f'`{name}`' for name in snippet.stacks)}:"
-            yield _fenced(snippet.text, snippet.language)
+            yield fenced(snippet.text, snippet.language)
         yield from map(prose, remedy.side_effects)
 
 
@@ -77,9 +77,4 @@ def _reproduction(script: Path) -> Iterator[str]:
     runner = _RUNNERS.get(script.suffix)
     how = f"`{runner} {script.name}`" if runner else "the command in its first line"
     yield f"Save this as `{script.name}`, and run it with {how}. Its output is at its end."
-    yield _fenced(script.read_text(encoding="utf-8").rstrip(), LANGUAGES[script.suffix])
-
-
-def _fenced(code: str, language: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    return f"{fence}{language}\n{code}\n{fence}"
+    yield fenced(script.read_text(encoding="utf-8").rstrip(), LANGUAGES[script.suffix])

@@ -79,7 +79,7 @@ class MiddleDeployment(Deployment):
 
 
 @dataclass(frozen=True)
-class Line:
+class RecordedChain:
     """A chain that one scenario has to itself. The two records grow as the traffic passes."""
 
     caller: ReferenceClient
@@ -114,9 +114,9 @@ class Chain:
         return await self.shared((self.link, self.replay, key), work)
 
     @asynccontextmanager
-    async def line(
+    async def recording(
         self, before_the_end: Sequence[Ingress] = (), headers: Mapping[str, str] = {}
-    ) -> AsyncIterator[Line]:
+    ) -> AsyncIterator[RecordedChain]:
         link = self.link
         async with (
             link.in_use,
@@ -127,7 +127,7 @@ class Chain:
             caller = ReferenceClient(http, link.url, Dialect(Binding.JSONRPC), timeout=_SECONDS)
             dialect = Dialect(Binding.JSONRPC, link.end.variant.protocols[0])
             direct = replace(caller, url=link.end_url, dialect=dialect)
-            yield Line(caller.with_headers(headers), first_hop, second_hop, direct)
+            yield RecordedChain(caller.with_headers(headers), first_hop, second_hop, direct)
         for exchange in second_hop:
             exchange.hop = "middle → end"
         self.middle.require_alive()

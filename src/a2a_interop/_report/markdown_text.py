@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from a2a_interop._text import one_line, shorten, visible
+from a2a_interop._text import fenced, one_line, shorten, visible
 
 _TEXT_LIMIT = 500
 _ACTIVE = re.compile(r"[\\`*_\[\]<>|&~#$]|:(?=//|[\w+-]+:)|(?<=www)\.", re.IGNORECASE)
@@ -18,8 +18,7 @@ def escape(text: str) -> str:
 
 
 def block(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}\n{visible(text)}\n{fence}"
+    return fenced(visible(text))
 
 
 def table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

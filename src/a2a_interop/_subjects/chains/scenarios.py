@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from a2a_interop._core import CHAIN, Blocked, Scenario, Unsupported, scenario
 from a2a_interop._gateway.ingress import as_ingress
 from a2a_interop._kit.script import Script
-from a2a_interop._peers.chain import Chain, Line
+from a2a_interop._peers.chain import Chain, RecordedChain
 from a2a_interop._peers.pair import Traffic
 from a2a_interop._peers.running_task import PATIENCE, new_key
 from a2a_interop._reference.client import user_message
@@ -106,13 +106,18 @@ def message_in(sent: Outcome) -> Json:
 
 
 async def _say(
-    line: Line, behaviour: str, parts: Sequence[Json] = (), *, streaming: bool = False, **ids: str
+    recorded: RecordedChain,
+    behaviour: str,
+    parts: Sequence[Json] = (),
+    *,
+    streaming: bool = False,
+    **ids: str,
 ) -> Turn:
     message = user_message([{"text": f"{behaviour} {new_key()}"}, *parts], **ids)
-    before = len(line.second_hop)
+    before = len(recorded.second_hop)
     operation = Operation.STREAM if streaming else Operation.SEND
-    outcome = await line.call(operation, {"message": message})
-    return Turn(Words.of(behaviour), outcome, Traffic(line.second_hop[before:]))
+    outcome = await recorded.call(operation, {"message": message})
+    return Turn(Words.of(behaviour), outcome, Traffic(recorded.second_hop[before:]))
 
 
 async def _one_turn(
@@ -123,8 +128,8 @@ async def _one_turn(
     streaming: bool = False,
     headers: Mapping[str, str] = {},
 ) -> Turn:
-    async with chain.line(headers=headers) as line:
-        return await _say(line, behaviour, parts, streaming=streaming)
+    async with chain.recording(headers=headers) as recorded:
+        return await _say(recorded, behaviour, parts, streaming=streaming)
 
 
 async def _plain(chain: Chain, streaming: bool = False) -> Turn:
@@ -211,14 +216,14 @@ async def held_stream(chain: Chain) -> Held:
     if not await chain.shared((chain.link.end.variant, _end_streams), partial(_end_streams, chain)):
         raise Unsupported("the end sends its answer in one piece")
     hold = _HoldAfter(first)
-    async with chain.line([as_ingress(hold)]) as line:
-        calling = asyncio.create_task(_say(line, "chunks", streaming=True))
+    async with chain.recording([as_ingress(hold)]) as recorded:
+        calling = asyncio.create_task(_say(recorded, "chunks", streaming=True))
         calling.add_done_callback(lambda _: hold.has_begun.set())
         try:
             await wait_for_event(hold.has_begun, PATIENCE)
             was_held = hold.has_begun.is_set() and not calling.done()
             came_early = was_held and await _passes_on(
-                chain, lambda: any(first in text for text in _texts_so_far(line.first_hop))
+                chain, lambda: any(first in text for text in _texts_so_far(recorded.first_hop))
             )
         finally:
             hold.release.set()
@@ -229,9 +234,9 @@ async def held_stream(chain: Chain) -> Held:
 
 
 async def _end_streams(chain: Chain) -> bool:
-    async with chain.line() as line:
+    async with chain.recording() as recorded:
         message = user_message([{"text": f"chunks {new_key()}"}])
-        outcome = await line.past_the_middle.call(Operation.STREAM, {"message": message})
+        outcome = await recorded.past_the_middle.call(Operation.STREAM, {"message": message})
     if not outcome.succeeded:
         raise Blocked(f"called directly, the end gave {outcome.describe()}", by=ANSWER)
     return sum("artifactUpdate" in event for event in outcome.results) > 1
@@ -245,12 +250,12 @@ async def failing(chain: Chain) -> Turn:
 @scenario(CHAIN, features=("input-required",))
 async def questioned(chain: Chain) -> list[Turn]:
     """The second turn is the reply, if the caller was asked."""
-    async with chain.line() as line:
-        asked = await _say(line, "question")
+    async with chain.recording() as recorded:
+        asked = await _say(recorded, "question")
         if not asked.is_waiting:
             return [asked]
         ids = {"taskId": asked.caller.reply.task_id, "contextId": asked.caller.reply.context_id}
-        return [asked, await _say(line, "plain", (), streaming=False, **ids)]
+        return [asked, await _say(recorded, "plain", (), streaming=False, **ids)]
 
 
 @dataclass(frozen=True)
@@ -273,24 +278,24 @@ async def canceled(chain: Chain) -> Canceled:
         return [each for each in (await end.facts()).held if each.startswith(key)]
 
     def cancels_have_ended() -> bool:
-        finished = Traffic([each for each in line.second_hop if each.seconds])
+        finished = Traffic([each for each in recorded.second_hop if each.seconds])
         return any(each.operation is Operation.CANCEL for each in finished.operations)
 
-    async with chain.line() as line:
+    async with chain.recording() as recorded:
         message = user_message([{"text": f"held {key}"}])
         params = {"message": message, "configuration": {"returnImmediately": True}}
-        started = await line.call(Operation.SEND, params)
+        started = await recorded.call(Operation.SEND, params)
         if not started.reply.task_id:
             raise Blocked(f"the middle started no task, and gave {started.describe()}", by=ANSWER)
         if not (held := await wait_until(held_prompts, seconds=PATIENCE)):
             raise Blocked("the message never reached the end's model", by=ANSWER)
         # Before the end has named its task, no middle could cancel it.
-        await _passes_on(chain, lambda: any(each.chunks for each in line.messages_to_the_end))
+        await _passes_on(chain, lambda: any(each.chunks for each in recorded.messages_to_the_end))
         await chain.middle.facts()
-        outcome = await line.call(Operation.CANCEL, {"id": started.reply.task_id})
+        outcome = await recorded.call(Operation.CANCEL, {"id": started.reply.task_id})
         await _passes_on(chain, cancels_have_ended)
         await end.release(quote(held[0], safe=""))
-    return Canceled(started, outcome, Traffic(line.second_hop))
+    return Canceled(started, outcome, Traffic(recorded.second_hop))
 
 
 @dataclass(frozen=True)
@@ -323,12 +328,12 @@ FROM_THE_END = [
 @scenario(CHAIN)
 async def three_turns(chain: Chain) -> list[Turn]:
     """Two in one context, and then one in a new context."""
-    async with chain.line() as line:
-        first = await _say(line, "plain")
+    async with chain.recording() as recorded:
+        first = await _say(recorded, "plain")
         if not (context_id := first.caller.reply.context_id):
             raise Blocked("the middle gave its caller no context", by=ANSWER)
-        second = await _say(line, "plain", contextId=context_id)
-        return [first, second, await _say(line, "plain")]
+        second = await _say(recorded, "plain", contextId=context_id)
+        return [first, second, await _say(recorded, "plain")]
 
 
 @scenario(CHAIN)
