@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import os
 import sys
+from functools import partial
 from multiprocessing.connection import wait
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -11,6 +12,7 @@ from typing import Any
 
 # Most of a server's start is this import, so it is done once, before the forks.
 import langgraph.prebuilt  # noqa: F401
+import uvicorn
 from langgraph_cli.cli import cli
 
 from kit.garbage import collect_garbage_rarely
@@ -29,6 +31,8 @@ def serve(site: dict[str, Any], folder: str) -> None:
     os.chdir(mkdtemp(dir=folder))
     os.environ.update(QUIET, SITE=json.dumps(site))
     collect_garbage_rarely()
+    # As in the kit, so that no connection is closed under a request. `dev` has no option for it.
+    uvicorn.run = partial(uvicorn.run, timeout_keep_alive=600)
     address = ["--host", os.environ["HOST"], "--port", str(site["port"])]
     # Ten is a deployment's default. With the one that `dev` gives, a held task stops all others.
     workers = ["--n-jobs-per-worker", "10"]
