@@ -22,11 +22,11 @@ def test_a_pin_keeps_extras_and_latest_keeps_bounds():
 
 
 def test_two_versions_stand_side_by_side(shell):
-    ran = shell("run", "--client=a2a-sdk", "--client=a2a-sdk@1.1.2", *ONE_CALL)
+    ran = shell("run", "--client=a2a-sdk", "--client=a2a-sdk@1.2.0", *ONE_CALL)
 
     versions = {stack["name"]: stack["versions"] for stack in ran.document["stacks"]}
     assert (ran.code, ran.verdicts()) == (0, {"pass"})
-    assert versions["a2a-sdk@1.1.2"]["a2a-sdk"] == "1.1.2" != versions["a2a-sdk"]["a2a-sdk"]
+    assert versions["a2a-sdk@1.2.0"]["a2a-sdk"] == "1.2.0" != versions["a2a-sdk"]["a2a-sdk"]
 
 
 def test_versions_that_do_not_resolve_are_a_result_with_the_cause(shell):
