@@ -1,0 +1,30 @@
+# /// script
+# requires-python = ">=3.11"
+# dependencies = ["fasta2a[pydantic-ai]==2.1.1", "pydantic-ai-slim==2.85.0"]
+# ///
+"""A message whose taskId names no task starts a new one."""
+
+from typing import Any
+
+from fasta2a.pydantic_ai import agent_to_a2a
+from pydantic_ai import Agent
+from pydantic_ai.models.test import TestModel
+from starlette.testclient import TestClient
+
+app = agent_to_a2a(Agent(TestModel(custom_output_text="Sunny.")))
+message = {"messageId": "m", "role": "ROLE_USER", "parts": [{"text": "Forecast?"}]}
+
+
+def call(method: str, **params: Any) -> Any:
+    request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+    return http.post("/", json=request).json()
+
+
+with TestClient(app, headers={"A2A-Version": "1.0"}) as http:
+    reply = call("SendMessage", message=message | {"taskId": "absent"})
+print("expected: the error -32001")
+print(f"got: {reply.get('error') or 'a new task'}")
+
+# Output:
+# expected: the error -32001
+# got: a new task
