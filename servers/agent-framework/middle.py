@@ -1,24 +1,20 @@
 """An Agent Framework server that delegates to another agent through A2AAgent."""
 
-from collections.abc import AsyncIterator, Awaitable, Mapping, Sequence
-from typing import Any
+from collections.abc import AsyncIterator, Sequence
 from uuid import uuid4
 
 import httpx
 from a2a.client import A2ACardResolver
 from agent_framework import (
     Agent,
-    BaseChatClient,
-    ChatResponse,
     ChatResponseUpdate,
     Content,
-    FunctionInvocationLayer,
     Message,
-    ResponseStream,
 )
 from agent_framework.observability import configure_otel_providers
 from agent_framework_a2a import A2AAgent, A2AExecutor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+from stand_in import StandIn
 from starlette.types import ASGIApp
 
 from kit.delegating import INSTRUCTION, delegating
@@ -28,21 +24,11 @@ from kit.sdk_app import serve_executor
 from kit.tracing import extract_context, inject_context, require_tracing
 
 
-class DelegatingModel(FunctionInvocationLayer[Any], BaseChatClient[Any]):
+class DelegatingModel(StandIn):
     """Calls the tool with the user's text, and then repeats its result."""
 
-    def _inner_get_response(
-        self,
-        *,
-        messages: Sequence[Message],
-        stream: bool,
-        options: Mapping[str, Any],
-        **kwargs: Any,
-    ) -> Awaitable[ChatResponse] | ResponseStream[ChatResponseUpdate, ChatResponse]:
-        updates = self._build_response_stream(self._updates(messages[-1]))
-        return updates if stream else updates.get_final_response()
-
-    async def _updates(self, latest: Message) -> AsyncIterator[ChatResponseUpdate]:
+    async def _updates(self, messages: Sequence[Message]) -> AsyncIterator[ChatResponseUpdate]:
+        latest = messages[-1]
         if results := [each.result for each in latest.contents if each.type == "function_result"]:
             content = Content.from_text(str(results[0]))
         else:

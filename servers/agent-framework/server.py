@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from tempfile import TemporaryDirectory
@@ -19,17 +19,16 @@ from agent_framework import (
     AgentResponse,
     AgentResponseUpdate,
     BaseChatClient,
-    ChatResponse,
     ChatResponseUpdate,
     Content,
     FileHistoryProvider,
-    FunctionInvocationLayer,
     Message,
     ResponseStream,
     agent_middleware,
     tool,
 )
 from agent_framework_a2a import A2AExecutor
+from stand_in import StandIn
 from starlette.applications import Starlette
 from starlette.types import ASGIApp
 
@@ -41,21 +40,10 @@ from kit.sdk_app import serve_executor
 ENDPOINT = Endpoint.from_environment()
 
 
-class ScriptedModel(FunctionInvocationLayer[Any], BaseChatClient[Any]):
+class ScriptedModel(StandIn):
     def __init__(self, script: Script) -> None:
         super().__init__()
         self._script = script
-
-    def _inner_get_response(
-        self,
-        *,
-        messages: Sequence[Message],
-        stream: bool,
-        options: Mapping[str, Any],
-        **kwargs: Any,
-    ) -> Awaitable[ChatResponse] | ResponseStream[ChatResponseUpdate, ChatResponse]:
-        updates = self._build_response_stream(self._updates(messages))
-        return updates if stream else updates.get_final_response()
 
     async def _updates(self, messages: Sequence[Message]) -> AsyncIterator[ChatResponseUpdate]:
         prompts = [message.text for message in messages if message.role == "user"]
@@ -154,7 +142,14 @@ def serve_as_in_the_docstring(executor: A2AExecutor, site: Site) -> Starlette:
             AgentSkill(id="answer", name="Answer", description=card.description, tags=["chat"])
         )
         # end of remedy
-    handler = DefaultRequestHandler(executor, InMemoryTaskStore(), card)
+    if site.options.get("declared_inputs"):
+        # remedy: declared-inputs
+        handler = DefaultRequestHandler(
+            executor, InMemoryTaskStore(), card, validate_input_modes=True
+        )
+        # end of remedy
+    else:
+        handler = DefaultRequestHandler(executor, InMemoryTaskStore(), card)
     return Starlette(routes=[*create_agent_card_routes(card), *create_jsonrpc_routes(handler, "/")])
 
 

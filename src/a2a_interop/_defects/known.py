@@ -69,7 +69,14 @@ def recognise_defects(failures: Sequence[Result], heard: str) -> list[str]:
         and is_among(failure.client, signature.clients)
         and _is_like(failure, defect, signature)
     ]
-    fitting = [each for each in alike if set(_servers_of(each[2])).intersection(resembled)]
+    # A framework resembles its SDK too, and its own entry has the remedy that its users can apply.
+    sdks = {stack.manifest.sdk for stack in our_stacks() if stack.name != stack.manifest.sdk}
+    fitting = [
+        each
+        for names in (set(resembled) - sdks, set(resembled))
+        for each in alike
+        if names.intersection(_servers_of(each[2]))
+    ]
     fitting += [each for each in alike if _uses_the_client(each[2], heard)]
     for failure, defect, _ in fitting + [each for each in alike if each[2].distinctive]:
         if not failure.known:
