@@ -68,7 +68,9 @@ def test_agent_framework_as_its_docstring_has_it(shell):
     with serving("agent-framework", "agent_framework_docstring.py") as url:
         told = shell("check", url, "--thorough")
         assert told.code == 1 and "The call is broken" not in told.output
-        assert {card, memory} <= failures(told, recognised=True)
+        assert {card, memory, "a2a-sdk-takes-undeclared-media-types"} <= failures(
+            told, recognised=True
+        )
         advice = [*shown_lines(told, card), *shown_lines(told, memory)]
 
     assert has_lines("agent_framework_mended.py", advice)
@@ -111,4 +113,16 @@ def test_adk_as_its_quick_start_has_it(shell):
         mended = shell(*RUN, url, "--thorough")
 
     assert mended.code == 0 and "works in 4 of 4 pairs" in mended.output, mended.output
+    assert "google-adk-takes-undeclared-media-types" in failures(mended, recognised=True)
     assert None not in failures(mended, recognised=False)
+
+
+def test_each_failure_of_fasta2a_as_its_readme_has_it_is_named(shell):
+    with serving("fasta2a", "fasta2a_default.py") as url:
+        told = shell("check", url, "--thorough")
+        assert told.code == 1 and told.results(verdict="fail", recognised=False) == []
+        assert "fasta2a-takes-undeclared-media-types" in failures(told, recognised=True)
+
+        # As a failure's rerun command does, this leaves out every check of the agent alone.
+        called = shell(*RUN, url, "--client=a2a-sdk", "-k", "call/answer")
+        assert failures(called, recognised=True) == {"fasta2a-timestamps-have-no-zone"}

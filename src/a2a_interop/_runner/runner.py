@@ -25,6 +25,8 @@ from a2a_interop._defects.entries import Defect, Stacks
 from a2a_interop._defects.known import KnownDefects, recognise_defects
 from a2a_interop._gate import fails_gate
 from a2a_interop._once import Once
+from a2a_interop._peers.agent import Agent
+from a2a_interop._peers.agent_deployment import AgentDeployment
 from a2a_interop._peers.agent_stack import AgentStack, is_target, past_the_gateway
 from a2a_interop._peers.pair import Traffic
 from a2a_interop._results import (
@@ -124,6 +126,8 @@ class Runner:
         async def play() -> Observation[Any]:
             try:
                 pair = replace(await self.stacks.peer(case.cell), replay=replay)
+                if isinstance(pair.deployment, AgentDeployment):
+                    self._listen_to(case.cell.server, pair.deployment.agent)
                 async with self._turn_on(case.cell.server), self._scenario_slots:
                     seen = await scenario(pair)
                 # A call that met a broken runtime or a dead server says nothing about the client.
@@ -134,6 +138,10 @@ class Runner:
             return Observation(seen, scenario.case)
 
         return self._once.start((scenario, case.cell, replay), play)
+
+    def _listen_to(self, server: StackVariant, agent: Agent) -> None:
+        """What it sends tells its framework, in a run of its clients' cases alone too."""
+        self._heard.setdefault(server.stack, (agent.direct or agent).channel.heard)
 
     def _turn_on(self, server: StackVariant) -> AbstractAsyncContextManager[None]:
         """Where tasks run one at a time, a held one would keep other scenarios' from starting."""
@@ -154,7 +162,7 @@ class Runner:
                 self._hops[cell.server.stack] = hops
             inspection = hops or Inspection(agent, cases, self._result, is_new)
             is_users = isinstance(cell.server.stack, AgentStack)
-            self._heard[cell.server.stack] = (agent.direct or agent).channel.heard
+            self._listen_to(cell.server, agent)
             try:
                 # An agent's deadline starts with its turn.
                 async with self._agent_slots:
