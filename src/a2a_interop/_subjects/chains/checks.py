@@ -42,14 +42,15 @@ def _wrong_answer(turn: Turn) -> str:
     if not turn.second_hop.sends:
         return "expected the middle to send the end a message, and it sent none"
     expectation = f"expected {quote(turn.words.text)}"
-    if turn.expected is None:
+    # A stream that the middle broke off says nothing of what the end would have given.
+    if turn.expected is None and (turn.sent.reply.is_settled or not turn.sent.succeeded):
         said = quote(without_codes(turn.sent.reply.answer))
         return (
             f"{expectation}, and the end gave {said if turn.sent.succeeded else _ending(turn.sent)}"
         )
     if not turn.is_completed:
         return f"{expectation}, got {_ending(turn.caller)}"
-    if (times := answer.count(turn.expected)) > 1:
+    if turn.expected and (times := answer.count(turn.expected)) > 1:
         return f"{expectation}, got it {times} times over"
     if answer:
         return f"{expectation}, got {quote(without_codes(answer))}"

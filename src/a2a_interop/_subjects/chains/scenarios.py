@@ -142,6 +142,14 @@ async def _require_an_answer(chain: Chain, streaming: bool = False) -> None:
         raise Blocked("a plain answer does not come through this chain", by=ANSWER)
 
 
+async def _require_a_hearing(chain: Chain) -> None:
+    """A middle that gives an error even for a plain answer never sees the end's task through."""
+    turn = await _plain(chain)
+    answer = turn.caller.reply.answer
+    if not turn.is_completed or (answer and not turn.words.find_in(answer)):
+        raise Blocked("the middle does not take a plain answer from this end", by=ANSWER)
+
+
 async def _chunked(chain: Chain, streaming: bool) -> Turn:
     await _require_an_answer(chain, streaming)
     return await _one_turn(chain, "chunks", streaming=streaming)
@@ -215,6 +223,7 @@ async def held_stream(chain: Chain) -> Held:
     first = Words.of("chunks").chunks[0]
     if not await chain.shared((chain.link.end.variant, _end_streams), partial(_end_streams, chain)):
         raise Unsupported("the end sends its answer in one piece")
+    await _require_a_hearing(chain)
     hold = _HoldAfter(first)
     async with chain.recording([as_ingress(hold)]) as recorded:
         calling = asyncio.create_task(_say(recorded, "chunks", streaming=True))
@@ -244,6 +253,7 @@ async def _end_streams(chain: Chain) -> bool:
 
 @scenario(CHAIN)
 async def failing(chain: Chain) -> Turn:
+    await _require_a_hearing(chain)
     return await _one_turn(chain, "fail")
 
 
@@ -272,6 +282,7 @@ class Canceled:
 
 @scenario(CHAIN, features=("cancel",))
 async def canceled(chain: Chain) -> Canceled:
+    await _require_a_hearing(chain)
     key, end = new_key(), chain.deployment
 
     async def held_prompts() -> list[str]:
@@ -328,6 +339,7 @@ FROM_THE_END = [
 @scenario(CHAIN)
 async def three_turns(chain: Chain) -> list[Turn]:
     """Two in one context, and then one in a new context."""
+    await _require_a_hearing(chain)
     async with chain.recording() as recorded:
         first = await _say(recorded, "plain")
         if not (context_id := first.caller.reply.context_id):
