@@ -12,6 +12,7 @@ from a2a_interop._errors import HarnessError, UsageError
 from a2a_interop._runtimes import process_build
 from a2a_interop._runtimes.pinning import lock_command
 from a2a_interop._stacks.catalogue import shipped_stacks
+from a2a_interop._stacks.gateway import shipped_gateways
 from a2a_interop._stacks.middles import middles_of
 from a2a_interop._stacks.stack import LOCK, Stack
 
@@ -74,6 +75,13 @@ def test_a_lock_starts_at_the_oldest_python_of_the_stack(stack_with, pythons, fl
 def test_a_python_that_is_no_range_is_a_usage_error(stack_with, value):
     with pytest.raises(UsageError, match=r"stack.toml: python: (expected a range|leaves out)"):
         stack_with(f"python = {value}")
+
+
+def test_what_we_ship_names_its_newest_python():
+    """A lock has no wheels for a Python that came out after it."""
+    locked = [each for each in (*shipped_stacks(), *shipped_gateways()) if LOCK in each.files]
+
+    assert [str(each) for each in locked if "<" not in each.manifest.python] == []
 
 
 def test_a_middle_has_the_pythons_of_its_server():
