@@ -17,7 +17,6 @@ from a2a_interop._stacks.pins import locked_versions
 from a2a_interop._stacks.stack import LOCK, Stack
 
 REPRODUCTIONS = SUITE_ROOT / "reproductions"
-LANGUAGES = {".py": "python", ".mjs": "js", ".ts": "ts", ".go": "go", ".java": "java"}
 _REGION = re.compile(
     r"^[ \t]*(?:#|//) remedy: ([^\n]+)\n(.*?)^[ \t]*(?:#|//) end of remedy$", re.M | re.S
 )
@@ -149,7 +148,7 @@ def _configuration(gateway: Gateway, set_up: str, region: str) -> tuple[str, str
 
 
 def _regions_in(source: bytes) -> Iterator[tuple[str, str]]:
-    for names, code in _REGION.findall(source.decode().replace("\r\n", "\n")):
+    for names, code in _REGION.findall(source.decode(errors="replace").replace("\r\n", "\n")):
         yield from ((each.strip(), dedent(code).strip().expandtabs(4)) for each in names.split(","))
 
 
@@ -175,14 +174,16 @@ def variants_applying(remedy: RemedyEntry, defect: Defect) -> Iterator[tuple[Sta
 @cache
 def _regions(stack: Stack) -> dict[str, tuple[str, str]]:
     """The language and the lines of each. Only a Python stack runs the kit's code."""
-    language = next((LANGUAGES[each] for each in _suffixes(stack) if each in LANGUAGES), "")
-    found: dict[str, list[str]] = {}
-    for name in sorted(stack.files, key=lambda name: (name.startswith("kit/"), name)):
-        if LANGUAGES.get(Path(name).suffix) == language:
-            for each, code in _regions_in(stack.files[name]):
-                found.setdefault(each, []).append(code)
-    return {name: (language, "\n\n".join(regions)) for name, regions in found.items()}
+    own = sorted(name for name in stack.files if not name.startswith("kit/"))
+    kit = sorted(stack.files.keys() - own) if "python" in map(language_of, own) else []
+    found: dict[str, tuple[str, list[str]]] = {}
+    for name in (*own, *kit):
+        for each, code in _regions_in(stack.files[name]):
+            found.setdefault(each, (language_of(name), []))[1].append(code)
+    return {name: (language, "\n\n".join(lines)) for name, (language, lines) in found.items()}
 
 
-def _suffixes(stack: Stack) -> list[str]:
-    return sorted(Path(name).suffix for name in stack.files if not name.startswith("kit/"))
+def language_of(file: str) -> str:
+    """For a fence in Markdown, which takes nearly any language by its suffix."""
+    suffix = Path(file).suffix.removeprefix(".")
+    return {"py": "python", "mjs": "js"}.get(suffix, suffix)

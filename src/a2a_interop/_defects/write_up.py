@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from a2a_interop._defects.entries import Defect, shipped_defects
-from a2a_interop._defects.sources import LANGUAGES, describe, reproduction_of, stacks_with
+from a2a_interop._defects.sources import describe, language_of, reproduction_of, stacks_with
 from a2a_interop._results import DefectClass, DefectInfo, Remedy
 from a2a_interop._text import fenced
 
@@ -77,4 +77,4 @@ def _reproduction(script: Path) -> Iterator[str]:
     runner = _RUNNERS.get(script.suffix)
     how = f"`{runner} {script.name}`" if runner else "the command in its first line"
     yield f"Save this as `{script.name}`, and run it with {how}. Its output is at its end."
-    yield fenced(script.read_text(encoding="utf-8").rstrip(), LANGUAGES[script.suffix])
+    yield fenced(script.read_text(encoding="utf-8").rstrip(), language_of(script.name))
