@@ -20,6 +20,8 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version-file: servers/a2a-go/go.mod
+      # The release in the Rust stacks' Dockerfile, since each new clippy has new lints.
+      - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt && rustup default 1.95
       # This runner has no micromamba, with which .ci/run would install it.
       - run: GOBIN="$HOME/.local/bin" go install github.com/rhysd/actionlint/cmd/actionlint@latest
       - run: PATH="$HOME/.local/bin:$PATH" .ci/run --full

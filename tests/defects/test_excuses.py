@@ -54,7 +54,8 @@ def test_no_other_way_of_failing_is_excused(signature, data):
     printable = st.characters(min_codepoint=0x20, max_codepoint=0x7E)
     message = data.draw(st.from_regex(signature.message, fullmatch=True, alphabet=printable))
 
-    assert [each for each in mutants_of(message) if signature.message.search(each)] == []
+    others = [each for each in mutants_of(message) if each != message]
+    assert [each for each in others if signature.message.search(each)] == []
 
 
 @each_signature

@@ -11,6 +11,7 @@ from packaging.requirements import Requirement
 from uv import find_uv_bin
 
 from a2a_interop._defects.sources import REPRODUCTIONS, our_stacks
+from a2a_interop._runtimes.process_build import cache_root
 from a2a_interop._stacks.gateway import shipped_gateways
 from a2a_interop._stacks.stack import LOCK
 
@@ -26,12 +27,18 @@ POM = """<project><modelVersion>4.0.0</modelVersion>
 DEPENDENCY = (
     "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>"
 )
+# Each folder would otherwise compile the SDK anew.
+CARGO = {
+    "CARGO_BUILD_BUILD_DIR": str(cache_root() / "stacks" / "cargo"),
+    "CARGO_PROFILE_DEV_DEBUG": "false",
+    "CARGO_INCREMENTAL": "0",
+}
 
 
 def run(command, folder):
     outside = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     ran = subprocess.run(
-        command, cwd=folder, env=outside, capture_output=True, text=True, timeout=600
+        command, cwd=folder, env=outside | CARGO, capture_output=True, text=True, timeout=600
     )
     assert ran.returncode == 0, ran.stdout + ran.stderr
     return ran.stdout
@@ -76,9 +83,11 @@ def test_its_pins_are_those_of_its_stack(script):
         lock = stack.files[LOCK].decode()
         assert pins and all(f"\n{each.name}{each.specifier} " in f"\n{lock}" for each in pins)
     else:
-        versions = re.findall(r"a2a\S*[@:]v?(\d[\w.-]*)", source.partition("\n\n")[0])
-        manifests = [stack.files.get(each, b"") for each in ("go.mod", "package.json", "pom.xml")]
-        assert versions and all(each.encode() in b"".join(manifests) for each in versions)
+        versions = re.findall(r"a2a\S*[@:][v=]?(\d[\w.-]*)", source.partition("\n\n")[0])
+        # In any language, a manifest or a lock has the version soon after the package's name.
+        files = b"".join(stack.files.values()).decode()
+        assert versions
+        assert all(re.search(rf"(?s)a2a.{{,80}}{re.escape(each)}\b", files) for each in versions)
 
 
 @pytest.mark.slow

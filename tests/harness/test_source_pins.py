@@ -160,6 +160,7 @@ def test_a_git_url_is_shown_so_that_it_can_be_typed_again(typed, url, ref, shown
         (["tiny-sdk==tiny-1-py3-none-any.whl"], "no file or folder"),
         (["."], "name the package's own folder"),
         (["java"], "only to a release"),
+        (["rust"], "only to a release"),
         (["java/pom.xml"], "give a project's folder"),
         (["bad-1-py3-none-any.whl"], "no valid wheel"),
         (["bad.tgz"], "not what `npm pack` makes"),
@@ -170,7 +171,7 @@ def test_a_git_url_is_shown_so_that_it_can_be_typed_again(typed, url, ref, shown
 )
 def test_a_mistake_is_named(typed, advice, shell):
     project(shell.folder / "sdk")
-    for name in ("java/pom.xml", "bad-1-py3-none-any.whl", "bad.tgz"):
+    for name in ("java/pom.xml", "rust/Cargo.toml", "bad-1-py3-none-any.whl", "bad.tgz"):
         shell.write(name, "text")
 
     with pytest.raises(UsageError) as refused:

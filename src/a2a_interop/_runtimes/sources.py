@@ -146,8 +146,8 @@ def _package(path: Path, out: Path) -> _Package:
         return _go(path)
     if (path / "package.json").exists():
         return _javascript(path, out)
-    if (path / "pom.xml").exists() or any(path.glob("build.gradle*")):
-        raise _NotBuilt("a Java package can be pinned only to a release, as PACKAGE==VERSION")
+    if any(any(path.glob(each)) for each in ("pom.xml", "build.gradle*", "Cargo.toml")):
+        raise _NotBuilt("Java and Rust can be pinned only to a release, as PACKAGE==VERSION")
     raise _NotBuilt(
         "no pyproject.toml, setup.py, package.json or go.mod makes it a package; "
         "name the package's own folder, in a git URL with #subdirectory=DIR"
