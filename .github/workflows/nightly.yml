@@ -11,7 +11,7 @@ permissions:
 jobs:
   full:
     runs-on: ubuntu-latest
-    timeout-minutes: 120
+    timeout-minutes: 180
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -22,9 +22,11 @@ jobs:
           go-version-file: servers/a2a-go/go.mod
       # The release in the Rust stacks' Dockerfile, since each new clippy has new lints.
       - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt && rustup default 1.95
-      # This runner has no micromamba, with which .ci/run would install it.
-      - run: GOBIN="$HOME/.local/bin" go install github.com/rhysd/actionlint/cmd/actionlint@latest
-      - run: PATH="$HOME/.local/bin:$PATH" .ci/run --full
+      # .ci/run installs actionlint, Traefik, Caddy and the newest Python with it.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: .ci/run --full
 
   shard:
     runs-on: ubuntu-latest

@@ -354,6 +354,8 @@ class DefectInfo(_Model):
     """A version range for each package that it is in."""
     stacks: list[Text] = []
     """Ours that have it."""
+    breaks_calls: bool = False
+    """With it, some clients get no answer to a plain call, or a wrong one."""
     symptom: Text
     cause: Text
     reproduction: Text | None = None

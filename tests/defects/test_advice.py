@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ from a2a_interop._wire.protocol import CARD_PATH
 
 QUICK_STARTS = Path(__file__).with_name("quick_starts")
 RUN = ("run", "--runtime=process", "--target")
+WORST_OF_FASTA2A = "fasta2a-timestamps-have-no-zone"
 
 
 @contextmanager
@@ -122,7 +124,9 @@ def test_each_failure_of_fasta2a_as_its_readme_has_it_is_named(shell):
         told = shell("check", url, "--thorough")
         assert told.code == 1 and told.results(verdict="fail", recognised=False) == []
         assert "fasta2a-takes-undeclared-media-types" in failures(told, recognised=True)
+        # Its worst defect comes first: with it, a2a-sdk's client cannot call the agent at all.
+        assert re.search(r"This looks like\s+([\w-]+)", told.output)[1] == WORST_OF_FASTA2A
 
         # As a failure's rerun command does, this leaves out every check of the agent alone.
         called = shell(*RUN, url, "--client=a2a-sdk", "-k", "call/answer")
-        assert failures(called, recognised=True) == {"fasta2a-timestamps-have-no-zone"}
+        assert failures(called, recognised=True) == {WORST_OF_FASTA2A}

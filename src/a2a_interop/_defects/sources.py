@@ -44,6 +44,11 @@ def describe(defect: Defect, others: Mapping[str, Defect]) -> DefectInfo:
     return DefectInfo(
         **defect.model_dump(include=DefectInfo.model_fields.keys() - {"remedies"}),
         stacks=list(dict.fromkeys(each.name for each in stacks_with(defect))),
+        breaks_calls=any(
+            check.partition(":")[0] == "call/answer"
+            for each in defect.signatures
+            for check in each.checks
+        ),
         remedies=remedies,
         reproduction=path and path.relative_to(SUITE_ROOT).as_posix(),
     )

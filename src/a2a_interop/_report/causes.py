@@ -146,6 +146,12 @@ class Cause:
     stacks: Mapping[tuple[str, str], StackInfo]
     """All those of the run, by role and name."""
 
+    @property
+    def concerns_calls(self) -> bool:
+        """By itself, or as a defect that is known to break them for other clients."""
+        is_of_a_call = any(result.family == "call" for result in self.failures)
+        return is_of_a_call or bool(self.defect and self.defect.breaks_calls)
+
     @cached_property
     def example(self) -> Result:
         """The plainest failure: stacks as shipped, and against the reference where possible."""
@@ -344,7 +350,7 @@ def causes_of(results: Results) -> list[Cause]:
             list(FindingKind).index(cause.kind),
             not cause.is_an_outage,
             _variants_in(cause.example) > 0,
-            all(result.family != "call" for result in cause.failures),
+            not cause.concerns_calls,
             SEVERITY.index(cause.level),
             cause.id,
         ),

@@ -16,7 +16,7 @@ _KNOWN_SHOWN = 3
 """Of each class."""
 _ACCEPTED_SHOWN = 5
 _CASES_SHOWN = 3
-_CODE_LINES_SHOWN = 8
+_CODE_LINES_SHOWN, _WITH_ALL_THEIR_CODE = 8, 2
 _EFFECTS_TOLD = 3
 _DETAILS_SHOWN = 10
 _MESSAGE_LIMIT = 300
@@ -51,7 +51,7 @@ def _new(printer: Printer, overview: Overview) -> None:
     if new:
         are_all_new = not overview.is_check and not any(cause.is_recognised for cause in new)
         printer.heading("New findings" if are_all_new else "Findings")
-    for cause in new[:_NEW_SHOWN]:
+    for place, cause in enumerate(new[:_NEW_SHOWN]):
         facts = [cause.level.value, *(f"§{section}" for section in cause.sections)]
         if overview.is_check:
             facts += filter(None, ["; ".join(cause.cases[:_CASES_SHOWN])])
@@ -74,7 +74,7 @@ def _new(printer: Printer, overview: Overview) -> None:
             printer.paragraph(("Fix: ", "cyan"), cause.advice, indent=2)
         if cause.defect and cause.looks_like:
             printer.paragraph((cause.looks_like, "bold"), f" {cause.defect.cause}", indent=2)
-            _remedies(printer, cause, cause.defect)
+            _remedies(printer, cause, cause.defect, in_full=place < _WITH_ALL_THEIR_CODE)
     _rest(printer, new[_NEW_SHOWN:])
 
 
@@ -121,14 +121,13 @@ def _message(printer: Printer, failure: Result) -> None:
     printer.more(len(failure.details) - _DETAILS_SHOWN)
 
 
-def _remedies(printer: Printer, cause: Cause, defect: DefectInfo) -> None:
+def _remedies(printer: Printer, cause: Cause, defect: DefectInfo, *, in_full: bool) -> None:
     if cause.is_a_guess:
         printer.verbatim(f"Its remedies: a2a-interop explain {defect.id}", indent=2)
     for remedy in [] if cause.is_a_guess else remedies_of(cause):
         printer.paragraph(("Remedy: ", "cyan"), remedy.text, indent=2)
         for snippet in remedy.code[:1]:
-            # A caller's remedy is not for the agent's owner to apply.
-            is_long = cause.is_known and snippet.text.count("\n") >= _CODE_LINES_SHOWN
+            is_long = not in_full and snippet.text.count("\n") >= _CODE_LINES_SHOWN
             printer.code(f"a2a-interop explain {defect.id}" if is_long else snippet.text, indent=6)
         effects = remedy.side_effects
         if effects[_EFFECTS_TOLD:]:
@@ -160,7 +159,8 @@ def _known(printer: Printer, overview: Overview) -> None:
         for cause in [*met, *rest[:_KNOWN_SHOWN]]:
             _one_line(printer, cause)
             if cause.defect and cause in met:
-                _remedies(printer, cause, cause.defect)
+                # A caller's remedy is not for the agent's owner to apply.
+                _remedies(printer, cause, cause.defect, in_full=False)
         printer.more(len(rest) - _KNOWN_SHOWN)
 
 

@@ -101,7 +101,8 @@ def takes_effect(seen: Cancellation) -> Remarks:
     if not outcome.succeeded:
         raise Blocked("the agent did not accept the cancellation")
     has_had_time = later.reply.is_settled or (seen.is_overdue and later.succeeded)
-    went_on = has_had_time and later.reply.state != State.CANCELED
+    # One that was said to be canceled, and is not, fails task/cancel.
+    went_on = has_had_time and State.CANCELED not in (outcome.reply.state, later.reply.state)
     has_ended = outcome.reply.state in TERMINAL_STATES
     if has_ended and went_on and not seen.was_held:
         raise Blocked("the task may have ended before the agent could cancel it")
