@@ -74,6 +74,8 @@ def _new(printer: Printer, overview: Overview) -> None:
             printer.paragraph(("Fix: ", "cyan"), cause.advice, indent=2)
         if cause.defect and cause.looks_like:
             printer.paragraph((cause.looks_like, "bold"), f" {cause.defect.cause}", indent=2)
+            if cause.defect.breaks_calls and not cause.is_a_guess:
+                printer.paragraph(("For callers: ", "yellow"), cause.defect.symptom, indent=2)
             _remedies(printer, cause, cause.defect, in_full=place < _WITH_ALL_THEIR_CODE)
     _rest(printer, new[_NEW_SHOWN:])
 
