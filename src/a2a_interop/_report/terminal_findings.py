@@ -73,11 +73,15 @@ def _new(printer: Printer, overview: Overview) -> None:
         if cause.advice and (cause.is_a_guess or not cause.looks_like):
             printer.paragraph(("Fix: ", "cyan"), cause.advice, indent=2)
         if cause.defect and cause.looks_like:
-            printer.paragraph((cause.looks_like, "bold"), f" {cause.defect.cause}", indent=2)
-            if cause.defect.breaks_calls and not cause.is_a_guess:
-                printer.paragraph(("For callers: ", "yellow"), cause.defect.symptom, indent=2)
+            _recognised(printer, cause, cause.defect)
             _remedies(printer, cause, cause.defect, in_full=place < _WITH_ALL_THEIR_CODE)
     _rest(printer, new[_NEW_SHOWN:])
+
+
+def _recognised(printer: Printer, cause: Cause, defect: DefectInfo) -> None:
+    printer.paragraph((cause.looks_like or "", "bold"), f" {defect.cause}", indent=2)
+    if defect.breaks_calls and not cause.is_a_guess:
+        printer.paragraph(("For callers: ", "yellow"), defect.symptom, indent=2)
 
 
 def _mark(cause: Cause) -> tuple[str, str]:
