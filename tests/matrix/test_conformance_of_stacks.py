@@ -1,11 +1,16 @@
 """A server stack gets the checks of a deployed agent."""
 
+import asyncio
+
+import pytest
+
 from a2a_interop._config import target_of
 from a2a_interop._core import Cell
 from a2a_interop._defects.known import KnownDefects
 from a2a_interop._faults.altered_agent import Alterations, AlteredAgent
 from a2a_interop._faults.altered_pair import AlteredPair
 from a2a_interop._faults.requests import ignoring
+from a2a_interop._gateway.ingress import as_ingress
 from a2a_interop._runner.catalogue import agent_cases
 from a2a_interop._runner.plan import Plan
 from a2a_interop._runner.runner import Runner, run_info
@@ -15,10 +20,10 @@ from a2a_interop._stacks.catalogue import Catalogue, shipped_stacks
 from a2a_interop._wire.protocol import State
 
 
-async def verdicts_on_the_reference(**alterations):
+async def verdicts_on_the_reference(app=None, **alterations):
     catalogue = Catalogue(shipped_stacks())
     cell = Cell(catalogue.find("client", "reference"), catalogue.find("server", "reference"))
-    server = AlteredPair([], alterations=Alterations(**alterations))
+    server = AlteredPair([], app=app, alterations=Alterations(**alterations))
     stacks = RunningStacks(InlineRuntime({}, server.build), "test", catalogue)
     runner = Runner(stacks, KnownDefects([]), agent_cases(cell), run_info("run"))
     await runner.run()
@@ -45,6 +50,21 @@ async def test_a_stack_that_waits_for_a_held_task_is_found_out(monkeypatch):
     monkeypatch.setattr("a2a_interop._peers.running_task.PATIENCE", 2)
     verdicts = await verdicts_on_the_reference(before=ignoring("returnImmediately"))
     assert failed(verdicts) == {"task/return-immediately"}
+
+
+@pytest.mark.slow
+async def test_a_first_event_that_comes_late_is_no_buffering():
+    @as_ingress
+    async def late(app, scope, receive, send):
+        async def send_late(message):
+            if b"text/event-stream" in dict(message.get("headers", [])).get(b"content-type", b""):
+                await asyncio.sleep(2.5)
+            await send(message)
+
+        await app(scope, receive, send_late)
+
+    verdicts = await verdicts_on_the_reference(app=late)
+    assert verdicts["stream/not-buffered", "JSONRPC 1.0"] == "pass"
 
 
 async def test_a_canceled_task_that_goes_on_once_released_is_found_out():

@@ -105,10 +105,11 @@ class Runner:
         for case in pairs:
             if case.scenarios[0].order is Order.ALONE:
                 await asyncio.wait([self._observe(case)])
+        # Not beside the calls: on a loop that busy, gRPC holds events back, as if it buffered.
+        await asyncio.gather(*map(self._inspect, agents))
         # In their own order, long stretches of cases would keep one stack busy and the rest idle.
         for case in random.Random(0).sample(pairs, len(pairs)):
             self._observe(case)
-        # This inspects our servers too, which is mostly our work, while the calls are the stacks'.
         for case in self._cases:
             self._once.start(case, partial(self._decide, case))
 

@@ -32,6 +32,7 @@ from a2a_interop._subjects.calls.turns import later_streams
 from a2a_interop._subjects.findings import judge_each, require_allowed, unexpected
 from a2a_interop._subjects.legacy_rules import in_0_3
 from a2a_interop._text import quote
+from a2a_interop._waiting import wait_for_event
 from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import as_object
 from a2a_interop._wire.outcome import Outcome
@@ -45,6 +46,7 @@ from a2a_interop._wire.protocol import (
 )
 
 _NOTICEABLE_SECONDS = 1
+_SECONDS_FOR_A_FIRST_EVENT = 5
 
 
 _Streams = Outcome | Sequence[Outcome]
@@ -292,13 +294,24 @@ async def slow_stream(endpoint: Endpoint) -> Outcome:
     if not task.is_held:
         return usual
 
+    has_begun = asyncio.Event()
+
     async def hold() -> None:
         await task.reached()
+        # The first event may be late on our side, and must then not arrive with the last.
+        await wait_for_event(has_begun, _SECONDS_FOR_A_FIRST_EVENT)
         await asyncio.sleep(_NOTICEABLE_SECONDS)
         await task.let_end()
 
-    params = endpoint.message(task.prompt.text)
-    return (await asyncio.gather(endpoint.call(Operation.STREAM, params), hold()))[0]
+    def note(first: Outcome) -> bool:
+        has_begun.set()
+        return False
+
+    client = replace(endpoint.client, on_first_event=note)
+    stream = endpoint.call(Operation.STREAM, endpoint.message(task.prompt.text), through=client)
+    outcome, _ = await asyncio.gather(stream, hold())
+    endpoint.outcomes.append(outcome)
+    return outcome
 
 
 @check("stream/not-buffered", on=slow_stream, level=SHOULD, spec="3.1.2")
