@@ -109,6 +109,18 @@ async def test_a_context_leads_to_the_engine_and_its_proxy_serves_builds_and_own
     assert direct.startswith("direct=.corp,localhost,127.0.0.1,") and direct.endswith("-relay")
 
 
+async def test_without_buildx_the_legacy_builder_builds(engine, stack, start, monkeypatch):
+    monkeypatch.setattr("a2a_interop._runtimes.engine._has_buildkit", lambda _: False)
+    runtime = start()
+
+    with pytest.raises(HarnessError) as refused:
+        await runtime.launch(stack(DOCKERFILE.replace("/seen", "/tmp/needs-buildkit")), {})
+    plain = stack(DOCKERFILE.replace("--mount=type=tmpfs,target=/mnt ", ""))
+
+    assert "requires BuildKit" in refused.value.log
+    assert (await first_line(await runtime.launch(plain, {})))[0].startswith("build=")
+
+
 async def test_our_stacks_are_native_and_an_own_image_follows_the_default_platform(
     engine, stack, start, monkeypatch
 ):
@@ -216,7 +228,6 @@ async def test_on_apple_silicon_stacks_are_built_for_arm64(pretended, stack, sta
 
 LACKS = {
     "the docker command is not on PATH": lambda it: it.command.unlink(),
-    "the docker command lacks buildx": lambda it: it.command.write_text("#!/bin/sh\nexit 1"),
     "the Docker engine runs no Linux containers": lambda it: it.about.update(Os="windows"),
     'there is no Docker context "colima"': lambda it: it.meta.unlink(),
     'the Docker context "colima" is damaged': lambda it: it.meta.write_text("{"),

@@ -79,7 +79,7 @@ class Images:
         source: Sequence[str],
         archive: bytes = b"",
     ) -> None:
-        command = ["docker", "build", "--progress=plain", f"--tag={tag}", f"--platform={platform}"]
+        command = ["docker", "build", f"--tag={tag}", f"--platform={platform}"]
         command += [f"--build-arg={argument}={value}" for argument, value in arguments.items()]
         if network := os.environ.get("A2A_INTEROP_BUILD_NETWORK"):
             command.append(f"--network={network}")

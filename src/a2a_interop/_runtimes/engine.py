@@ -21,7 +21,7 @@ class Engine(NamedTuple):
     platform: str
     """What it runs without emulation, such as `linux/arm64`."""
     environment: dict[str, str]
-    """With this, `docker build` uses the BuildKit of this very engine."""
+    """With this, `docker build` uses the builder of this very engine."""
 
 
 class NoEngine(Exception):
@@ -46,11 +46,13 @@ def connect(*, only_local: bool) -> Engine:
         remedy = "start one, or name one with DOCKER_HOST or `docker context use`"
         raise NoEngine(f"no Docker engine answers{place}", remedy, error) from None
     # A builder that the user has selected may neither see this engine's images nor give it one.
-    environment = os.environ | {"DOCKER_BUILDKIT": "1", "BUILDX_BUILDER": context}
+    builder = {"DOCKER_BUILDKIT": "1", "BUILDX_BUILDER": context, "BUILDKIT_PROGRESS": "plain"}
+    environment = os.environ | builder
     try:
         if about["Os"] != "linux":
             raise NoEngine("the Docker engine runs no Linux containers", "switch it to them")
-        _require_buildkit(environment)
+        if not _has_buildkit(environment):
+            environment["DOCKER_BUILDKIT"] = "0"
     except NoEngine:
         api.close()
         raise
@@ -73,13 +75,10 @@ def _choice() -> tuple[str, str]:
     return name, context.Host or ""
 
 
-def _require_buildkit(environment: dict[str, str]) -> None:
-    """The library knows only the legacy builder."""
+def _has_buildkit(environment: dict[str, str]) -> bool:
+    """From version 23 on that takes the plugin buildx, which Ubuntu's docker.io comes without."""
     try:
-        subprocess.run(
-            ["docker", "build", "--help"], env=environment, capture_output=True, check=True
-        )
+        asked = subprocess.run(["docker", "build", "--help"], env=environment, capture_output=True)
     except OSError:
         raise NoEngine("the docker command is not on PATH", "install it, with buildx") from None
-    except subprocess.CalledProcessError:
-        raise NoEngine("the docker command lacks buildx", "install that plugin") from None
+    return asked.returncode == 0
