@@ -121,6 +121,15 @@ async def test_without_buildx_the_legacy_builder_builds(engine, stack, start, mo
     assert (await first_line(await runtime.launch(plain, {})))[0].startswith("build=")
 
 
+async def test_the_relay_can_take_the_port_of_dockers_name_server(engine, start):
+    runtime = start()
+    relay = engine.containers.get(await runtime.expose(40000))
+    sockets = relay.exec_run(["cat", "/proc/net/tcp"]).output.decode().split()
+    [port] = [int(each[9:], 16) for each in sockets if each.startswith("0B00007F:")]
+
+    assert await runtime.expose(port) == relay.name
+
+
 async def test_our_stacks_are_native_and_an_own_image_follows_the_default_platform(
     engine, stack, start, monkeypatch
 ):

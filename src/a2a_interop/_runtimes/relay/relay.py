@@ -7,6 +7,7 @@ connections are joined. Every dial goes from host to container, so Docker Deskto
 
 import asyncio
 import secrets
+import socket
 import sys
 from asyncio import StreamReader, StreamWriter
 from contextlib import suppress
@@ -43,9 +44,11 @@ async def _serve() -> None:
         writer.close()
 
     await asyncio.start_server(redeem, "0.0.0.0", TUNNEL_PORT)
+    # Not every address: Docker's name server has a port of its own choosing at 127.0.0.11.
+    addresses = ["127.0.0.1", socket.gethostbyname(socket.gethostname())]
     while line := await asyncio.to_thread(sys.stdin.readline):
         port = int(line)
-        await asyncio.start_server(partial(offer, port), "0.0.0.0", port)
+        await asyncio.start_server(partial(offer, port), addresses, port)
         print("listening", port, "-", flush=True)
 
 
