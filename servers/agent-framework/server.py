@@ -5,6 +5,7 @@ import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from inspect import signature
 from tempfile import TemporaryDirectory
 from typing import Any
 from uuid import uuid4
@@ -142,7 +143,9 @@ def serve_as_in_the_docstring(executor: A2AExecutor, site: Site) -> Starlette:
             AgentSkill(id="answer", name="Answer", description=card.description, tags=["chat"])
         )
         # end of remedy
-    if site.options.get("declared_inputs"):
+    # An older a2a-sdk lacks the option, and every variant starts with the stack.
+    can_validate = "validate_input_modes" in signature(DefaultRequestHandler).parameters
+    if site.options.get("declared_inputs") and can_validate:
         # remedy: declared-inputs
         handler = DefaultRequestHandler(
             executor, InMemoryTaskStore(), card, validate_input_modes=True
