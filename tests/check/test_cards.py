@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from starlette.responses import RedirectResponse
+from starlette.responses import PlainTextResponse, RedirectResponse
 
 from a2a_interop._config import target_of
 from a2a_interop._faults.altered_server import GRPC, JSONRPC, JSONRPC_0_3, AlteredServer
@@ -71,6 +71,13 @@ async def test_a_0_2_card_is_called_one():
     edit = changed(protocolVersion="0.2.6", preferredTransport=None)
     results = await inspect(AlteredServer([JSONRPC_0_3], card=edit), card_only=True)
     assert "valid for A2A 0.2" in results["card/shape"].message
+
+
+async def test_a_refused_request_for_the_card_gives_the_reason_and_stays_accepted():
+    refusal = PlainTextResponse("assistant_id is missing", 400)
+    result = (await inspect(AlteredServer(app=routed({CARD_PATH: refusal}))))["card/available"]
+    assert result.message.endswith('got HTTP 400 saying "assistant_id is missing"')
+    assert result.formerly.message.endswith("got HTTP 400")
 
 
 async def test_a_redirect_is_named_whole_and_stays_accepted():

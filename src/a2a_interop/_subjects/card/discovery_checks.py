@@ -29,6 +29,8 @@ from a2a_interop._wire.protocol import CARD_PATH
 from a2a_interop._wire.refusals import is_login
 
 GIVE_A_CERTIFICATE = "set credential.client_certificate in a2a-interop.toml"
+_BAD_REQUEST = (400, 422)
+"""The body of these says what the server wants, such as a query that picks the agent."""
 _MAX_AGE = re.compile(r'(^|,)\s*max-age="?\d+"?\s*(,|$)', re.IGNORECASE)
 
 
@@ -68,8 +70,16 @@ def available(seen: Discovery) -> Remarks:
     elif onward:
         yield _redirected(first, onward)
     else:
-        kind = FailureKind.TRANSPORT if (first.status or 0) >= 500 else FailureKind.PROTOCOL
-        yield Finding(f"{expected}, got {_instead_of_a_card(first)}", [first], kind)
+        yield _no_card(first)
+
+
+def _no_card(exchange: Exchange) -> Finding:
+    message = f"expected a card at {exchange.url}, got {_instead_of_a_card(exchange)}"
+    if exchange.status in _BAD_REQUEST and exchange.body and exchange.media_type != "text/html":
+        reason = quote(exchange.body.decode(errors="replace"))
+        return Finding(f"{message} saying {reason}", [exchange], former_message=message)
+    kind = FailureKind.TRANSPORT if (exchange.status or 0) >= 500 else FailureKind.PROTOCOL
+    return Finding(message, [exchange], kind)
 
 
 def _sent_to_a_login(exchange: Exchange, onward: httpx.URL, has_credential: bool) -> Finding:

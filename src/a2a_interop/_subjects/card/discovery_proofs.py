@@ -6,7 +6,7 @@ import httpx
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from a2a_interop._faults.altered_client import editing_requests, vague_errors
-from a2a_interop._faults.proof import Proof, agent_proof, pair_proof
+from a2a_interop._faults.proof import Proof, agent_proof, blocking, pair_proof
 from a2a_interop._faults.responses import NOT_FOUND, routed
 from a2a_interop._kit import script
 from a2a_interop._kit.driving import Call, Send
@@ -30,6 +30,11 @@ def _calling_the_given_url(asked: Call) -> AbstractAsyncContextManager[Send]:
 
 PROOFS = [
     _no_card("nothing", "HTTP 404", NOT_FOUND),
+    _no_card(
+        "a demand for a query",
+        "which agent?",
+        JSONResponse({"error": "which agent?"}, 400),
+    ),
     _no_card("a login page", "a login page", HTMLResponse("<html>Sign in</html>")),
     _no_card("a web page", "an HTML page", HTMLResponse("<html>Welcome</html>")),
     _no_card("a list", "no agent card", JSONResponse([])),
@@ -82,5 +87,18 @@ PROOFS = [
         "names 0.0.0.0",
         server_variant="bind-address",
         client=vague_errors,
+    ),
+    *(
+        blocking(
+            pair_proof(
+                f"a card that the client cannot read, at the address {variant or 'given'}",
+                [routing, *checks],
+                server_variant=variant,
+                app=routed({CARD_PATH: JSONResponse([])}),
+            ),
+            routing.id,
+            error_names_cause.id,
+        )
+        for variant, checks in {"": [], "bind-address": [error_names_cause]}.items()
     ),
 ]

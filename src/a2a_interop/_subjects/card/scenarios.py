@@ -14,7 +14,13 @@ from a2a_interop._peers.agent import Agent
 from a2a_interop._peers.discovery import Discovery, card_request, follow_redirects
 from a2a_interop._peers.pair import Call, Pair
 from a2a_interop._stacks.manifest import Address
-from a2a_interop._wire.card import Interface, has_legacy_shape, legacy_interfaces, listed_interfaces
+from a2a_interop._wire.card import (
+    Interface,
+    has_legacy_shape,
+    interfaces_of,
+    legacy_interfaces,
+    listed_interfaces,
+)
 from a2a_interop._wire.exchange import Exchange
 from a2a_interop._wire.lenient import Json, as_object, as_objects, as_text, without_none
 from a2a_interop._wire.protocol import CURRENT, LEGACY
@@ -176,5 +182,17 @@ class Routed:
 
 @scenario(ANY_PAIR)
 async def routed_call(pair: Pair) -> Routed:
-    server = pair.server
-    return Routed(await pair.control(), server.variant.address, server.public_url, server.simulated)
+    server, call = pair.server, await pair.control()
+    if not call.sends:
+        await _require_a_usable_card(replace(pair, server=pair.deployment.servers[""]))
+    return Routed(call, server.variant.address, server.public_url, server.simulated)
+
+
+async def _require_a_usable_card(usual: Pair) -> None:
+    """A client that sends nothing even where no address is amiss cannot show a fault of routing."""
+    call, own = await usual.control(), usual.server.public_url.rstrip("/")
+    cards = (json_object(each.body) or {} for each in call.card_fetches)
+    named = [each.url for card in cards for each in interfaces_of(card)]
+    if not call.sends and all(url.startswith(own) for url in named):
+        why = f"the client could not use the card, and got {call.received.describe()}"
+        raise Blocked(why, by="call/answer")
