@@ -1,5 +1,6 @@
 """Turns verdicts into an exit code. A verdict says what happened; this says whether it matters."""
 
+from collections import Counter
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -45,5 +46,6 @@ def _why_incomplete(results: Results) -> list[str]:
     if errors := verdicts.count(Verdict.ERROR):
         reasons.append(f"{plural(errors, 'check')} ended in an error")
     elif Verdict.PASS not in verdicts and Verdict.FAIL not in verdicts:
-        reasons.append("nothing was exercised")
+        why = Counter(each.message for each in results.results).most_common(1)
+        reasons.append(": ".join(["nothing was exercised", *(text for text, _ in why if text)]))
     return reasons

@@ -85,6 +85,13 @@ def test_should_fails_only_a_strict_run_and_an_error_outranks_a_failure():
     assert exit_code(result(message="other"), result(verdict="error")) == 3
 
 
+def test_a_run_with_no_verdict_gives_its_commonest_reason():
+    reasons = ["no binding in common", "the card was refused", "the card was refused"]
+    run = accounted(*(result(verdict="blocked", message=each) for each in reasons))
+
+    assert decide(run).reasons == ["nothing was exercised: the card was refused"]
+
+
 def test_each_signature_keeps_to_its_own_cases_and_the_entrys_versions():
     twice = {"checks": ["call/answer:blocking"], "message": "twice", "witness": {}}
     defect = changed(also=[twice])
