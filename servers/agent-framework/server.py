@@ -5,7 +5,6 @@ import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from inspect import signature
 from tempfile import TemporaryDirectory
 from typing import Any
 from uuid import uuid4
@@ -36,7 +35,7 @@ from starlette.types import ASGIApp
 from kit.endpoint import Endpoint
 from kit.hosting import Site, host
 from kit.script import DESCRIPTION, INSTRUCTION, NAME, Script
-from kit.sdk_app import serve_executor
+from kit.sdk_app import CAN_VALIDATE_INPUTS, serve_executor
 
 ENDPOINT = Endpoint.from_environment()
 
@@ -143,9 +142,7 @@ def serve_as_in_the_docstring(executor: A2AExecutor, site: Site) -> Starlette:
             AgentSkill(id="answer", name="Answer", description=card.description, tags=["chat"])
         )
         # end of remedy
-    # An older a2a-sdk lacks the option, and every variant starts with the stack.
-    can_validate = "validate_input_modes" in signature(DefaultRequestHandler).parameters
-    if site.options.get("declared_inputs") and can_validate:
+    if site.options.get("declared_inputs") and CAN_VALIDATE_INPUTS:
         # remedy: declared-inputs
         handler = DefaultRequestHandler(
             executor, InMemoryTaskStore(), card, validate_input_modes=True

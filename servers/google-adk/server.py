@@ -1,11 +1,9 @@
 """The scripted agent as an LlmAgent, served by ADK's to_a2a."""
 
 from collections.abc import Callable
-from inspect import signature
 from urllib.parse import urlsplit
 
 import httpx
-from a2a.server.request_handlers import DefaultRequestHandler
 from a2a.server.tasks import InMemoryPushNotificationConfigStore
 from a2a.types import AgentCard
 from declared_inputs import with_declared_inputs
@@ -27,10 +25,9 @@ from starlette.types import ASGIApp
 from kit.endpoint import Endpoint, model_report
 from kit.hosting import Site, host
 from kit.script import DESCRIPTION, INSTRUCTION, NAME, Script
-from kit.sdk_app import serve_executor
+from kit.sdk_app import CAN_VALIDATE_INPUTS, serve_executor
 
 ENDPOINT = Endpoint.from_environment()
-CAN_VALIDATE_INPUTS = "validate_input_modes" in signature(DefaultRequestHandler).parameters
 
 
 def ask_user(question: str) -> None:
@@ -88,7 +85,6 @@ async def build(site: Site, script: Script) -> ASGIApp:
         return await serve_executor(
             A2aAgentExecutor(runner=InMemoryRunner(agent, app_name=NAME)), site
         )
-    # Older releases of a2a-sdk cannot hold a message to the card.
     if site.options.get("declared_inputs") and CAN_VALIDATE_INPUTS:
         return await with_declared_inputs(agent, site.public_url)
     if "push" in site.offers:

@@ -14,6 +14,7 @@ SCHEMA_VERSION: Literal[1] = 1
 REFERENCE = "reference"
 VIA = "via-"
 """How the name of a chain's middle begins. It is a result's client, and the end is its server."""
+ANSWER = "call/answer"
 AVAILABILITY = "call/availability"
 """What a result is `blocked_by` if a disturbance kept it from a verdict."""
 ACCEPTED = "accepted-"

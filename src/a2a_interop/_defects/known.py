@@ -1,6 +1,8 @@
 """Names the known defect behind a failure, in the matrix and on a user's own agent."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Callable, Collection, Sequence
+from itertools import product
 
 from a2a_interop._defects.entries import (
     Defect,
@@ -54,11 +56,7 @@ def recognise_defects(failures: Sequence[Result], heard: str) -> list[str]:
 
     `heard` is what it sent, to us and downstream. Returns the server stacks that it resembles.
     """
-    resembled = [
-        stack.name
-        for stack in our_stacks()
-        if stack.manifest.marks and all(mark.search(heard) for mark in stack.manifest.marks)
-    ]
+    resembled = [stack.name for stack in our_stacks() if _has_all(stack.manifest.marks, heard)]
     alike = [
         (failure, defect, signature)
         for failure in failures
@@ -71,21 +69,19 @@ def recognise_defects(failures: Sequence[Result], heard: str) -> list[str]:
     ]
     # A framework resembles its SDK too, and its own entry has the remedy that its users can apply.
     sdks = {stack.manifest.sdk for stack in our_stacks() if stack.name != stack.manifest.sdk}
-    fitting = [
-        each
-        for names in (set(resembled) - sdks, set(resembled))
-        for each in alike
-        if names.intersection(_servers_of(each[2]))
+    strongest_first: list[Callable[[Signature], object]] = [
+        lambda signature: set(resembled).intersection(_servers_of(signature)) - sdks,
+        lambda signature: set(resembled).intersection(_servers_of(signature)),
+        lambda signature: _has_all(signature.orchestrator, heard),
+        lambda signature: signature.distinctive,
     ]
-    fitting += [each for each in alike if _uses_the_client(each[2], heard)]
-    for failure, defect, _ in fitting + [each for each in alike if each[2].distinctive]:
-        if not failure.known:
+    for fits, (failure, defect, signature) in product(strongest_first, alike):
+        if not failure.known and fits(signature):
             failure.known, failure.recognised = defect.id, True
     return resembled
 
 
-def _uses_the_client(signature: Signature, heard: str) -> bool:
-    marks = signature.orchestrator
+def _has_all(marks: Sequence[re.Pattern[str]], heard: str) -> bool:
     return bool(marks) and all(mark.search(heard) for mark in marks)
 
 

@@ -9,7 +9,16 @@ from textwrap import dedent
 
 from a2a_interop._defects.entries import ANY, Defect, RemedyEntry, Signature, is_among, is_within
 from a2a_interop._paths import SUITE_ROOT
-from a2a_interop._results import REFERENCE, DefectInfo, Remedy, Role, Side, Snippet, split_variant
+from a2a_interop._results import (
+    ANSWER,
+    REFERENCE,
+    DefectInfo,
+    Remedy,
+    Role,
+    Side,
+    Snippet,
+    split_variant,
+)
 from a2a_interop._stacks.catalogue import shipped_stacks
 from a2a_interop._stacks.gateway import TEMPLATE, Gateway, Site, shipped_gateways
 from a2a_interop._stacks.middles import middles_of
@@ -45,9 +54,7 @@ def describe(defect: Defect, others: Mapping[str, Defect]) -> DefectInfo:
         **defect.model_dump(include=DefectInfo.model_fields.keys() - {"remedies"}),
         stacks=list(dict.fromkeys(each.name for each in stacks_with(defect))),
         breaks_calls=any(
-            check.partition(":")[0] == "call/answer"
-            for each in defect.signatures
-            for check in each.checks
+            check.partition(":")[0] == ANSWER for each in defect.signatures for check in each.checks
         ),
         remedies=remedies,
         reproduction=path and path.relative_to(SUITE_ROOT).as_posix(),

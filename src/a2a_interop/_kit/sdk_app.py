@@ -25,7 +25,8 @@ from .hosting import Site
 if TYPE_CHECKING:
     from a2a.server.request_handlers import GrpcServerCallContextBuilder
 
-# It came in 1.2, and a stack that is pinned to an earlier release must still start.
+# Early releases lack these, and a stack that is pinned to one must still start.
+CAN_VALIDATE_INPUTS = "validate_input_modes" in signature(DefaultRequestHandler).parameters
 _TAKES_CACHE_CONTROL = "cache_control" in signature(create_agent_card_routes).parameters
 
 

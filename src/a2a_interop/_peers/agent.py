@@ -1,7 +1,6 @@
 """A server as the reference client sees it from outside: its card, and an endpoint an interface."""
 
 import asyncio
-from collections.abc import Mapping
 from contextlib import AsyncExitStack, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
@@ -29,6 +28,7 @@ from a2a_interop._peers.downstream import Downstream
 from a2a_interop._peers.endpoint import Endpoint
 from a2a_interop._peers.pace import REQUESTS_AT_ONCE
 from a2a_interop._peers.platform import Platform
+from a2a_interop._peers.running_server import RunningServer
 from a2a_interop._peers.webhooks import Webhooks
 from a2a_interop._redaction import Redactor
 from a2a_interop._reference.client import CannotConnect, ReferenceClient, connect
@@ -56,7 +56,7 @@ class Agent:
         platform: Platform,
         redactor: Redactor,
         scripted: Deployment | None = None,
-        lacks: Mapping[Feature, str] = {},
+        server: RunningServer | None = None,
     ) -> None:
         """Reads the target's secrets and files, or raises UsageError. Sends nothing."""
         self.target = platform.prepare(target)
@@ -64,7 +64,7 @@ class Agent:
         self.redactor = redactor
         self.scripted = scripted
         """Set if it is a server stack, which follows our script."""
-        self._lacks = lacks
+        self._lacks = server.variant.lacks if server else {}
         self.conversations = {each.name: each.messages() for each in target.conversations}
         """The parts of each turn."""
         self.downstream: Downstream | None = None
@@ -72,8 +72,7 @@ class Agent:
         self.webhooks: Webhooks
         _ = target.webhook_address
         self.running_tasks = asyncio.Semaphore(_RUNNING_TASKS_AT_ONCE)
-        self.scenario_turn = asyncio.Lock() if "concurrency" in lacks else nullcontext()
-        """Where tasks run one at a time, a held one would keep the others' from starting."""
+        self.scenario_turn = server.scenario_turn if server else nullcontext()
         self.waiting_examples: dict[str, list[Prompt]] | None = None
         """The card's examples that made a task wait, by its state. None until they were sent."""
         self.coverage: list[Coverage] = []

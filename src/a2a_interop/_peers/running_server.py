@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from a2a_interop._gateway.ingress import mount_under
 from a2a_interop._gateway.listener import Ingress, Listener, open_listener
@@ -56,6 +57,11 @@ class RunningServer:
     """The same variant for the checks of any agent, with every binding and no gateway."""
     bypass: TcpForward | None = None
     """Takes the place of `front`, so that requests and responses pass as they were written."""
+
+    @cached_property
+    def scenario_turn(self) -> AbstractAsyncContextManager[None]:
+        """Where tasks run one at a time, a held one would keep other scenarios' from starting."""
+        return asyncio.Lock() if "concurrency" in self.variant.lacks else nullcontext()
 
     @property
     def agent_path(self) -> str:

@@ -27,11 +27,11 @@ from a2a_interop._report.labels import (
     by_share,
     label_of,
 )
-from a2a_interop._results import Result, Side, Verdict
+from a2a_interop._results import ANSWER, Result, Side, Verdict
 from a2a_interop._text import plural
 
 _CALLS = (
-    "call/answer",
+    ANSWER,
     "chain/answer",
     "call/default-timeout",
     "call/responds",
@@ -125,7 +125,7 @@ class Cell:
         calls = {
             result.case: result.verdict
             for result in self.results
-            if result.check == "call/answer" and result.case in _CALL_CASES
+            if result.check == ANSWER and result.case in _CALL_CASES
         }
         if calls:
             # The reference's slow case has another name: only a user's own slow agent counts here.

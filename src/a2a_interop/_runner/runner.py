@@ -9,7 +9,6 @@ import secrets
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
@@ -76,7 +75,6 @@ class Runner:
         self._hops: dict[Stack, Hops] = {}
         self._once = Once()
         self._scenario_slots = asyncio.Semaphore(_SCENARIOS_AT_ONCE)
-        self._turns: dict[StackVariant, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._agent_slots = asyncio.Semaphore(_AGENTS_AT_ONCE)
 
     async def begin(self) -> None:
@@ -129,7 +127,10 @@ class Runner:
                 pair = replace(await self.stacks.peer(case.cell), replay=replay)
                 if isinstance(pair.deployment, AgentDeployment):
                     self._listen_to(case.cell.server, pair.deployment.agent)
-                async with self._turn_on(case.cell.server), self._scenario_slots:
+                async with (
+                    self.stacks.running(case.cell.server).scenario_turn,
+                    self._scenario_slots,
+                ):
                     seen = await scenario(pair)
                 # A call that met a broken runtime or a dead server says nothing about the client.
                 self.stacks.runtime.require_intact()
@@ -143,10 +144,6 @@ class Runner:
     def _listen_to(self, server: StackVariant, agent: Agent) -> None:
         """What it sends tells its framework, in a run of its clients' cases alone too."""
         self._heard.setdefault(server.stack, (agent.direct or agent).channel.heard)
-
-    def _turn_on(self, server: StackVariant) -> AbstractAsyncContextManager[None]:
-        """Where tasks run one at a time, a held one would keep other scenarios' from starting."""
-        return self._turns[server] if "concurrency" in server.lacks else nullcontext()
 
     async def _inspect(self, cell: Cell) -> None:
         async def play() -> None:

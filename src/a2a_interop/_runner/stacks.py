@@ -152,7 +152,7 @@ class RunningStacks:
         if not (twin := self.running(server).conformance_twin):
             raise HarnessError(f'the server {server.name} has no "{CONFORMANCE}:" among its checks')
         target = target_of_server(server.stack).model_copy(update={"url": twin.url})
-        agent = Agent(target, Platform(), self.redactor, deployment, server.lacks)
+        agent = Agent(target, Platform(), self.redactor, deployment, twin)
         self._cleanup.push_async_callback(agent.close)
         return agent
 

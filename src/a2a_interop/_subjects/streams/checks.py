@@ -31,8 +31,8 @@ from a2a_interop._subjects.calls.readability import (
 from a2a_interop._subjects.calls.turns import later_streams
 from a2a_interop._subjects.findings import judge_each, require_allowed, unexpected
 from a2a_interop._subjects.legacy_rules import in_0_3
+from a2a_interop._subjects.tasks.timing import open_stream
 from a2a_interop._text import quote
-from a2a_interop._waiting import wait_for_event
 from a2a_interop._wire.exchange import EVENT_STREAM
 from a2a_interop._wire.lenient import as_object
 from a2a_interop._wire.outcome import Outcome
@@ -293,23 +293,15 @@ async def slow_stream(endpoint: Endpoint) -> Outcome:
     usual, task = await streamed(endpoint), endpoint.lasting_task()
     if not task.is_held:
         return usual
-
-    has_begun = asyncio.Event()
-
-    async def hold() -> None:
+    params = endpoint.message(task.prompt.text)
+    async with open_stream(endpoint, Operation.STREAM, params) as stream:
         await task.reached()
         # The first event may be late on our side, and must then not arrive with the last.
-        await wait_for_event(has_begun, _SECONDS_FOR_A_FIRST_EVENT)
+        await stream.first(_SECONDS_FOR_A_FIRST_EVENT)
         await asyncio.sleep(_NOTICEABLE_SECONDS)
         await task.let_end()
-
-    def note(first: Outcome) -> bool:
-        has_begun.set()
-        return False
-
-    client = replace(endpoint.client, on_first_event=note)
-    stream = endpoint.call(Operation.STREAM, endpoint.message(task.prompt.text), through=client)
-    outcome, _ = await asyncio.gather(stream, hold())
+        outcome = await stream.whole()
+    assert outcome is not None
     endpoint.outcomes.append(outcome)
     return outcome
 

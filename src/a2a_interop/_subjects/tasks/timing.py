@@ -80,7 +80,7 @@ class OpenStream:
         assert first is not None
         return first, require_running(self._endpoint, first)
 
-    async def whole(self, seconds: float) -> Outcome | None:
+    async def whole(self, seconds: float | None = None) -> Outcome | None:
         """None if it has not ended in time."""
         if not (await asyncio.wait([self._whole], timeout=seconds))[0]:
             return None
