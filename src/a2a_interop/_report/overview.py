@@ -236,7 +236,8 @@ class Overview:
         tested = self.verdicts[Verdict.PASS] + self.verdicts[Verdict.FAIL]
         applicable = self.verdicts.total() - self.verdicts[Verdict.UNSUPPORTED]
         share = f" ({tested * 100 // applicable}%)" if applicable else ""
-        return f"Tested {tested:,} of the {plural(applicable, 'case')} that apply{share}."
+        verb = "applies" if applicable == 1 else "apply"
+        return f"Tested {tested:,} of the {plural(applicable, 'case')} that {verb}{share}."
 
     @property
     def independence(self) -> str | None:
