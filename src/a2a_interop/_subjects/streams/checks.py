@@ -46,7 +46,6 @@ from a2a_interop._wire.protocol import (
 )
 
 _NOTICEABLE_SECONDS = 1
-_SECONDS_FOR_A_FIRST_EVENT = 5
 
 
 _Streams = Outcome | Sequence[Outcome]
@@ -297,7 +296,7 @@ async def slow_stream(endpoint: Endpoint) -> Outcome:
     async with open_stream(endpoint, Operation.STREAM, params) as stream:
         await task.reached()
         # The first event may be late on our side, and must then not arrive with the last.
-        await stream.first(_SECONDS_FOR_A_FIRST_EVENT)
+        await stream.first()
         await asyncio.sleep(_NOTICEABLE_SECONDS)
         await task.let_end()
         outcome = await stream.whole()
