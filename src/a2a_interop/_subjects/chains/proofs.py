@@ -9,7 +9,7 @@ from typing import Any
 from starlette.datastructures import Headers
 
 from a2a_interop._core import Check
-from a2a_interop._faults.proof import Proof, pair_proof
+from a2a_interop._faults.proof import Proof, blocking, pair_proof
 from a2a_interop._faults.work import ends_in, says
 from a2a_interop._reference.middle import Middle
 from a2a_interop._reference.server.agent import Request
@@ -67,6 +67,10 @@ def _answers(change: Callable[[list[Json]], list[Json]]) -> dict[str, Any]:
 
 def _as_progress(self: Middle, task: Task, update: Json) -> None:
     task.set_state(State.WORKING, text_of(parts_of(update["artifact"])))
+
+
+def _cannot_read(self: Middle, task: Task, update: Json) -> None:
+    raise ValueError("an unreadable event")
 
 
 def _relays_late(self: Middle, task: Task, update: Json) -> None:
@@ -142,6 +146,15 @@ PROOFS = [
     _middle("loses the answer", answer, "an empty answer", **_answers(lambda _: [{"text": ""}])),
     _middle("makes up its answer", answer, "it sent none", _work=_answers_by_itself),
     _middle("fails each task", answer, "FAILED", answer=lambda self, task, _: self.fail(task)),
+    blocking(
+        pair_proof(
+            "a middle that breaks off the end's stream",
+            [answer, chunks, failure, cancel, context],
+            {answer.id: "got a task in the state TASK_STATE_FAILED"},
+            middle=middle_with(relay_chunk=_cannot_read),
+        ),
+        *(each.id for each in (chunks, failure, cancel, context)),
+    ),
     _end("says something else", answer, "the end gave", work=says("Something else.")),
     _middle("shows chunks as progress", chunks, relay_chunk=_as_progress),
     _middle("is slow to relay", chunks, relay_chunk=_relays_late),

@@ -142,7 +142,7 @@ async def _require_an_answer(chain: Chain, streaming: bool = False) -> None:
         raise Blocked("a plain answer does not come through this chain", by=ANSWER)
 
 
-async def _require_a_hearing(chain: Chain) -> None:
+async def _require_no_error(chain: Chain) -> None:
     """A middle that gives an error even for a plain answer never sees the end's task through."""
     turn = await _plain(chain)
     answer = turn.caller.reply.answer
@@ -223,7 +223,7 @@ async def held_stream(chain: Chain) -> Held:
     first = Words.of("chunks").chunks[0]
     if not await chain.shared((chain.link.end.variant, _end_streams), partial(_end_streams, chain)):
         raise Unsupported("the end sends its answer in one piece")
-    await _require_a_hearing(chain)
+    await _require_no_error(chain)
     hold = _HoldAfter(first)
     async with chain.recording([as_ingress(hold)]) as recorded:
         calling = asyncio.create_task(_say(recorded, "chunks", streaming=True))
@@ -253,7 +253,7 @@ async def _end_streams(chain: Chain) -> bool:
 
 @scenario(CHAIN)
 async def failing(chain: Chain) -> Turn:
-    await _require_a_hearing(chain)
+    await _require_no_error(chain)
     return await _one_turn(chain, "fail")
 
 
@@ -282,7 +282,7 @@ class Canceled:
 
 @scenario(CHAIN, features=("cancel",))
 async def canceled(chain: Chain) -> Canceled:
-    await _require_a_hearing(chain)
+    await _require_no_error(chain)
     key, end = new_key(), chain.deployment
 
     async def held_prompts() -> list[str]:
@@ -339,7 +339,7 @@ FROM_THE_END = [
 @scenario(CHAIN)
 async def three_turns(chain: Chain) -> list[Turn]:
     """Two in one context, and then one in a new context."""
-    await _require_a_hearing(chain)
+    await _require_no_error(chain)
     async with chain.recording() as recorded:
         first = await _say(recorded, "plain")
         if not (context_id := first.caller.reply.context_id):
