@@ -87,8 +87,10 @@ class _SubscribesOnlyToWork(ConversingAgent):
         return super().stream(request)
 
 
-def _unwrap_a_waiting_task(event: Json) -> None:
-    if event.get("task", {}).get("status", {}).get("state") == State.INPUT_REQUIRED:
+def _unwrap_a_waiting_booking(event: Json) -> None:
+    """Not a task that waits by chance, which would show the fault to other checks too."""
+    task = event.get("task", {})
+    if task.get("status", {}).get("state") == State.INPUT_REQUIRED and BOOK in str(task):
         event.update(event.pop("task"))
 
 
@@ -127,6 +129,6 @@ PROOFS = [
     _waiting(
         "a subscription opens with a task that has no wrapper",
         {"stream/waiting-subscribable": "no wrapper"},
-        after={Operation.SUBSCRIBE: _unwrap_a_waiting_task},
+        after={Operation.SUBSCRIBE: _unwrap_a_waiting_booking},
     ),
 ]
