@@ -132,6 +132,21 @@ def test_a_remedy_must_name_what_it_brings(brings, code):
     assert exit_code(tried("pass"), before, after, defect=defect) == code
 
 
+@pytest.mark.parametrize(("intermittent", "code"), [(False, 1), (True, 0)])
+def test_a_remedy_does_not_bring_what_comes_and_goes(intermittent, code):
+    before = result(client="a2a-sdk", check="call/method", verdict="pass")
+    after = result(client="a2a-sdk+mended", check="call/method")
+    other = changed(
+        id="other", clients=["a2a-sdk*"], checks=["call/method"], intermittent=intermittent
+    )
+    defect = changed(**OURS, remedies=[REMEDY])
+    run = accounted(tried("pass"), before, after, defect=defect)
+    run.stacks.append(run.stacks[0].model_copy(update={"name": after.client}))
+    KnownDefects([defect, other]).account_for(run, all_checks())
+
+    assert (run.results[-1].known, decide(run).code) == ("other", code)
+
+
 def test_a_branch_ends_a_defect_and_leaves_its_entry_in_force():
     branch = {"version": "0.0.0", "sources": {"sdk": "../sdk"}}
     defect = changed(versions={"sdk": ">=1"}, checks=["call/answer"])

@@ -46,7 +46,7 @@ class KnownDefects:
         defects = [*self.defects, *(shipped_defects() if is_any_recognised else [])]
         by_id = {each.id: each for each in defects}
         run.defects = [describe(each, by_id) for each in by_id.values() if each.id in met]
-        upkeep = Upkeep(run, stacks)
+        upkeep = Upkeep(run, stacks, self.defects)
         run.stale_defects = [why for each in self.defects for why in upkeep.stale(each, check_ids)]
         run.ended_defects = list(filter(None, map(upkeep.ended, self.defects)))
 

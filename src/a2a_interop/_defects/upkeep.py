@@ -1,6 +1,6 @@
 """Holds each entry to what a run saw, so that none outlives its defect or its remedy."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
 from a2a_interop._defects.entries import Defect, RemedyEntry, Stacks
@@ -21,8 +21,10 @@ _MESSAGE_LIMIT = 200
 
 
 class Upkeep:
-    def __init__(self, run: Results, stacks: Stacks) -> None:
+    def __init__(self, run: Results, stacks: Stacks, defects: Sequence[Defect]) -> None:
         self._stacks = stacks
+        signatures = (each for defect in defects for each in defect.signatures)
+        self._intermittent = [each for each in signatures if each.intermittent]
         self._by_key = {result.key: result for result in run.results}
         self._known = [result for result in run.results if result.known]
         self._passes: dict[tuple[str, str], list[Result]] = {}
@@ -92,6 +94,9 @@ class Upkeep:
     def _is_brought(self, failure: Result, role: Role, before: str, after: str) -> bool:
         """A trial from one variant to another also loses what the first had mended."""
         if getattr(failure, role) != after or not _is_of_our_stacks(failure):
+            return False
+        # One that comes and goes may have missed the other variant by chance.
+        if any(each.shows_in(failure, self._stacks) for each in self._intermittent):
             return False
         names = {before, split_variant(after)[0]} - {after}
         others = (self._by_key.get(failure.key._replace(**{role: name})) for name in names)
