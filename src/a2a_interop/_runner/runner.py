@@ -64,6 +64,8 @@ class Runner:
         self.decided: dict[Case, list[Result]] = {}
         self.announce: Callable[[str], object] = lambda line: None
         """Tells the user what a check of their agent is about to cost."""
+        self._stage = ""
+        """What the run does before its first case is decided."""
         self._inspecting: list[Inspection] = []
         self._known = known
         self._cases = cases
@@ -99,12 +101,17 @@ class Runner:
         agents = dict.fromkeys(case.cell for case in self._cases if not case.is_of_a_pair)
         # A user's agent is inspected before any client calls it, so this comes first under a cap.
         first = [cell for cell in agents if isinstance(cell.server.stack, AgentStack)]
+        names = ", ".join(sorted({each.name for each in self.started_stacks}))
+        self._stage = names and f"starting {names}"
         await asyncio.gather(self.stacks.boot(self.started_stacks), *map(self._inspect, first))
+        self._stage = ""
         for case in pairs:
             if case.scenarios[0].order is Order.ALONE:
                 await asyncio.wait([self._observe(case)])
         # Not beside the calls: on a loop that busy, gRPC holds events back, as if it buffered.
+        self._stage = f"checking the conformance of {plural(len(agents), 'server')}"
         await asyncio.gather(*map(self._inspect, agents))
+        self._stage = ""
         # In their own order, long stretches of cases would keep one stack busy and the rest idle.
         for case in random.Random(0).sample(pairs, len(pairs)):
             self._observe(case)
@@ -312,8 +319,7 @@ class Runner:
         """What is going on now: for each user's agent, or else in the run as a whole."""
         done = f"{len(self.decided):,} of {plural(len(self._cases), 'check')} done"
         lines = [each.progress for each in self._inspecting[:_AGENTS_AT_ONCE]]
-        names = ", ".join(sorted({each.name for each in self.started_stacks}))
-        return lines or [f"starting {names}" if names and not self.decided else done]
+        return lines or [self._stage or done]
 
     async def close(self) -> None:
         await self._once.cancel()
