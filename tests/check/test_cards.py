@@ -1,6 +1,7 @@
 """What the proofs of cards do not show: levels, earlier wordings, and where requests go."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 from starlette.responses import PlainTextResponse, RedirectResponse
@@ -11,6 +12,8 @@ from a2a_interop._faults.responses import routed
 from a2a_interop._kit.listening import LOOPBACK
 from a2a_interop._reference.server.card import build_card
 from a2a_interop._runner.check import check_target
+from a2a_interop._subjects.card.routing_checks import routing
+from a2a_interop._subjects.card.scenarios import Routed
 from a2a_interop._wire.protocol import CARD_PATH, Operation
 from a2a_interop._wire.schema import result_violations
 
@@ -78,6 +81,18 @@ async def test_a_refused_request_for_the_card_gives_the_reason_and_stays_accepte
     result = (await inspect(AlteredServer(app=routed({CARD_PATH: refusal}))))["card/available"]
     assert result.message.endswith('got HTTP 400 saying "assistant_id is missing"')
     assert result.formerly.message.endswith("got HTTP 400")
+
+
+@pytest.mark.parametrize(("in_the_card", "side"), [("told", "client"), ("other", None)])
+def test_a_client_that_ignores_a_right_card_is_at_fault_on_that_evidence(in_the_card, side):
+    card = json.dumps(build_card(f"http://{in_the_card}.invalid/", [JSONRPC], "")).encode()
+    call = SimpleNamespace(
+        exchanges=[],
+        card_fetches=[SimpleNamespace(body=card)],
+        sends=[SimpleNamespace(exchange=SimpleNamespace(url="http://given.invalid/"))],
+    )
+    *_, finding = routing.judge(Routed(call, "split", "http://told.invalid/", None))
+    assert finding.side == side
 
 
 async def test_a_redirect_is_named_whole_and_stays_accepted():

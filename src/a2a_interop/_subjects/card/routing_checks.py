@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from a2a_interop._core import INTEROP, Blocked, Finding, Note, Remarks, check
 from a2a_interop._results import FailureKind, Side
-from a2a_interop._subjects.card.scenarios import Routed, routed_call
+from a2a_interop._subjects.card.scenarios import Routed, routed_call, urls_in_cards
 from a2a_interop._subjects.diagnosis import call_failure_kind
 from a2a_interop._text import quote
 
@@ -38,7 +38,11 @@ def routing(seen: Routed) -> Remarks:
         yield Note(f"{card}, and the client called {went_to}{how}")
     else:
         message = f"{card}, but the client called {went_to}{how}"
-        yield Finding(message, call.exchanges, expected=seen.named_url, received=went_to)
+        # The wire tells, where the reference may lack this address in the client's version.
+        named = urls_in_cards(call)
+        is_told = named and all(url.startswith(seen.named_url.rstrip("/")) for url in named)
+        side = Side.CLIENT if is_told else None
+        yield Finding(message, call.exchanges, side=side, expected=seen.named_url, received=went_to)
 
 
 @check(

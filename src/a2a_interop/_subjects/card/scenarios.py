@@ -180,6 +180,12 @@ class Routed:
     simulated: str | None
 
 
+def urls_in_cards(call: Call) -> list[str]:
+    """In those that the client fetched."""
+    cards = (json_object(each.body) or {} for each in call.card_fetches)
+    return [each.url for card in cards for each in interfaces_of(card)]
+
+
 @scenario(ANY_PAIR)
 async def routed_call(pair: Pair) -> Routed:
     server, call = pair.server, await pair.control()
@@ -191,8 +197,6 @@ async def routed_call(pair: Pair) -> Routed:
 async def _require_a_usable_card(usual: Pair) -> None:
     """A client that sends nothing even where no address is amiss cannot show a fault of routing."""
     call, own = await usual.control(), usual.server.public_url.rstrip("/")
-    cards = (json_object(each.body) or {} for each in call.card_fetches)
-    named = [each.url for card in cards for each in interfaces_of(card)]
-    if not call.sends and all(url.startswith(own) for url in named):
+    if not call.sends and all(url.startswith(own) for url in urls_in_cards(call)):
         why = f"the client could not use the card, and got {call.received.describe()}"
         raise Blocked(why, by="call/answer")
