@@ -10,8 +10,8 @@ from a2a_interop._faults.altered_agent import Alterations
 from a2a_interop._faults.altered_server import PUSH, AlteredServer
 from a2a_interop._faults.conversing import UnhurriedAgent
 from a2a_interop._gate import decide
-from a2a_interop._kit.listening import bind
 from a2a_interop._peers.webhooks import Webhooks, receiving
+from a2a_interop._runtimes.process import unused_port
 
 
 class Silent(UnhurriedAgent):
@@ -20,11 +20,6 @@ class Silent(UnhurriedAgent):
 
 def agent(base):
     return AlteredServer(capabilities=PUSH, alterations=Alterations(base=base))
-
-
-def free_port():
-    with bind() as held:
-        return held.getsockname()[1]
 
 
 async def test_only_a_path_that_was_given_out_is_read():
@@ -78,7 +73,7 @@ def test_an_address_that_leads_to_no_port_is_refused():
 
 
 def test_the_users_address_is_the_one_that_the_agent_gets(checked):
-    base = f"http://localhost:{free_port()}/hooks"
+    base = f"http://localhost:{unused_port()}/hooks"
     urls = []
 
     class Noting(UnhurriedAgent):
@@ -93,5 +88,5 @@ def test_the_users_address_is_the_one_that_the_agent_gets(checked):
 
 
 def test_silence_fails_the_run_once_the_webhook_is_known_to_be_in_reach(checked):
-    reached = checked(agent(Silent), thorough=True, webhook_url=f"http://127.0.0.1:{free_port()}")
+    reached = checked(agent(Silent), thorough=True, webhook_url=f"http://127.0.0.1:{unused_port()}")
     assert decide(reached).code == 1

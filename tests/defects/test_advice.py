@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 
 from a2a_interop._defects.sources import our_stacks
-from a2a_interop._kit.listening import bind
+from a2a_interop._runtimes.process import unused_port
 from a2a_interop._runtimes.process_build import build
 from a2a_interop._waiting import wait_until
 from a2a_interop._wire.protocol import CARD_PATH
@@ -25,8 +25,7 @@ def serving(stack_name, file):
     """In the environment of our stack for that framework."""
     stack = next(each for each in our_stacks() if (each.role, each.name) == ("server", stack_name))
     search_path = asyncio.run(build(stack, print)).search_path
-    with bind(0) as listener:
-        port = listener.getsockname()[1]
+    port = unused_port()
     variables = {"PATH": search_path, "PORT": str(port), "PYTHONDONTWRITEBYTECODE": "1"}
     url = f"http://127.0.0.1:{port}"
 
