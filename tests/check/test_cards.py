@@ -8,11 +8,13 @@ from starlette.responses import PlainTextResponse, RedirectResponse
 
 from a2a_interop._config import target_of
 from a2a_interop._faults.altered_server import GRPC, JSONRPC, JSONRPC_0_3, AlteredServer
+from a2a_interop._faults.proof import pair_proof
 from a2a_interop._faults.responses import routed
 from a2a_interop._kit.listening import LOOPBACK
 from a2a_interop._reference.server.card import build_card
 from a2a_interop._runner.check import check_target
-from a2a_interop._subjects.card.routing_checks import routing
+from a2a_interop._selftest.runner import run_proofs
+from a2a_interop._subjects.card.routing_checks import error_names_cause, routing
 from a2a_interop._subjects.card.scenarios import Routed
 from a2a_interop._wire.protocol import CARD_PATH, Operation
 from a2a_interop._wire.schema import result_violations
@@ -93,6 +95,15 @@ def test_a_client_that_ignores_a_right_card_is_at_fault_on_that_evidence(in_the_
     )
     *_, finding = routing.judge(Routed(call, "split", "http://told.invalid/", None))
     assert finding.side == side
+
+
+@pytest.mark.parametrize(("variant", "count"), [("", 1), ("bind-address", 2)])
+def test_a_card_that_the_client_cannot_read_blocks_the_checks_of_routing(variant, count):
+    checks = [routing, error_names_cause][:count]
+    unreadable = routed({CARD_PATH: PlainTextResponse("[]")})
+    [outcome] = run_proofs([pair_proof("", checks, server_variant=variant, app=unreadable)])
+    verdicts = [(each.verdict, each.blocked_by) for each in outcome.results]
+    assert verdicts == [("blocked", "call/answer")] * count
 
 
 async def test_a_redirect_is_named_whole_and_stays_accepted():

@@ -6,7 +6,7 @@ import httpx
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from a2a_interop._faults.altered_client import editing_requests, vague_errors
-from a2a_interop._faults.proof import Proof, agent_proof, blocking, pair_proof
+from a2a_interop._faults.proof import Proof, agent_proof, pair_proof
 from a2a_interop._faults.responses import NOT_FOUND, routed
 from a2a_interop._kit import script
 from a2a_interop._kit.driving import Call, Send
@@ -87,18 +87,5 @@ PROOFS = [
         "names 0.0.0.0",
         server_variant="bind-address",
         client=vague_errors,
-    ),
-    *(
-        blocking(
-            pair_proof(
-                f"a card that the client cannot read, at the address {variant or 'given'}",
-                [routing, *checks],
-                server_variant=variant,
-                app=routed({CARD_PATH: JSONResponse([])}),
-            ),
-            routing.id,
-            error_names_cause.id,
-        )
-        for variant, checks in {"": [], "bind-address": [error_names_cause]}.items()
     ),
 ]
